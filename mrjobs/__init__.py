@@ -1,0 +1,1 @@
+"""The MapReduce jobs, and how they are launched."""

@@ -1,0 +1,1 @@
+"""Learns a tree of topics, each with its own phrases."""

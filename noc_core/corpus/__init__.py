@@ -1,0 +1,1 @@
+"""Documents: reading, tokenising, the vocabulary and binary shards."""

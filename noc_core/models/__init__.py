@@ -1,0 +1,1 @@
+"""The model: its settings, tree, counts, start, hyperparameters and merging."""

@@ -1,0 +1,1 @@
+"""Files, locks and broadcasts, on local disk, HDFS and Memcached."""

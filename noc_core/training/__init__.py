@@ -1,0 +1,1 @@
+"""Map and reduce functions, and the driver that chains them."""
