@@ -1,0 +1,75 @@
+"""File operations on plain string paths, local or ``hdfs://``.
+
+A missing file raises FileNotFoundError when read; every other fault of the storage is a NocError.
+"""
+
+import posixpath
+from contextlib import AbstractContextManager
+from typing import BinaryIO, Protocol
+
+from noc_core.storage import local
+
+
+class Backend(Protocol):
+    def absolute(self, path: str) -> str: ...
+    def exists(self, path: str) -> bool: ...
+    def is_folder(self, path: str) -> bool: ...
+    def size(self, path: str) -> int: ...
+    def list_folder(self, path: str) -> list[str]: ...
+    def open_binary(self, path: str) -> AbstractContextManager[BinaryIO]: ...
+    def read(self, path: str) -> bytes: ...
+    def publish(self, path: str, data: bytes) -> None: ...
+    def remove(self, path: str) -> None: ...
+
+
+def is_hdfs(path: str) -> bool:
+    return path.startswith("hdfs://")
+
+
+def _backend(path: str) -> Backend:
+    return local
+
+
+def absolute(path: str) -> str:
+    """The path in a form that means the same in any working directory."""
+    return _backend(path).absolute(path)
+
+
+def join(path: str, *parts: str) -> str:
+    return posixpath.join(path, *parts)
+
+
+def exists(path: str) -> bool:
+    return _backend(path).exists(path)
+
+
+def is_folder(path: str) -> bool:
+    return _backend(path).is_folder(path)
+
+
+def size(path: str) -> int:
+    return _backend(path).size(path)
+
+
+def list_folder(path: str) -> list[str]:
+    """Sorted names, hidden ones included; empty when there is no such folder."""
+    return _backend(path).list_folder(path)
+
+
+def open_binary(path: str) -> AbstractContextManager[BinaryIO]:
+    """A buffered stream for reading from start to end."""
+    return _backend(path).open_binary(path)
+
+
+def read(path: str) -> bytes:
+    return _backend(path).read(path)
+
+
+def publish(path: str, data: bytes) -> None:
+    """Create or replace a file, with its parents. Readers see the old content or the new, never a part."""
+    _backend(path).publish(path, data)
+
+
+def remove(path: str) -> None:
+    """Delete a file or a whole folder, if it is there."""
+    _backend(path).remove(path)

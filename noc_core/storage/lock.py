@@ -1,0 +1,63 @@
+"""One driver per run."""
+
+import errno
+import fcntl
+import os
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from noc_core.errors import LockedError
+from noc_core.storage import files, local
+
+# A POSIX lock does not keep out its own process, and closing any handle on the file drops it.
+_held_here: set[str] = set()
+_registering = threading.Lock()
+
+
+@contextmanager
+def hold(run_folder: str) -> Iterator[None]:
+    """Hold the run, creating its folder if need be. Raises LockedError while another live driver has it."""
+    owner = f"process {os.getpid()} on {socket.gethostname()}"
+    with _hold_local(files.absolute(run_folder), owner):
+        yield
+
+
+def refusal(run_folder: str, owner: str) -> LockedError:
+    return LockedError(
+        f"{run_folder} is in use by {owner or 'another driver'}. Wait for it to finish, or stop it."
+    )
+
+
+@contextmanager
+def _hold_local(run_folder: str, owner: str) -> Iterator[None]:
+    path = os.path.join(os.path.realpath(run_folder), ".lock")
+    with _registering:
+        if path in _held_here:
+            raise refusal(run_folder, owner)
+        _held_here.add(path)
+    try:
+        with local.explained("write", path):
+            os.makedirs(run_folder, exist_ok=True)
+            handle = os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
+        try:
+            with local.explained("lock", path):
+                _take(handle, run_folder, owner)
+            yield
+        finally:
+            os.close(handle)
+    finally:
+        _held_here.discard(path)
+
+
+def _take(handle: int, run_folder: str, owner: str) -> None:
+    try:
+        # Not flock: forked workers would inherit that, and keep it after the driver was killed.
+        fcntl.lockf(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError as error:
+        if error.errno in (errno.EACCES, errno.EAGAIN):
+            raise refusal(run_folder, os.read(handle, 1024).decode(errors="replace")) from None
+        raise
+    os.ftruncate(handle, 0)
+    os.write(handle, owner.encode())

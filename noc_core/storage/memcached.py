@@ -1,0 +1,89 @@
+"""Values of any size in Memcached. Faults come back as misses and refused writes, never as exceptions."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+
+from pymemcache.client.base import Client, normalize_server_spec
+from pymemcache.exceptions import MemcacheError, MemcacheUnexpectedCloseError
+
+from noc_core.errors import InputError
+
+CHUNK_BYTES = 1_000_000  # the default item limit of 1 MiB also counts the key and a header
+TIMEOUT_SECONDS = 2.0
+LIFETIME_SECONDS = 24 * 3600
+COUNT_BYTES = 4  # the first chunk opens with the number of chunks
+
+
+class Cache:
+    """Thread-safe: each call has its own connection. The caller verifies what it gets."""
+
+    def __init__(self, servers: Sequence[str]) -> None:
+        try:
+            self._servers = [normalize_server_spec(server) for server in servers]
+        except ValueError:
+            raise InputError(
+                f"Cannot use {','.join(servers)} as Memcached servers. Write each as HOST:PORT."
+            ) from None
+        self._dead: set[object] = set()
+
+    def put(self, name: str, data: bytes) -> bool:
+        """Whether the server acknowledged every chunk."""
+        starts = range(0, max(len(data), 1), CHUNK_BYTES)
+        header = len(starts).to_bytes(COUNT_BYTES, "little")
+        server = self._server_for(name)
+        if server not in self._dead:
+            with self._connect(server) as client:
+                # The first chunk goes last, so that a half-written value is a cheap miss.
+                return all(
+                    client.set(
+                        _key(name, index),
+                        (b"" if index else header) + data[start : start + CHUNK_BYTES],
+                        expire=LIFETIME_SECONDS,
+                    )
+                    for index, start in reversed(list(enumerate(starts)))
+                )
+        return False
+
+    def get(self, name: str) -> bytes | None:
+        server = self._server_for(name)
+        if server not in self._dead:
+            with self._connect(server) as client:
+                first = client.get(_key(name, 0))
+                if first is None:
+                    return None
+                chunks = [first[COUNT_BYTES:]]
+                for index in range(1, int.from_bytes(first[:COUNT_BYTES], "little")):
+                    chunk = client.get(_key(name, index))
+                    if chunk is None:
+                        return None
+                    chunks.append(chunk)
+                return b"".join(chunks)
+        return None
+
+    def _server_for(self, name: str) -> object:
+        # Placement ignores which servers are alive, so that every task looks in the same place.
+        # A value stays whole on one server: spread out, it would be lost with any of them.
+        return max(self._servers, key=lambda server: hashlib.sha256(f"{server} {name}".encode()).digest())
+
+    @contextmanager
+    def _connect(self, server: object) -> Iterator[Client]:
+        client = Client(
+            server,
+            connect_timeout=TIMEOUT_SECONDS,
+            timeout=TIMEOUT_SECONDS,
+            no_delay=True,
+            default_noreply=False,
+        )
+        try:
+            with closing(client):
+                yield client
+        except (OSError, MemcacheUnexpectedCloseError):
+            self._dead.add(server)
+        except MemcacheError:
+            pass  # alive but full, so later calls may succeed
+
+
+def _key(name: str, index: int) -> str:
+    # Hashed because keys are limited to 250 ASCII characters without spaces.
+    return f"noc:{hashlib.sha256(name.encode()).hexdigest()}:{index}"
