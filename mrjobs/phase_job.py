@@ -1,0 +1,93 @@
+"""The one adapter between mrjob and a phase: decode, call, encode."""
+
+import base64
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any, ClassVar
+
+from mrjob.job import MRJob
+from mrjob.step import MRStep
+
+from noc_core.errors import InputError
+from noc_core.training.phases import Phase, Record, Store
+
+HEARTBEAT_SECONDS = 5.0
+COUNTER_GROUP = "noc"
+
+Pair = tuple[str, Record]
+
+
+class RecordProtocol:
+    """`key TAB origin TAB base64`. Streaming splits lines at a lone CR too, so raw bytes would not survive."""
+
+    def read(self, line: bytes) -> Pair:
+        key, origin, payload = line.split(b"\t")
+        return key.decode(), Record(key.decode(), origin.decode(), base64.b64decode(payload))
+
+    def write(self, key: str, record: Record) -> bytes:
+        return b"\t".join([key.encode(), record.origin.encode(), base64.b64encode(record.payload)])
+
+
+class PhaseJob(MRJob):
+    """An input line lists the units of one map task."""
+
+    phase: ClassVar[Phase]
+    INTERNAL_PROTOCOL = OUTPUT_PROTOCOL = RecordProtocol
+
+    def configure_args(self) -> None:
+        super().configure_args()
+        self.add_passthru_arg("--folder", required=True, help="where the run's blocks are")
+        self.add_passthru_arg("--plan", required=True, help="the name of this job's plan")
+        self.add_passthru_arg("--memcached", action="append", default=[], help="HOST:PORT")
+        self.add_passthru_arg("--workers", type=int, default=1, help="threads in a map task")
+
+    def steps(self) -> list[MRStep]:
+        return [MRStep(mapper=self.map_units, reducer=self.reduce_key)]
+
+    @cached_property
+    def store(self) -> Store:
+        return Store(self.options.folder, self.options.memcached)
+
+    @cached_property
+    def plan(self) -> Any:
+        return self.store.get(self.phase.plan_type, self.options.plan, shared=True)
+
+    def map_units(self, _: None, line: str) -> Iterator[Pair]:
+        units = [int(unit) for unit in line.split()]
+        return self._carry_out(lambda: self.phase.map_units(self.store, self.plan, units, self.options.workers))
+
+    def reduce_key(self, key: str, records: Iterable[Record]) -> Iterator[Pair]:
+        if key == "refusal":
+            return self._carry_out(lambda: records)
+        return self._carry_out(lambda: self.phase.reduce(self.store, self.plan, key, sorted(records)))
+
+    def _carry_out(self, work: Callable[[], Iterable[Record]]) -> Iterator[Pair]:
+        try:
+            with self._heartbeat():
+                for record in work():
+                    yield record.key, record
+        except InputError as error:
+            # Another attempt would meet the same input, so the cause goes to the driver as a result.
+            yield "refusal", Record("refusal", "", str(error).encode(errors="backslashreplace"))
+        for name, value in self.store.shared.counters.items():
+            self.increment_counter(COUNTER_GROUP, name, value)
+        self.store.shared.counters.clear()
+
+    @contextmanager
+    def _heartbeat(self) -> Iterator[None]:
+        """Hadoop kills a task that stays silent."""
+        done = threading.Event()
+
+        def beat() -> None:
+            while not done.wait(HEARTBEAT_SECONDS):
+                self.set_status(f"{self.phase.name}: working")
+
+        thread = threading.Thread(target=beat, daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            done.set()
+            thread.join()

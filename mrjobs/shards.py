@@ -1,0 +1,12 @@
+"""Map: deal documents out. Reduce: build the shards."""
+
+from mrjobs.phase_job import PhaseJob
+from noc_core.training.shard_phase import SHARDS
+
+
+class ShardsJob(PhaseJob):
+    phase = SHARDS
+
+
+if __name__ == "__main__":
+    ShardsJob.run()

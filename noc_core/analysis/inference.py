@@ -1,0 +1,51 @@
+"""Topic mixes and word probabilities of new documents. A document's result depends on it and the model alone."""
+
+import hashlib
+from collections.abc import Sequence
+
+import numpy as np
+
+from cython_ext.inference import fit_mixes, score_tokens
+from noc_core.arrays import Array
+from noc_core.corpus.encoded import EncodedDocuments
+from noc_core.corpus.shard import Shard
+from noc_core.models.model import Model
+from noc_core.models.sampler import Assignments, build_sampler, load_dishes
+
+# A chain stays near its first mode, so the posterior mean takes several short ones.
+CHAINS = 16
+BURN_IN = 4
+SAMPLES = 2
+
+
+def encode(documents: Sequence[Sequence[Sequence[str]]], word_ids: dict[str, int]) -> EncodedDocuments:
+    """An unknown word is dropped, and ends its run."""
+    shifted = EncodedDocuments.of(documents, lambda word: word_ids.get(word, -1) + 1)
+    return shifted.translate(np.arange(-1, len(word_ids))).cut_runs()
+
+
+class Batch:
+    """Documents under a model. At least one must have a word."""
+
+    def __init__(self, model: Model, documents: EncodedDocuments) -> None:
+        self._documents = documents
+        self._shard = shard = Shard.of(documents, model.settings.ngram)
+        dishes = load_dishes(shard, model.parameters, [model.seating], np.arange(len(model.parameters.tree)))
+        blank = Assignments(np.zeros(len(documents.words), np.int32), np.zeros(len(documents.words), np.uint8))
+        self._sampler = build_sampler(shard, model.parameters, dishes, blank)
+
+    def mixes(self, token_ends: Array | None = None) -> Array:
+        """[document, topic], fitted to each document's tokens before its end; by default, to all of them."""
+        starts, cut = self._documents.token_starts(), self._shard.documents
+        token_ends = starts[1:] if token_ends is None else token_ends
+        words = self._documents.words.astype("<i4")
+        digests = [
+            hashlib.blake2b(words[start:end].tobytes(), digest_size=8).digest()
+            for start, end in zip(starts, token_ends, strict=False)
+        ]
+        fitted_runs = np.searchsorted(cut.run_starts, token_ends) - cut.document_starts[:-1]
+        return fit_mixes(self._sampler, fitted_runs, np.frombuffer(b"".join(digests), "<u8"), CHAINS, BURN_IN, SAMPLES)
+
+    def probabilities(self, mixes: Array) -> Array:
+        """[token]: given the document's mix and the earlier words of the run."""
+        return score_tokens(self._sampler, mixes)

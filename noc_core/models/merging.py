@@ -1,0 +1,92 @@
+"""MergeTopic: decides which topics become one (docs/models.md, "MergeTopic")."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from noc_core.arrays import Array, Tally, ranges, split_keys, sum_by
+from noc_core.models.evidence import (
+    DocumentEvidence,
+    WordEvidence,
+    label_priors,
+    log_rising,
+    pooling_gain,
+    related_entries,
+)
+from noc_core.models.parameters import Parameters
+from noc_core.models.tree import Tree
+
+SMALLEST_TOPIC = 50  # tokens
+SMALLEST_SHARE = 0.02  # of all tokens, which is less in a tiny corpus
+
+
+def topic_sizes(words: WordEvidence, topics: int) -> Array:
+    return sum_by(split_keys(words.tokens.keys)[1], words.tokens.values, topics)
+
+
+def plan_merges(
+    parameters: Parameters, documents: DocumentEvidence, words: WordEvidence
+) -> tuple[Parameters, Array] | None:
+    """The parameters after merging and each topic's new number, or None if nothing should merge."""
+    tree = parameters.tree
+    sizes = topic_sizes(words, len(tree))
+    targets = np.arange(len(tree))
+    small = tree.subtree_sums(sizes) < min(SMALLEST_TOPIC, SMALLEST_SHARE * sizes.sum())
+    for topic in np.flatnonzero(small):
+        targets[topic] = targets[tree.parents[topic]]
+
+    pairs, gains = merge_gains(parameters, documents, words)
+    has_children = np.bincount(tree.parents[1:][~small[1:]], minlength=len(tree)) > 0
+    # A gain holds only while both topics are as they were, so each takes part in one merge.
+    taken = small.copy()
+    for first, second in zip(*split_keys(pairs[np.argsort(-gains, kind="stable")][: (gains > 0).sum()]), strict=True):
+        if not (taken[first] or taken[second] or (tree.parents[second] == first and has_children[second])):
+            targets[targets == second] = first
+            taken[[first, second]] = True
+
+    kept = targets == np.arange(len(tree))
+    if kept[sizes > 0].all():
+        return None
+    merged, new_numbers = Tree.arrange(np.append(-1, targets[tree.parents[1:]]), kept)
+    new_numbers = new_numbers[targets]
+    siblings = tree.parents == tree.parents[targets]
+    weights = sum_by(new_numbers[siblings], parameters.weights[siblings], len(merged))
+    return replace(parameters, tree=merged, weights=merged.shares_among_siblings(weights)), new_numbers
+
+
+def merge_gains(parameters: Parameters, documents: DocumentEvidence, words: WordEvidence) -> tuple[Array, Array]:
+    """Related topics that share a word, and the change in the log joint if they merged."""
+    shared = _word_gains(parameters, words)
+    return shared.keys, shared.values + _document_gains(shared.keys, parameters, documents)
+
+
+def _word_gains(parameters: Parameters, words: WordEvidence) -> Tally:
+    # Each restaurant is taken as a Dirichlet with the weight that it now gives to the base distribution.
+    tree, hyper = parameters.tree, parameters.hyper
+    word_ids, topics = split_keys(words.tokens.keys)
+    tokens, sizes = words.tokens.values, topic_sizes(words, len(tree))
+    backoffs = hyper.concentrations[0] + hyper.discounts[0] * words.topic_tables.at(np.arange(len(tree)))
+
+    def prior_of(pairs: Array) -> Array:
+        first, second = split_keys(pairs)
+        return np.sqrt(backoffs[first] * backoffs[second])
+
+    first, second, pairs = related_entries(word_ids, topics, tree)
+    priors = prior_of(pairs) * parameters.base[word_ids[first]]
+    shared = Tally.of(pairs, pooling_gain(tokens[first], tokens[second], priors))
+    first, second = split_keys(shared.keys)
+    return Tally(shared.keys, shared.values - pooling_gain(sizes[first], sizes[second], prior_of(shared.keys)))
+
+
+def _document_gains(pairs: Array, parameters: Parameters, documents: DocumentEvidence) -> Array:
+    # Merging saves what it costs to say, for each draw, which of the two it was.
+    stop_topics, draws = split_keys(documents.stops.keys)
+    priors = label_priors(pairs, parameters)
+    gains = documents.overlaps.at(pairs)
+    for topics, own_prior in zip(split_keys(pairs), priors, strict=True):
+        starts = np.searchsorted(stop_topics, topics)
+        lengths = np.searchsorted(stop_topics, topics, side="right") - starts
+        entries, pair = ranges(starts, lengths), np.repeat(np.arange(len(pairs)), lengths)
+        costs = log_rising(sum(priors)[pair], draws[entries]) - log_rising(own_prior[pair], draws[entries])
+        gains = gains + sum_by(pair, costs * documents.stops.values[entries], len(pairs))
+    return gains

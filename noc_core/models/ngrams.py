@@ -1,0 +1,132 @@
+"""Sets of n-grams by topic, as a trie in one sorted array."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from noc_core.arrays import Array, find_sorted, pair_keys, split_keys, starts_of
+
+
+@dataclass(frozen=True)
+class Ngrams:
+    """A row per n-gram, shortest first. With an n-gram come its prefix and its suffix."""
+
+    keys: Array  # (topic, word) for a unigram, else (the prefix's row, last word); sorted within a length
+    starts: Array  # [context length + 1]: the first row of each length
+
+    @classmethod
+    def number(cls, topics: Array, words: Array, links: Array, order: int) -> tuple["Ngrams", Array]:
+        """The n-grams of linked tokens, and [token, context length]: the row that ends there, or -1."""
+        rows = np.full((len(words), order), -1, np.int32)
+        levels: list[Array] = []
+        tokens, parents = np.arange(len(words)), topics
+        for length in range(order):
+            keys, inverse = np.unique(pair_keys(parents, words[tokens]), return_inverse=True)
+            rows[tokens, length] = inverse + sum(map(len, levels))
+            levels.append(keys)
+            tokens = tokens[tokens + 1 < len(words)] + 1
+            tokens = tokens[links[tokens] != 0]
+            parents = rows[tokens - 1, length]
+        return cls._of_levels(levels), rows
+
+    @classmethod
+    def union(cls, parts: Sequence["Ngrams"]) -> tuple["Ngrams", Array]:
+        """All the parts' n-grams, and the new row of each old one, part after part."""
+        new_rows = [np.empty(len(part), np.int64) for part in parts]
+        levels: list[Array] = []
+        for length in range(parts[0].order):
+            moved = [part._rekeyed(length, rows) for part, rows in zip(parts, new_rows, strict=True)]
+            # A stable sort merges the parts' sorted stretches in linear time.
+            keys = np.sort(np.concatenate(moved), kind="stable")
+            keys = keys[np.diff(keys, prepend=-1) != 0]
+            for part, rows, wanted in zip(parts, new_rows, moved, strict=True):
+                rows[part.level(length)] = np.searchsorted(keys, wanted) + sum(map(len, levels))
+            levels.append(keys)
+        return cls._of_levels(levels), np.concatenate(new_rows)
+
+    @classmethod
+    def _of_levels(cls, levels: Sequence[Array]) -> "Ngrams":
+        return cls(np.concatenate(levels), starts_of([len(keys) for keys in levels]))
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    @property
+    def order(self) -> int:
+        return len(self.starts) - 1
+
+    def level(self, length: int) -> slice:
+        return slice(self.starts[length], self.starts[length + 1])
+
+    def lengths(self) -> Array:
+        """Of each row's context."""
+        return np.repeat(np.arange(self.order), np.diff(self.starts))
+
+    def words(self) -> Array:
+        return split_keys(self.keys)[1]
+
+    def prefixes(self) -> Array:
+        """The row without the last word; for a unigram, its topic."""
+        return self.keys >> 32
+
+    def topics(self) -> Array:
+        topics = self.prefixes()
+        for length in range(1, self.order):
+            topics[self.level(length)] = topics[topics[self.level(length)]]
+        return topics
+
+    def suffixes(self) -> Array:
+        """The row without the first word; for a unigram, its topic."""
+        suffixes = self.prefixes()
+        for length in range(1, self.order):
+            suffixes[self.level(length)] = self._find(length - 1, self._rekeyed(length, suffixes))
+        return suffixes
+
+    def spell(self, row: int) -> list[int]:
+        prefix, word = divmod(int(self.keys[row]), 1 << 32)
+        return [word] if row < self.starts[1] else [*self.spell(prefix), word]
+
+    def select(self, kept: Array) -> "Ngrams":
+        """`kept` must hold all or none of a topic's rows."""
+        new_rows = np.cumsum(kept) - 1
+        return self._of_levels(
+            [self._rekeyed(length, new_rows)[kept[self.level(length)]] for length in range(self.order)]
+        )
+
+    def renumbered(self, new_numbers: Array) -> "Ngrams":
+        """With other topic numbers. The rows stay in place, so `union` has to sort them again."""
+        topics, words = split_keys(self.keys[self.level(0)])
+        return Ngrams(np.append(pair_keys(new_numbers[topics], words), self.keys[len(words) :]), self.starts)
+
+    def without_topics(self) -> tuple["Ngrams", Array]:
+        """The distinct word sequences, all under topic 0, and each row's sequence."""
+        rows = np.empty(len(self), np.int64)
+        levels: list[Array] = []
+        for length in range(self.order):
+            wanted = self._rekeyed(length, rows) if length else self.words()[self.level(0)]
+            keys, inverse = np.unique(wanted, return_inverse=True)
+            rows[self.level(length)] = inverse + sum(map(len, levels))
+            levels.append(keys)
+        return self._of_levels(levels), rows
+
+    def locate(self, other: "Ngrams") -> Array:
+        """For each of the other's rows, the row here with the same words, or -1. Here there are no topics."""
+        words = other.words()
+        unigrams = self.keys[self.level(0)]
+        by_word = np.full(max(words.max(initial=0), unigrams.max(initial=0)) + 1, -1)
+        by_word[unigrams] = np.arange(len(unigrams))
+        rows = by_word[words]
+        for length in range(1, self.order):
+            level = other.level(length)
+            rows[level] = self._find(length, other._rekeyed(length, rows))
+        return rows
+
+    def _rekeyed(self, length: int, new_rows: Array) -> Array:
+        keys = self.keys[self.level(length)]
+        prefixes, words = split_keys(keys)
+        return pair_keys(new_rows[prefixes], words) if length else keys
+
+    def _find(self, length: int, wanted: Array) -> Array:
+        found = find_sorted(self.keys[self.level(length)], wanted)
+        return np.where(found < 0, -1, found + self.starts[length])

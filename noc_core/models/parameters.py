@@ -1,0 +1,45 @@
+"""What a sweep holds fixed (docs/models.md, "Symbols")."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cython_ext.restaurant import Processes
+from noc_core.arrays import Array
+from noc_core.models.settings import Settings
+from noc_core.models.tree import Tree
+
+
+@dataclass(frozen=True)
+class Hyperparameters:
+    discounts: Array  # [context length]: d
+    concentrations: Array  # [context length]: gamma
+    tree_concentration: float  # alpha
+    choice_concentrations: Array  # [level]: beta, for a document's choice among a topic's children
+    stop_priors: Array  # [level, (stop, pass)]: delta
+    switch_prior: Array  # [(end, go on)]: sigma
+
+    @classmethod
+    def initial(cls, settings: Settings) -> "Hyperparameters":
+        lengths = np.arange(settings.ngram).clip(max=2)
+        levels = np.arange(settings.depth).clip(max=1)
+        return cls(
+            discounts=np.array([0.5, 0.75, 0.8])[lengths] * settings.kind.discounted,
+            concentrations=np.array([100.0, 5.0, 2.0])[lengths],
+            tree_concentration=3.0,
+            choice_concentrations=np.full(settings.depth, 2.0),
+            stop_priors=np.array([[2.0, 4.0], [2.0, 3.0]])[levels],
+            switch_prior=np.array([1.0, 1.0]),
+        )
+
+    def processes(self) -> Processes:
+        return Processes(self.discounts, self.concentrations)
+
+
+@dataclass(frozen=True)
+class Parameters:
+    tree: Tree
+    weights: Array  # [topic]: pi, its share among its siblings
+    base: Array  # [word]: G0
+    switches: Array | None  # [word, (ended, went on)]: what phrases did after it, in a model with a switch
+    hyper: Hyperparameters

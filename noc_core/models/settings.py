@@ -1,0 +1,63 @@
+"""The choices that decide which model a corpus gives."""
+
+from dataclasses import dataclass
+
+from cython_ext.restaurant import LONGEST_NGRAM
+from noc_core.errors import InputError
+
+
+@dataclass(frozen=True)
+class ModelKind:
+    switched: bool  # a switch makes phrases; otherwise sharing a topic does
+    discounted: bool  # Pitman-Yor restaurants; otherwise Dirichlet ones
+
+
+MODEL_KINDS = {
+    "noc": ModelKind(switched=False, discounted=True),
+    "noc-dp": ModelKind(switched=False, discounted=False),
+    "noc-buddy": ModelKind(switched=True, discounted=True),
+}
+
+_LIMITS = {
+    "sweeps": (1, 10**6),
+    "sweeps_per_job": (1, 10**6),
+    "merge_every": (1, 10**6),
+    "shards": (1, 10**5),
+    "seed": (0, 2**63 - 1),
+    "depth": (2, 6),
+    "ngram": (1, LONGEST_NGRAM),
+    "max_topics": (2, 20_000),
+    "min_count": (1, 2**31),
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    """None means that the size of the corpus decides."""
+
+    model: str = "noc"
+    sweeps: int = 150
+    sweeps_per_job: int = 10
+    merge_every: int = 10
+    shards: int | None = None
+    seed: int = 0
+    depth: int = 3
+    ngram: int = 3
+    max_topics: int = 1000
+    min_count: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.model not in MODEL_KINDS:
+            raise InputError(f"There is no model {self.model!r}. Choose one of {', '.join(MODEL_KINDS)}.")
+        for name, (lowest, highest) in _LIMITS.items():
+            value = getattr(self, name)
+            if value is not None and not lowest <= value <= highest:
+                raise InputError(f"{option_name(name)} is {value}, and must be from {lowest} to {highest:,}.")
+
+    @property
+    def kind(self) -> ModelKind:
+        return MODEL_KINDS[self.model]
+
+
+def option_name(field: str) -> str:
+    return "--" + field.replace("_", "-")

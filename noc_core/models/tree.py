@@ -1,0 +1,55 @@
+"""The shape of the global topic tree."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from noc_core.arrays import Array
+
+
+@dataclass(frozen=True)
+class Tree:
+    parents: Array  # [topic], breadth first with siblings together; the root is 0 and has -1
+
+    @classmethod
+    def arrange(cls, parents: Array, kept: Array, ranks: Array | None = None) -> tuple["Tree", Array]:
+        """The kept topics breadth first, siblings by rank, and each topic's new number (-1 if dropped)."""
+        new_numbers = np.full(len(parents), -1)
+        level = np.array([0])
+        order: list[int] = []
+        while len(level):
+            new_numbers[level] = np.arange(len(level)) + len(order)
+            order += level.tolist()
+            level = np.flatnonzero(kept & np.isin(parents, level))
+            level = level[np.lexsort((level if ranks is None else ranks[level], new_numbers[parents[level]]))]
+        return cls(np.append(-1, new_numbers[parents[order[1:]]])), new_numbers
+
+    def __len__(self) -> int:
+        return len(self.parents)
+
+    def levels(self) -> Array:
+        levels = np.zeros(len(self), np.int64)
+        for topic in range(1, len(self)):
+            levels[topic] = levels[self.parents[topic]] + 1
+        return levels
+
+    def child_counts(self) -> Array:
+        return np.bincount(self.parents[1:], minlength=len(self))
+
+    def subtree_sums(self, values: Array) -> Array:
+        """Along the first axis."""
+        sums = values.copy()
+        for topic in range(len(self) - 1, 0, -1):
+            sums[self.parents[topic]] += sums[topic]
+        return sums
+
+    def ancestors_at(self, level: int) -> Array:
+        """Each topic's ancestor at the level; a topic at or above it stands for itself."""
+        ancestors = np.arange(len(self))
+        for topic in np.flatnonzero(self.levels() > level):
+            ancestors[topic] = ancestors[self.parents[topic]]
+        return ancestors
+
+    def shares_among_siblings(self, values: Array) -> Array:
+        sums = np.bincount(self.parents[1:], values[1:], len(self))
+        return np.append(1.0, values[1:] / sums[self.parents[1:]])

@@ -1,0 +1,169 @@
+"""Draws the parameters again, given the evidence of a job (docs/models.md, "Hyperparameters")."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import betaln
+
+from noc_core.arrays import Array, Tally, pair_keys, split_keys
+from noc_core.models.evidence import DocumentEvidence, WordEvidence, log_rising
+from noc_core.models.parameters import Hyperparameters, Parameters
+from noc_core.models.settings import Settings
+from noc_core.models.tree import Tree
+
+BASE_PRIOR = 0.5  # eta, per word
+WORD_CONCENTRATION_MEAN = 100.0  # of the exponential prior on gamma
+CONCENTRATION_MEAN = 5.0  # of those on alpha, beta and sigma
+SLICE_STEPS = 5
+
+
+def draw_hyperparameters(
+    parameters: Parameters, documents: DocumentEvidence, words: WordEvidence, random: np.random.Generator
+) -> Hyperparameters:
+    hyper, tree = parameters.hyper, parameters.tree
+    processes = [
+        _draw_process(length, discount, concentration, words, random)
+        for length, (discount, concentration) in enumerate(zip(hyper.discounts, hyper.concentrations, strict=True))
+    ]
+    levels = tree.levels()
+    tables = documents.tables.at(np.arange(len(tree)))
+    passing_topics, passes = split_keys(documents.passes.keys)
+    choices = []
+    for level, concentration in enumerate(hyper.choice_concentrations):
+        here = levels[passing_topics] == level
+        sizes = Tally(passes[here], documents.passes.values[here])
+        choices.append(draw_concentration(concentration, tables[levels == level + 1].sum(), sizes, random))
+    family_tables = Tally.of(tree.parents[1:], tables[1:]).values
+    return replace(
+        hyper,
+        discounts=np.array([discount for discount, _ in processes]),
+        concentrations=np.array([concentration for _, concentration in processes]),
+        tree_concentration=draw_concentration(
+            hyper.tree_concentration, np.count_nonzero(tables), Tally.of(family_tables), random
+        ),
+        choice_concentrations=np.array(choices),
+        switch_prior=_draw_switch_prior(hyper.switch_prior, switch_counts(parameters, documents), random),
+    )
+
+
+def next_parameters(
+    parameters: Parameters,
+    documents: DocumentEvidence,
+    words: WordEvidence,
+    settings: Settings,
+    random: np.random.Generator,
+) -> tuple[Parameters, Array]:
+    """For the next sweep, with each topic's new number. Empty topics go, and every parent gets a new child."""
+    tables = documents.tables.at(np.arange(len(parameters.tree)))
+    used = tables > 0
+    used[0] = True
+    parents_of_new = np.flatnonzero(used & (parameters.tree.levels() < settings.depth - 1))
+    parents_of_new = parents_of_new[: max(0, settings.max_topics - used.sum())]
+    tree, new_numbers = Tree.arrange(
+        np.append(parameters.tree.parents, parents_of_new), np.append(used, np.ones(len(parents_of_new), bool))
+    )
+    new_numbers = new_numbers[: len(used)]
+    shapes = np.full(len(tree), parameters.hyper.tree_concentration)
+    shapes[new_numbers[used]] = tables[used]
+    base = random.gamma(_base_shapes(parameters, words))
+    # A gamma draw with a small shape can round to zero, and a weight of zero has no logarithm.
+    weights = tree.shares_among_siblings(random.gamma(shapes) + 1e-12)
+    switches = switch_counts(parameters, documents)
+    return Parameters(tree, weights, base / base.sum(), switches, parameters.hyper), new_numbers
+
+
+def mean_parameters(
+    parameters: Parameters, documents: DocumentEvidence, words: WordEvidence, sizes: Array
+) -> tuple[Parameters, Array]:
+    """For the finished model, with each topic's new number: posterior means, and larger siblings first."""
+    tables = documents.tables.at(np.arange(len(parameters.tree)))
+    tree, new_numbers = Tree.arrange(parameters.tree.parents, tables > 0, -parameters.tree.subtree_sums(sizes))
+    shapes = np.zeros(len(tree))
+    shapes[new_numbers[tables > 0]] = tables[tables > 0]
+    base = _base_shapes(parameters, words)
+    switches = switch_counts(parameters, documents)
+    return Parameters(tree, tree.shares_among_siblings(shapes), base / base.sum(), switches, parameters.hyper), new_numbers
+
+
+def switch_counts(parameters: Parameters, documents: DocumentEvidence) -> Array | None:
+    if parameters.switches is None:
+        return None
+    keys = pair_keys(np.arange(len(parameters.base))[:, None], [0, 1])
+    return documents.switches.at(keys.ravel()).reshape(keys.shape)
+
+
+def draw_concentration(current: float, tables: int, sizes: Tally, random: np.random.Generator) -> float:
+    """Of Dirichlet processes with that many tables in all; `sizes` counts them by their customers."""
+
+    def log_likelihood(value: float) -> float:
+        return tables * np.log(value) - (sizes.values * log_rising(value, sizes.keys)).sum()
+
+    return _draw_positive(current, log_likelihood, CONCENTRATION_MEAN, random)
+
+
+def slice_sample(
+    current: float, log_density: Callable[[float], float], low: float, high: float, random: np.random.Generator
+) -> float:
+    """Neal's (2003) shrinkage procedure, starting each time from the whole range."""
+    for _ in range(SLICE_STEPS):
+        height = log_density(current) - random.exponential()
+        left, right = low, high
+        while log_density(candidate := random.uniform(left, right)) < height:
+            left, right = (candidate, right) if candidate < current else (left, candidate)
+        current = candidate
+    return float(current)
+
+
+def _base_shapes(parameters: Parameters, words: WordEvidence) -> Array:
+    return words.word_tables.at(np.arange(len(parameters.base))) + BASE_PRIOR
+
+
+def _draw_positive(
+    current: float, log_likelihood: Callable[[float], float], prior_mean: float, random: np.random.Generator
+) -> float:
+    def log_density(logarithm: float) -> float:
+        return log_likelihood(np.exp(logarithm)) - np.exp(logarithm) / prior_mean + logarithm
+
+    return float(np.exp(slice_sample(np.log(current), log_density, np.log(1e-3), np.log(1e6), random)))
+
+
+def _of_length(histogram: Tally, length: int) -> Tally:
+    lengths, sizes = split_keys(histogram.keys)
+    return Tally(sizes[lengths == length], histogram.values[lengths == length])
+
+
+def _draw_process(
+    length: int, discount: float, concentration: float, words: WordEvidence, random: np.random.Generator
+) -> tuple[float, float]:
+    customers = _of_length(words.restaurant_customers, length)
+    tables = _of_length(words.restaurant_tables, length)
+
+    def log_likelihood(discount: float, concentration: float) -> float:
+        if discount:
+            opening = tables.keys * np.log(discount) + log_rising(concentration / discount, tables.keys)
+        else:
+            opening = tables.keys * np.log(concentration)
+        arriving = log_rising(concentration, customers.keys)
+        joining = words.discount_factors.values[length] * np.log1p(-discount)
+        return (tables.values * opening).sum() - (customers.values * arriving).sum() + joining
+
+    if discount:
+        discount = slice_sample(discount, lambda value: log_likelihood(value, concentration), 0.01, 0.99, random)
+    return discount, _draw_positive(
+        concentration, lambda value: log_likelihood(discount, value), WORD_CONCENTRATION_MEAN, random
+    )
+
+
+def _draw_switch_prior(prior: Array, switches: Array | None, random: np.random.Generator) -> Array:
+    if switches is None:
+        return prior
+    histogram = Tally.of(pair_keys(*switches.T))
+    ended, went_on = split_keys(histogram.keys)
+
+    def log_likelihood(end: float, go_on: float) -> float:
+        return (histogram.values * (betaln(end + ended, go_on + went_on) - betaln(end, go_on))).sum()
+
+    end = _draw_positive(prior[0], lambda value: log_likelihood(value, prior[1]), CONCENTRATION_MEAN, random)
+    go_on = _draw_positive(prior[1], lambda value: log_likelihood(end, value), CONCENTRATION_MEAN, random)
+    return np.array([end, go_on])

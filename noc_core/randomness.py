@@ -1,0 +1,19 @@
+"""Every random number follows from the run's seed, the step and a shard or topic, never from the runner."""
+
+from enum import IntEnum
+
+import numpy as np
+
+
+class Purpose(IntEnum):
+    SHARD = 1
+    SEATING = 2
+    DRIVER = 3
+
+
+def generator(seed: int, step: int, purpose: Purpose, index: int = 0) -> np.random.Generator:
+    return np.random.Generator(np.random.PCG64([seed, step, purpose, index]))
+
+
+def kernel_seeds(random: np.random.Generator, count: int) -> np.ndarray:
+    return random.integers(2**64, size=count, dtype=np.uint64)

@@ -1,0 +1,77 @@
+"""Trains a run from wherever it stands, with a checkpoint after each job."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from typing import Any
+
+from noc_core.errors import InputError
+from noc_core.models.clustering import starting_size
+from noc_core.models.settings import Settings, option_name
+from noc_core.storage import files, lock
+from noc_core.storage.blocks import pack
+from noc_core.training.chain import Chain
+from noc_core.training.phases import Launcher
+from noc_core.training.preparation import Source, prepare_corpus, take_fingerprint
+from noc_core.training.run import CORPUS_FOLDER, Checkpoint, Corpus, Run, check_usable
+
+log = logging.getLogger(__name__)
+
+Report = Callable[[dict[str, Any]], None]
+
+
+def train(source: Source, folder: str, settings: Settings, launcher: Launcher, report: Report) -> str:
+    """Returns the model's path. `report` gets each step's line of metrics."""
+    folder = files.absolute(folder)
+    check_usable(folder)
+    with lock.hold(folder):
+        run = Run(folder, launcher)
+        checkpoint = run.load()
+        checkpoint, corpus = _resume(run, checkpoint, source, settings) if checkpoint else _begin(run, source, settings)
+        chain = Chain(run, corpus, settings)
+        while state := chain.advance(checkpoint.chain) if checkpoint.chain else chain.start():
+            checkpoint = replace(checkpoint, settings=settings, chain=state, published=False)
+            run.save(checkpoint)
+            report(run.metrics[-1])
+        assert checkpoint.chain is not None
+        if not (checkpoint.published and files.exists(run.model_path)):
+            files.publish(run.model_path, pack(chain.finish(checkpoint.chain)))
+        run.save(replace(checkpoint, published=True))
+    if starting_size(corpus.tokens) > settings.max_topics:
+        log.warning(f"--max-topics {settings.max_topics} limited the tree; this corpus may bear more topics.")
+    return run.model_path
+
+
+def _begin(run: Run, source: Source, settings: Settings) -> tuple[Checkpoint, Corpus]:
+    try:
+        corpus = prepare_corpus(run, source, settings)
+    except InputError:
+        files.remove(run.work)
+        raise
+    checkpoint = Checkpoint(settings, run.store.put(f"{CORPUS_FOLDER}/corpus", corpus), [])
+    run.save(checkpoint)
+    return checkpoint, corpus
+
+
+def _resume(run: Run, checkpoint: Checkpoint, source: Source, settings: Settings) -> tuple[Checkpoint, Corpus]:
+    corpus = run.store.get(Corpus, checkpoint.corpus)
+    stored = asdict(checkpoint.settings) | asdict(corpus.options)
+    given = asdict(settings) | asdict(source.options)
+    differences = [
+        f"{option_name(name)} {'unset' if value is None else value}"
+        for name, value in stored.items()
+        if name != "sweeps" and value != given[name]
+    ]
+    if corpus.stop_words != source.stop_words:
+        differences.append("other stop words (--language, --stop-words)")
+    if differences:
+        raise InputError(
+            f"{run.folder} holds a run with other settings: {', '.join(differences)}. "
+            "Give the same settings to resume it, or choose another -o."
+        )
+    if take_fingerprint(run, source, settings) != corpus.fingerprint:
+        raise InputError(
+            f"{run.folder} holds a run on another corpus. Give the same input to resume it, or choose another -o."
+        )
+    log.info(f"{run.folder} has {checkpoint.chain.sweeps if checkpoint.chain else 0} sweeps done")
+    return checkpoint, corpus

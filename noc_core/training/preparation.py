@@ -1,0 +1,115 @@
+"""Takes the input through the vocabulary and shard jobs."""
+
+import hashlib
+import logging
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from noc_core.arrays import starts_of
+from noc_core.corpus.inputs import name_files
+from noc_core.corpus.readers import ReadOptions
+from noc_core.corpus.stop_words import language_hint
+from noc_core.errors import InputError
+from noc_core.models.settings import Settings
+from noc_core.storage.blocks import unpack
+from noc_core.training.phases import JobResult
+from noc_core.training.run import CORPUS_FOLDER, Corpus, Run
+from noc_core.training.shard_phase import SHARDS, ShardPlan, ShardSummary
+from noc_core.training.vocabulary_phase import (
+    FINGERPRINT,
+    VOCABULARY,
+    Census,
+    ChunkSummary,
+    VocabularyPlan,
+    check_vocabulary_size,
+)
+
+log = logging.getLogger(__name__)
+
+MOST_READERS = 64
+SAMPLE_DOCUMENTS = 20_000
+SAMPLE_TOKENS = 2_000_000
+SHARD_TOKENS = 2_000_000
+MAX_SHARD_TOKENS = 50_000_000
+
+
+@dataclass(frozen=True)
+class Source:
+    paths: list[str]
+    options: ReadOptions
+    stop_words: list[str]
+    language: str | None  # of the stop words; None when they are the user's own
+
+
+def default_shards(tokens: int) -> int:
+    """A few for the cores of one machine, then as many as keep each one's memory small."""
+    return max(2 ** sum(tokens >= least for least in (100_000, 1_000_000, 4_000_000)), math.ceil(tokens / SHARD_TOKENS))
+
+
+def take_fingerprint(run: Run, source: Source, settings: Settings) -> str:
+    plan = _vocabulary_plan(run, source, settings)
+    return _fingerprint(run.launch(FINGERPRINT, plan, len(plan.groups)))
+
+
+def prepare_corpus(run: Run, source: Source, settings: Settings) -> Corpus:
+    plan = _vocabulary_plan(run, source, settings)
+    counted = run.launch(VOCABULARY, plan, len(plan.groups))
+    chunks = [unpack(ChunkSummary, record.payload) for record in counted.under("chunk")]
+    word_counts: dict[str, int] = {}
+    for record in counted.under("words"):
+        word_counts.update(unpack(Census, record.payload).word_counts)
+    read = sum(chunk.documents + chunk.empty_documents for chunk in chunks)
+    chunks = [chunk for chunk in chunks if chunk.documents]
+    if not chunks:
+        raise InputError(
+            f"The corpus is empty: of {read:,} documents, none has a word that is not a stop word. "
+            "Check the input, --text-field and --language."
+        )
+    if not word_counts:
+        raise InputError("No word occurs often enough to be kept. Lower --min-count, or add documents.")
+    check_vocabulary_size(len(word_counts))
+    texts = [text for chunk in chunks[:4] for text in chunk.sample_texts]
+    if texts and source.language and (hint := language_hint(texts, source.language)):
+        log.warning(hint)
+    vocabulary = sorted(word_counts, key=lambda word: (-word_counts[word], word))
+    tokens = sum(word_counts.values())
+    run.note(VOCABULARY, counted, words=len(vocabulary), tokens=tokens)
+
+    *firsts, total = starts_of([chunk.documents for chunk in chunks]).tolist()
+    shards = settings.shards or default_shards(tokens)
+    if tokens / shards > MAX_SHARD_TOKENS:
+        raise InputError(f"A shard may hold {MAX_SHARD_TOKENS:,} tokens, and there are {tokens:,}. Raise --shards.")
+    sample_share = min(SAMPLE_DOCUMENTS / total, SAMPLE_TOKENS / tokens)
+    names = [chunk.name for chunk in chunks]
+    dealt = run.launch(
+        SHARDS, ShardPlan(CORPUS_FOLDER, names, firsts, vocabulary, shards, settings.ngram, sample_share), len(chunks)
+    )
+    summaries = [unpack(ShardSummary, record.payload) for record in dealt.under("shard")]
+    documents = sum(summary.documents for summary in summaries)
+    run.note(SHARDS, dealt, documents=documents, empty_documents=read - documents, shards=len(summaries))
+    log.info(f"{documents:,} documents, {tokens:,} tokens, {len(vocabulary):,} words, {len(summaries)} shard(s)")
+    if read > documents:
+        log.info(f"{read - documents:,} empty document(s) left out: no words, or only stop words and rare ones")
+    return Corpus(
+        fingerprint=_fingerprint(counted),
+        options=source.options,
+        stop_words=source.stop_words,
+        vocabulary=vocabulary,
+        word_counts=[word_counts[word] for word in vocabulary],
+        documents=documents,
+        shards=[summary.name for summary in summaries],
+        sample=dealt.under("sample")[0].payload.decode(),
+    )
+
+
+def _vocabulary_plan(run: Run, source: Source, settings: Settings) -> VocabularyPlan:
+    named = [list(pair) for pair in zip(source.paths, name_files(source.paths), strict=True)]
+    parts = np.array_split(np.arange(len(named)), min(len(named), MOST_READERS))
+    groups = [[named[index] for index in part] for part in parts]
+    return VocabularyPlan("chunks", groups, source.options, source.stop_words, settings.min_count, run.launcher.reducers)
+
+
+def _fingerprint(result: JobResult) -> str:
+    return hashlib.sha256(b"".join(record.payload for record in result.under("fingerprint"))).hexdigest()

@@ -1,0 +1,125 @@
+"""A run's folder: its checkpoint, its metrics, and the jobs that move it on."""
+
+import json
+import time
+import uuid
+from dataclasses import dataclass, replace
+from typing import Any
+
+from noc_core.corpus.readers import ReadOptions
+from noc_core.errors import InputError
+from noc_core.models.evidence import DocumentEvidence, WordEvidence
+from noc_core.models.parameters import Parameters
+from noc_core.models.settings import Settings
+from noc_core.storage import files
+from noc_core.storage.blocks import pack, unpack
+from noc_core.storage.model_file import MODEL_FILE
+from noc_core.training.phases import JobResult, Launcher, Phase, Store
+
+CHECKPOINT_FILE = "checkpoint.noc"
+METRICS_FILE = "metrics.jsonl"
+WORK_FOLDER = "noc-work"
+CORPUS_FOLDER = "corpus"
+
+
+@dataclass(frozen=True)
+class Corpus:
+    fingerprint: str
+    options: ReadOptions
+    stop_words: list[str]
+    vocabulary: list[str]  # commonest first
+    word_counts: list[int]
+    documents: int  # with at least one word of the vocabulary
+    shards: list[str]
+    sample: str
+
+    @property
+    def tokens(self) -> int:
+        return sum(self.word_counts)
+
+
+@dataclass(frozen=True)
+class ChainState:
+    """The sampler after a job. The next job follows from this and the settings alone."""
+
+    step: int
+    sweeps: int
+    merged_at: int  # sweeps done at the last MergeTopic
+    parameters: Parameters
+    documents: DocumentEvidence
+    words: WordEvidence
+    assignments: list[str]
+    seatings: list[str]
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    settings: Settings
+    corpus: str
+    metrics: list[dict[str, Any]]
+    chain: ChainState | None = None
+    published: bool = False  # the model file holds this very state
+
+
+class Run:
+    """Use it only while holding the folder's lock."""
+
+    def __init__(self, folder: str, launcher: Launcher) -> None:
+        self.folder, self.launcher = folder, launcher
+        self.model_path = files.join(folder, MODEL_FILE)
+        self.work = files.join(folder, WORK_FOLDER)
+        self.store = Store(self.work, launcher.memcached)
+        self.metrics: list[dict[str, Any]] = []
+        self._noted_at = time.perf_counter()
+
+    def load(self) -> Checkpoint | None:
+        path = files.join(self.folder, CHECKPOINT_FILE)
+        if not files.exists(path):
+            return None
+        checkpoint = unpack(Checkpoint, files.read(path), path)
+        self.metrics = list(checkpoint.metrics)
+        return checkpoint
+
+    def save(self, checkpoint: Checkpoint) -> None:
+        """Makes this the point to resume from, and then deletes what only earlier points needed."""
+        files.publish(files.join(self.folder, CHECKPOINT_FILE), pack(replace(checkpoint, metrics=self.metrics)))
+        lines = "".join(json.dumps(line) + "\n" for line in self.metrics)
+        files.publish(files.join(self.folder, METRICS_FILE), lines.encode())
+        needed = {CORPUS_FOLDER, step_folder(checkpoint.chain.step) if checkpoint.chain else None}
+        for name in files.list_folder(self.work):
+            if name not in needed:
+                files.remove(files.join(self.work, name))
+
+    def launch(self, phase: Phase, plan: Any, units: int) -> JobResult:
+        # A name of its own keeps a job that outlived its driver from writing into this one's output.
+        scratch = f"job-{phase.name}-{uuid.uuid4().hex[:12]}"
+        plan_name = self.store.put(f"{scratch}/plan", plan, shared=True)
+        result = self.launcher.run(phase, self.work, files.join(self.work, scratch), plan_name, units)
+        files.remove(files.join(self.work, scratch))
+        for record in result.under("refusal"):
+            raise InputError(record.payload.decode())
+        for name, value in self.store.shared.counters.items():
+            result.counters[name] = result.counters.get(name, 0) + value
+        self.store.shared.counters.clear()
+        return result
+
+    def note(self, phase: Phase, result: JobResult, **figures: Any) -> dict[str, Any]:
+        """Adds a job's line to the metrics. Its seconds include the driver's work since the last line."""
+        began, self._noted_at = self._noted_at, time.perf_counter()
+        line = {"job": phase.name, "seconds": round(self._noted_at - began, 3), **figures, **result.counters}
+        self.metrics.append(line)
+        return line
+
+
+def step_folder(step: int) -> str:
+    return f"step-{step:06}"
+
+
+def check_usable(folder: str) -> None:
+    """Refuses a place where training would overwrite something that it did not write."""
+    if files.exists(folder) and not files.is_folder(folder):
+        raise InputError(f"{folder} is a file, and a run needs a folder. Choose another -o.")
+    names = files.list_folder(folder)
+    if CHECKPOINT_FILE not in names:
+        for name in {MODEL_FILE, METRICS_FILE}.intersection(names):
+            raise InputError(f"{folder} holds a {name} but no run to resume. Choose another -o, or move it away.")

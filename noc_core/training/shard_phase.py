@@ -1,0 +1,61 @@
+"""Deals the chunks' documents out to shards, and draws the sample that the start is fitted to."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from noc_core.corpus.encoded import EncodedDocuments
+from noc_core.corpus.shard import Shard
+from noc_core.storage.blocks import pack, unpack
+from noc_core.training.phases import Phase, Record, Store
+from noc_core.training.vocabulary_phase import Chunk
+
+_GOLDEN_RATIO = 0.6180339887498949
+
+
+@dataclass(frozen=True)
+class ShardPlan:
+    folder: str
+    chunks: list[str]
+    first_documents: list[int]  # [chunk]: its first document's place in the corpus
+    vocabulary: list[str]
+    shards: int
+    order: int
+    sample_share: float
+
+    @cached_property
+    def word_ids(self) -> dict[str, int]:
+        return {word: number for number, word in enumerate(self.vocabulary)}
+
+
+@dataclass(frozen=True)
+class ShardSummary:
+    name: str
+    documents: int
+
+
+def map_chunk(store: Store, plan: ShardPlan, unit: int) -> Iterator[Record]:
+    chunk = store.get(Chunk, plan.chunks[unit])
+    documents = chunk.documents.translate(np.array([plan.word_ids.get(word, -1) for word in chunk.words]))
+    kept = np.flatnonzero(np.diff(documents.document_starts))
+    places = kept + plan.first_documents[unit]
+    # Dealing in turn gives every shard the same themes, however the corpus is sorted.
+    for shard in np.unique(places % plan.shards):
+        yield Record(f"shard-{shard:06}", f"{unit:08}", pack(documents.select(kept[places % plan.shards == shard])))
+    # An irrational stride spreads the sample evenly, and cannot fall into step with the corpus's order.
+    sampled = kept[places * _GOLDEN_RATIO % 1 < plan.sample_share]
+    yield Record("sample", f"{unit:08}", pack(documents.select(sampled)))
+
+
+def reduce_shard(store: Store, plan: ShardPlan, key: str, records: list[Record]) -> Iterator[Record]:
+    documents = EncodedDocuments.concatenate([unpack(EncodedDocuments, record.payload) for record in records])
+    if key == "sample":
+        yield Record(key, "", store.put(f"{plan.folder}/{key}", documents).encode())
+    else:
+        name = store.put(f"{plan.folder}/{key}", Shard.of(documents, plan.order))
+        yield Record("shard", key, pack(ShardSummary(name, len(documents))))
+
+
+SHARDS = Phase("shards", ShardPlan, map_chunk, reduce_shard)

@@ -1,0 +1,125 @@
+"""D-NOC: the start, sweep and MergeTopic phases. Each map step assigns topics; all share the reduce step."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from noc_core.arrays import Array
+from noc_core.corpus.shard import Shard
+from noc_core.models import evidence
+from noc_core.models.counts import Counts, Seating
+from noc_core.models.evidence import DocumentEvidence, WordEvidence
+from noc_core.models.parameters import Parameters
+from noc_core.models.sampler import Assignments, build_sampler, load_dishes
+from noc_core.models.start import Start, shared_topic_links
+from noc_core.randomness import Purpose, generator, kernel_seeds
+from noc_core.storage.blocks import pack, unpack
+from noc_core.training.phases import Phase, Record, Store
+
+_UNMEASURED = np.zeros((0, 0))
+
+
+@dataclass(frozen=True)
+class SweepPlan:
+    folder: str
+    seed: int
+    step: int
+    partitions: int  # of the topics, among the reducers
+    parameters: Parameters
+    shards: list[str]
+    assignments: list[str]  # [shard], from the step before
+    seatings: list[str]  # [partition], from the step before
+    new_numbers: Array  # [topic of the step before]
+    sweeps: int = 0
+    start: Start | None = None
+
+
+@dataclass(frozen=True)
+class Effort:
+    seconds: float  # in the kernel
+    proposed: int
+    accepted: int
+
+
+@dataclass(frozen=True)
+class Merged:
+    """A reducer's result. It names the assignments that it counted, so the driver can match the two."""
+
+    assignments: list[str]
+    documents: DocumentEvidence | None = None
+    words: WordEvidence | None = None
+    seating: str | None = None
+
+
+def map_start(store: Store, plan: SweepPlan, unit: int) -> Iterator[Record]:
+    assert plan.start is not None
+    shard, random = _open(store, plan, unit)
+    assignments = plan.start.assign(shard.documents, len(plan.parameters.base), random)
+    yield from _emit(store, plan, unit, shard, assignments, random)
+
+
+def map_sweep(store: Store, plan: SweepPlan, unit: int) -> Iterator[Record]:
+    shard, random = _open(store, plan, unit)
+    assignments = _renumbered(store, plan, unit, shard)
+    seatings = (store.get(Seating, name, shared=True) for name in plan.seatings)
+    dishes = load_dishes(shard, plan.parameters, seatings, plan.new_numbers)
+    sampler = build_sampler(shard, plan.parameters, dishes, assignments)
+    began = time.perf_counter()
+    *seeds, last_seed = kernel_seeds(random, plan.sweeps)
+    for seed in seeds:
+        sampler.sweep(seed)
+    moves, ambiguity = sampler.sweep_and_measure(last_seed)
+    yield Record("effort", f"{unit:06}", pack(Effort(time.perf_counter() - began, *moves)))
+    del sampler, dishes
+    yield from _emit(store, plan, unit, shard, assignments, random, ambiguity)
+
+
+def map_merge(store: Store, plan: SweepPlan, unit: int) -> Iterator[Record]:
+    shard, random = _open(store, plan, unit)
+    yield from _emit(store, plan, unit, shard, _renumbered(store, plan, unit, shard), random)
+
+
+def reduce_counts(store: Store, plan: SweepPlan, key: str, records: list[Record]) -> list[Record]:
+    if key == "effort":
+        return records
+    assignments = [record.origin for record in records]
+    if key == "documents":
+        documents = evidence.total([unpack(DocumentEvidence, record.payload) for record in records])
+        return [Record("merged", key, pack(Merged(assignments, documents=documents)))]
+    counts = Counts.total([unpack(Counts, record.payload) for record in records])
+    parameters = plan.parameters
+    seeds = kernel_seeds(generator(plan.seed, plan.step, Purpose.SEATING), len(parameters.tree))
+    seating, discount_factors = Seating.draw(counts, parameters.hyper.processes(), parameters.base, seeds)
+    name = store.put(f"{plan.folder}/{key}", seating, shared=True)
+    merged = Merged(assignments, words=WordEvidence.of(seating, discount_factors), seating=name)
+    return [Record("merged", key, pack(merged))]
+
+
+def _open(store: Store, plan: SweepPlan, unit: int) -> tuple[Shard, np.random.Generator]:
+    return store.get(Shard, plan.shards[unit]), generator(plan.seed, plan.step, Purpose.SHARD, unit)
+
+
+def _renumbered(store: Store, plan: SweepPlan, unit: int, shard: Shard) -> Assignments:
+    before = store.get(Assignments, plan.assignments[unit])
+    topics = plan.new_numbers.astype(np.int32)[before.topics]
+    switched = plan.parameters.switches is not None
+    return Assignments(topics, before.links.copy() if switched else shared_topic_links(shard.documents, topics))
+
+
+def _emit(
+    store: Store, plan: SweepPlan, unit: int, shard: Shard, assignments: Assignments, random: np.random.Generator, ambiguity: Array = _UNMEASURED
+) -> Iterator[Record]:
+    # The name holds a digest, so it ties these counts to this attempt's assignments.
+    name = store.put(f"{plan.folder}/assignments-{unit:06}", assignments)
+    yield Record("documents", name, pack(DocumentEvidence.of(shard.documents, assignments, plan.parameters, ambiguity, random)))
+    counts = Counts.of(assignments.topics, shard.documents.words, assignments.links, shard.ngrams.order)
+    partitions = counts.ngrams.topics() % plan.partitions
+    for partition in range(plan.partitions):
+        yield Record(f"seating-{partition}", name, pack(counts.select(partitions == partition)))
+
+
+START = Phase("start", SweepPlan, map_start, reduce_counts)
+SWEEP = Phase("sweep", SweepPlan, map_sweep, reduce_counts)
+MERGE_TOPICS = Phase("merge_topics", SweepPlan, map_merge, reduce_counts)

@@ -1,0 +1,35 @@
+"""Builds the kernels. NOC_CHECKED_BUILD=1 adds bounds checks and the undefined-behaviour sanitiser."""
+
+import os
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+
+checked = os.environ.get("NOC_CHECKED_BUILD") == "1"
+sanitiser = ["-fsanitize=undefined", "-fno-sanitize-recover=all"] if checked else []
+
+extensions = [
+    Extension(
+        f"cython_ext.{source.stem}",
+        [source.as_posix()],
+        # Fused multiply-adds round differently, and every node must reach the same model.
+        extra_compile_args=["-O3", "-g0", "-ffp-contract=off", *sanitiser],
+        extra_link_args=sanitiser,
+        define_macros=[] if checked else [("CYTHON_WITHOUT_ASSERTIONS", None)],
+    )
+    for source in sorted(Path("cython_ext").glob("*.pyx"))
+]
+directives = {
+    "language_level": 3,
+    "boundscheck": checked,
+    "initializedcheck": checked,
+    "wraparound": False,
+    "cdivision": True,
+}
+setup(
+    ext_modules=cythonize(
+        extensions, compiler_directives=directives, build_dir="build/checked" if checked else "build/fast"
+    ),
+    options={"build_ext": {"parallel": os.cpu_count()}},
+)
