@@ -56,7 +56,9 @@ class PhaseJob(MRJob):
 
     def map_units(self, _: None, line: str) -> Iterator[Pair]:
         units = [int(unit) for unit in line.split()]
-        return self._carry_out(lambda: self.phase.map_units(self.store, self.plan, units, self.options.workers))
+        return self._carry_out(
+            lambda: self.phase.map_units(self.store, self.plan, units, self.options.workers)
+        )
 
     def reduce_key(self, key: str, records: Iterable[Record]) -> Iterator[Pair]:
         if key == "refusal":

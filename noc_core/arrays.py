@@ -59,7 +59,9 @@ class Tally:
 
     @classmethod
     def total(cls, parts: Sequence["Tally"]) -> "Tally":
-        return cls.of(np.concatenate([part.keys for part in parts]), np.concatenate([part.values for part in parts]))
+        return cls.of(
+            np.concatenate([part.keys for part in parts]), np.concatenate([part.values for part in parts])
+        )
 
     def at(self, keys: Array) -> Array:
         return np.append(self.values, 0)[find_sorted(self.keys, keys)]

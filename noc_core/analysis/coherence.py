@@ -51,7 +51,8 @@ def mean_npmi(pairs: list[tuple[int, int]], together: Tally, documents: int) -> 
         return None
     first, second = np.sort(pairs, axis=1).T
     joint, *alone = (
-        together.at(pair_keys(*words)) / documents for words in [(first, second), (first, first), (second, second)]
+        together.at(pair_keys(*words)) / documents
+        for words in [(first, second), (first, first), (second, second)]
     )
     with np.errstate(divide="ignore", invalid="ignore"):
         scores = np.log(joint / (alone[0] * alone[1])) / -np.log(joint)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
-from scipy.stats import entropy
+from scipy.special import entr
 
 from noc_core.analysis.inference import Batch, encode
 from noc_core.analysis.tree_scores import tree_scores
@@ -62,11 +62,17 @@ def normalised_mutual_information(pairs: Counter[tuple[str, int]]) -> float:
     for pair, documents in pairs.items():
         for margin, value in zip(margins, pair, strict=True):
             margin[value] += documents
-    apart = sum(entropy(list(margin.values())) for margin in margins)
-    return float(2 - 2 * entropy(list(pairs.values())) / apart) if apart else 1.0
+    apart = sum(_entropy(margin) for margin in margins)
+    return float(2 - 2 * _entropy(pairs) / apart) if apart else 1.0
 
 
-def _batches(model: Model, documents: Iterable[Document]) -> Iterator[tuple[list[str | None], list[list[list[str]]]]]:
+def _entropy(counts: Counter[Any]) -> float:
+    return entr(np.array(list(counts.values())) / counts.total()).sum()
+
+
+def _batches(
+    model: Model, documents: Iterable[Document]
+) -> Iterator[tuple[list[str | None], list[list[list[str]]]]]:
     tokeniser = Tokeniser(model.stop_words)
     labels, runs, tokens = [], [], 0
     for document in documents:

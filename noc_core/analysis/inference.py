@@ -31,7 +31,9 @@ class Batch:
         self._documents = documents
         self._shard = shard = Shard.of(documents, model.settings.ngram)
         dishes = load_dishes(shard, model.parameters, [model.seating], np.arange(len(model.parameters.tree)))
-        blank = Assignments(np.zeros(len(documents.words), np.int32), np.zeros(len(documents.words), np.uint8))
+        blank = Assignments(
+            np.zeros(len(documents.words), np.int32), np.zeros(len(documents.words), np.uint8)
+        )
         self._sampler = build_sampler(shard, model.parameters, dishes, blank)
 
     def mixes(self, token_ends: Array | None = None) -> Array:
@@ -44,7 +46,9 @@ class Batch:
             for start, end in zip(starts, token_ends, strict=False)
         ]
         fitted_runs = np.searchsorted(cut.run_starts, token_ends) - cut.document_starts[:-1]
-        return fit_mixes(self._sampler, fitted_runs, np.frombuffer(b"".join(digests), "<u8"), CHAINS, BURN_IN, SAMPLES)
+        return fit_mixes(
+            self._sampler, fitted_runs, np.frombuffer(b"".join(digests), "<u8"), CHAINS, BURN_IN, SAMPLES
+        )
 
     def probabilities(self, mixes: Array) -> Array:
         """[token]: given the document's mix and the earlier words of the run."""

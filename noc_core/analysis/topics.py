@@ -28,7 +28,8 @@ def describe_topics(model: Model, top: int) -> list[dict[str, Any]]:
             "level": int(levels[topic]),
             "tokens": int(sizes[topic]),
             "words": [
-                {"text": text(row), "weight": float(counts.occurrences[row] / sizes[topic])} for row in words[topic]
+                {"text": text(row), "weight": float(counts.occurrences[row] / sizes[topic])}
+                for row in words[topic]
             ],
             "phrases": [{"text": text(row), "count": int(counts.occurrences[row])} for row in phrases[topic]],
         }

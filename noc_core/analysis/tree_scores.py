@@ -27,7 +27,9 @@ def tree_scores(model: Model) -> dict[str, Any]:
     coherence = topic_coherence(model)
 
     topic_of, word_of, tokens = model.seating.counts.unigrams()
-    counts = sparse.csr_matrix((tokens.astype(float), (topic_of, word_of)), (len(tree), len(model.vocabulary)))
+    counts = sparse.csr_matrix(
+        (tokens.astype(float), (topic_of, word_of)), (len(tree), len(model.vocabulary))
+    )
     unit = sparse.diags(1 / sparse.linalg.norm(counts, axis=1).clip(1)) @ counts
     corpus = np.bincount(word_of, tokens, len(model.vocabulary))
     specialisation = 1 - unit @ corpus / np.linalg.norm(corpus)
@@ -56,7 +58,9 @@ def tree_scores(model: Model) -> dict[str, Any]:
         "root_share": float(sizes[0] / sizes.sum()),
         "diversity": diversity(scored),
         "sibling_diversity": _mean(diversity(family) for family in families if len(family) > 1),
-        "specialisation": [_mean(specialisation[scored[levels[scored] == level]]) for level in range(levels.max() + 1)],
+        "specialisation": [
+            _mean(specialisation[scored[levels[scored] == level]]) for level in range(levels.max() + 1)
+        ],
         "child_affinity": _mean(cosines[own]),
         "non_child_affinity": _mean(cosines[other]),
         "cross_level_npmi": _mean(cross_level(topic) for topic in children),

@@ -16,7 +16,9 @@ class EncodedDocuments:
     document_starts: Array  # [document + 1], in runs
 
     @classmethod
-    def of(cls, documents: Iterable[Sequence[Sequence[str]]], word_id: Callable[[str], int]) -> "EncodedDocuments":
+    def of(
+        cls, documents: Iterable[Sequence[Sequence[str]]], word_id: Callable[[str], int]
+    ) -> "EncodedDocuments":
         words: list[str] = []
         run_lengths: list[int] = []
         run_counts = []

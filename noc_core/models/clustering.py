@@ -42,10 +42,14 @@ def fit_start(sample: EncodedDocuments, vocabulary_size: int, topics: int, depth
         parents, centroids, cluster_topics = [-1], [np.zeros((0, points.shape[1]), np.float32)], []
         queue = [(0, np.arange(len(points)), topics - 1, depth - 1)]
         for parent, members, room, levels_left in queue:
-            wanted = min(round(room ** (1 / levels_left)), len(members) // SMALLEST_CLUSTER) if levels_left else 0
+            wanted = (
+                min(round(room ** (1 / levels_left)), len(members) // SMALLEST_CLUSTER) if levels_left else 0
+            )
             if wanted < 2:
                 continue
-            clusters, centres, groups = _divide(points[members], frequencies[members], wanted, room, levels_left, seed)
+            clusters, centres, groups = _divide(
+                points[members], frequencies[members], wanted, room, levels_left, seed
+            )
             centroids.append(centres)
             cluster_topics += (len(parents) + groups).tolist()
             for group in range(groups.max() + 1):
@@ -53,7 +57,9 @@ def fit_start(sample: EncodedDocuments, vocabulary_size: int, topics: int, depth
                 share = (room - groups.max() - 1) * len(inside) // len(members)
                 queue.append((len(parents), inside, share, levels_left - 1))
                 parents.append(parent)
-    return Start(Tree(np.array(parents)), embedding, np.concatenate(centroids), np.array(cluster_topics, np.int64))
+    return Start(
+        Tree(np.array(parents)), embedding, np.concatenate(centroids), np.array(cluster_topics, np.int64)
+    )
 
 
 def _fit_embedding(frequencies: sparse.csr_matrix, seed: int) -> Embedding:

@@ -85,4 +85,6 @@ class Seating:
 
     def _totals(self, rows: slice, size: int) -> Array:
         contexts = self.counts.ngrams.prefixes()[rows]
-        return np.stack([sum_by(contexts, values[rows], size) for values in (self.customers, self.tables)], axis=1)
+        return np.stack(
+            [sum_by(contexts, values[rows], size) for values in (self.customers, self.tables)], axis=1
+        )

@@ -25,7 +25,12 @@ class DocumentEvidence:
 
     @classmethod
     def of(
-        cls, documents: EncodedDocuments, assignments: Assignments, parameters: Parameters, ambiguity: Array, random: np.random.Generator
+        cls,
+        documents: EncodedDocuments,
+        assignments: Assignments,
+        parameters: Parameters,
+        ambiguity: Array,
+        random: np.random.Generator,
     ) -> "DocumentEvidence":
         tree, switched = parameters.tree, parameters.switches is not None
         draws = assignments.links == 0 if switched else slice(None)

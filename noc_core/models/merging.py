@@ -39,7 +39,9 @@ def plan_merges(
     has_children = np.bincount(tree.parents[1:][~small[1:]], minlength=len(tree)) > 0
     # A gain holds only while both topics are as they were, so each takes part in one merge.
     taken = small.copy()
-    for first, second in zip(*split_keys(pairs[np.argsort(-gains, kind="stable")][: (gains > 0).sum()]), strict=True):
+    for first, second in zip(
+        *split_keys(pairs[np.argsort(-gains, kind="stable")][: (gains > 0).sum()]), strict=True
+    ):
         if not (taken[first] or taken[second] or (tree.parents[second] == first and has_children[second])):
             targets[targets == second] = first
             taken[[first, second]] = True
@@ -54,7 +56,9 @@ def plan_merges(
     return replace(parameters, tree=merged, weights=merged.shares_among_siblings(weights)), new_numbers
 
 
-def merge_gains(parameters: Parameters, documents: DocumentEvidence, words: WordEvidence) -> tuple[Array, Array]:
+def merge_gains(
+    parameters: Parameters, documents: DocumentEvidence, words: WordEvidence
+) -> tuple[Array, Array]:
     """Related topics that share a word, and the change in the log joint if they merged."""
     shared = _word_gains(parameters, words)
     return shared.keys, shared.values + _document_gains(shared.keys, parameters, documents)
@@ -75,7 +79,9 @@ def _word_gains(parameters: Parameters, words: WordEvidence) -> Tally:
     priors = prior_of(pairs) * parameters.base[word_ids[first]]
     shared = Tally.of(pairs, pooling_gain(tokens[first], tokens[second], priors))
     first, second = split_keys(shared.keys)
-    return Tally(shared.keys, shared.values - pooling_gain(sizes[first], sizes[second], prior_of(shared.keys)))
+    return Tally(
+        shared.keys, shared.values - pooling_gain(sizes[first], sizes[second], prior_of(shared.keys))
+    )
 
 
 def _document_gains(pairs: Array, parameters: Parameters, documents: DocumentEvidence) -> Array:

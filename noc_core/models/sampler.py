@@ -20,7 +20,9 @@ class Assignments:
     links: Array  # [token], uint8: whether it continues the phrase of the word before
 
 
-def load_dishes(shard: Shard, parameters: Parameters, seatings: Iterable[Seating], new_numbers: Array) -> Dishes:
+def load_dishes(
+    shard: Shard, parameters: Parameters, seatings: Iterable[Seating], new_numbers: Array
+) -> Dishes:
     """Keeps only the shard's own n-grams. The seatings' topics are renumbered by `new_numbers`."""
     grams, dishes = [], []
     totals = np.zeros((len(parameters.tree), 2))
@@ -48,12 +50,24 @@ def build_sampler(shard: Shard, parameters: Parameters, dishes: Dishes, assignme
     hyper, levels = parameters.hyper, parameters.tree.levels()
     stop_priors, pass_priors = hyper.stop_priors[levels].T
     mix = TopicMix(
-        parameters.tree.parents, parameters.weights, stop_priors, pass_priors, hyper.choice_concentrations[levels]
+        parameters.tree.parents,
+        parameters.weights,
+        stop_priors,
+        pass_priors,
+        hyper.choice_concentrations[levels],
     )
-    switches = None if parameters.switches is None else parameters.switches[_words_of(shard)] + hyper.switch_prior
+    switches = (
+        None if parameters.switches is None else parameters.switches[_words_of(shard)] + hyper.switch_prior
+    )
     documents = shard.documents
     return Sampler(
-        dishes, mix, documents.document_starts, documents.run_starts, assignments.topics, assignments.links, switches
+        dishes,
+        mix,
+        documents.document_starts,
+        documents.run_starts,
+        assignments.topics,
+        assignments.links,
+        switches,
     )
 
 

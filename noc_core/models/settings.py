@@ -36,7 +36,7 @@ class Settings:
     """None means that the size of the corpus decides."""
 
     model: str = "noc"
-    sweeps: int = 150
+    sweeps: int = 100
     sweeps_per_job: int = 10
     merge_every: int = 10
     shards: int | None = None

@@ -29,7 +29,9 @@ class Start:
     centroids: Array  # [cluster, dimension]
     topics: Array  # [cluster]: its topic, which several clusters may share
 
-    def assign(self, documents: EncodedDocuments, vocabulary_size: int, random: np.random.Generator) -> Assignments:
+    def assign(
+        self, documents: EncodedDocuments, vocabulary_size: int, random: np.random.Generator
+    ) -> Assignments:
         points = self.embedding.of(documents, vocabulary_size)
         paths = np.zeros(len(documents), np.int64)
         # Parents come before their children, so one pass takes each document all the way down.
@@ -55,7 +57,9 @@ def shared_topic_links(documents: EncodedDocuments, topics: Array) -> Array:
 def term_frequencies(documents: EncodedDocuments, vocabulary_size: int) -> sparse.csr_matrix:
     """[document, word]: 1 + the logarithm of the count."""
     ones = np.ones(len(documents.words), np.float32)
-    matrix = sparse.csr_matrix((ones, (documents.document_of_token(), documents.words)), (len(documents), vocabulary_size))
+    matrix = sparse.csr_matrix(
+        (ones, (documents.document_of_token(), documents.words)), (len(documents), vocabulary_size)
+    )
     matrix.data = (1 + np.log(matrix.data, dtype=np.float64)).astype(np.float32)
     return matrix
 

@@ -24,7 +24,9 @@ def draw_hyperparameters(
     hyper, tree = parameters.hyper, parameters.tree
     processes = [
         _draw_process(length, discount, concentration, words, random)
-        for length, (discount, concentration) in enumerate(zip(hyper.discounts, hyper.concentrations, strict=True))
+        for length, (discount, concentration) in enumerate(
+            zip(hyper.discounts, hyper.concentrations, strict=True)
+        )
     ]
     levels = tree.levels()
     tables = documents.tables.at(np.arange(len(tree)))
@@ -61,7 +63,8 @@ def next_parameters(
     parents_of_new = np.flatnonzero(used & (parameters.tree.levels() < settings.depth - 1))
     parents_of_new = parents_of_new[: max(0, settings.max_topics - used.sum())]
     tree, new_numbers = Tree.arrange(
-        np.append(parameters.tree.parents, parents_of_new), np.append(used, np.ones(len(parents_of_new), bool))
+        np.append(parameters.tree.parents, parents_of_new),
+        np.append(used, np.ones(len(parents_of_new), bool)),
     )
     new_numbers = new_numbers[: len(used)]
     shapes = np.full(len(tree), parameters.hyper.tree_concentration)
@@ -78,12 +81,16 @@ def mean_parameters(
 ) -> tuple[Parameters, Array]:
     """For the finished model, with each topic's new number: posterior means, and larger siblings first."""
     tables = documents.tables.at(np.arange(len(parameters.tree)))
-    tree, new_numbers = Tree.arrange(parameters.tree.parents, tables > 0, -parameters.tree.subtree_sums(sizes))
+    tree, new_numbers = Tree.arrange(
+        parameters.tree.parents, tables > 0, -parameters.tree.subtree_sums(sizes)
+    )
     shapes = np.zeros(len(tree))
     shapes[new_numbers[tables > 0]] = tables[tables > 0]
     base = _base_shapes(parameters, words)
     switches = switch_counts(parameters, documents)
-    return Parameters(tree, tree.shares_among_siblings(shapes), base / base.sum(), switches, parameters.hyper), new_numbers
+    return Parameters(
+        tree, tree.shares_among_siblings(shapes), base / base.sum(), switches, parameters.hyper
+    ), new_numbers
 
 
 def switch_counts(parameters: Parameters, documents: DocumentEvidence) -> Array | None:
@@ -103,7 +110,11 @@ def draw_concentration(current: float, tables: int, sizes: Tally, random: np.ran
 
 
 def slice_sample(
-    current: float, log_density: Callable[[float], float], low: float, high: float, random: np.random.Generator
+    current: float,
+    log_density: Callable[[float], float],
+    low: float,
+    high: float,
+    random: np.random.Generator,
 ) -> float:
     """Neal's (2003) shrinkage procedure, starting each time from the whole range."""
     for _ in range(SLICE_STEPS):
@@ -149,7 +160,9 @@ def _draw_process(
         return (tables.values * opening).sum() - (customers.values * arriving).sum() + joining
 
     if discount:
-        discount = slice_sample(discount, lambda value: log_likelihood(value, concentration), 0.01, 0.99, random)
+        discount = slice_sample(
+            discount, lambda value: log_likelihood(value, concentration), 0.01, 0.99, random
+        )
     return discount, _draw_positive(
         concentration, lambda value: log_likelihood(discount, value), WORD_CONCENTRATION_MEAN, random
     )

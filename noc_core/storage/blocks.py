@@ -42,7 +42,9 @@ def unpack(cls: type[Block], data: bytes, source: str = "a block of the run") ->
         arrays = safetensors.numpy.load(body)
         return _restore(cls, json.loads(arrays[_VALUES].tobytes()), "", arrays)
     except (safetensors.SafetensorError, KeyError, TypeError, ValueError) as error:
-        raise InputError(f"{source} does not hold a whole {kind} ({error}). Restore it from a copy.") from error
+        raise InputError(
+            f"{source} does not hold a whole {kind} ({error}). Restore it from a copy."
+        ) from error
 
 
 def _kind(cls: type) -> str:

@@ -15,4 +15,6 @@ def read_model(path: str) -> Model:
     try:
         return unpack(Model, files.read(path), path)
     except FileNotFoundError:
-        raise InputError(f"{path}: no such model. Check the path, or finish training with `noc train`.") from None
+        raise InputError(
+            f"{path}: no such model. Check the path, or finish training with `noc train`."
+        ) from None

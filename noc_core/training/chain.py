@@ -64,14 +64,22 @@ class Chain:
         if state.sweeps:  # the start's random levels say nothing about the hyperparameters
             hyper = updates.draw_hyperparameters(parameters, state.documents, state.words, random)
             parameters = replace(parameters, hyper=hyper)
-        parameters, new_numbers = updates.next_parameters(parameters, state.documents, state.words, settings, random)
-        return self._step(SWEEP, state, parameters, new_numbers, sweeps=min(remaining, settings.sweeps_per_job))
+        parameters, new_numbers = updates.next_parameters(
+            parameters, state.documents, state.words, settings, random
+        )
+        return self._step(
+            SWEEP, state, parameters, new_numbers, sweeps=min(remaining, settings.sweeps_per_job)
+        )
 
     def finish(self, state: ChainState) -> Model:
         run, corpus = self._run, self._corpus
         sizes = topic_sizes(state.words, len(state.parameters.tree))
-        parameters, new_numbers = updates.mean_parameters(state.parameters, state.documents, state.words, sizes)
-        seating = Seating.join([run.store.get(Seating, name, shared=True) for name in state.seatings], new_numbers)
+        parameters, new_numbers = updates.mean_parameters(
+            state.parameters, state.documents, state.words, sizes
+        )
+        seating = Seating.join(
+            [run.store.get(Seating, name, shared=True) for name in state.seatings], new_numbers
+        )
         plan = CoherencePlan(corpus.shards, pairs_to_count(seating.counts, parameters.tree))
         result = run.launch(COHERENCE, plan, len(corpus.shards))
         run.note(COHERENCE, result)
@@ -87,7 +95,12 @@ class Chain:
         )
 
     def _step(
-        self, phase: Phase, before: ChainState | None, parameters: Parameters, new_numbers: np.ndarray, **work: Any
+        self,
+        phase: Phase,
+        before: ChainState | None,
+        parameters: Parameters,
+        new_numbers: np.ndarray,
+        **work: Any,
     ) -> ChainState:
         step = before.step + 1 if before else 0
         plan = SweepPlan(
@@ -142,7 +155,10 @@ def _figures(state: ChainState, result: JobResult) -> dict[str, Any]:
         "beta": hyper.choice_concentrations[:-1].round(3).tolist(),
     }
     if efforts := [unpack(Effort, record.payload) for record in result.under("effort")]:
-        proposed, accepted = sum(effort.proposed for effort in efforts), sum(effort.accepted for effort in efforts)
+        proposed, accepted = (
+            sum(effort.proposed for effort in efforts),
+            sum(effort.accepted for effort in efforts),
+        )
         figures["sampling_seconds"] = round(sum(effort.seconds for effort in efforts), 3)
         figures["acceptance"] = round(accepted / proposed, 4) if proposed else None
     return figures

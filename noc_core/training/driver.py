@@ -27,7 +27,9 @@ def train(source: Source, folder: str, settings: Settings, launcher: Launcher, r
     with lock.hold(folder):
         run = Run(folder, launcher)
         checkpoint = run.load()
-        checkpoint, corpus = _resume(run, checkpoint, source, settings) if checkpoint else _begin(run, source, settings)
+        checkpoint, corpus = (
+            _resume(run, checkpoint, source, settings) if checkpoint else _begin(run, source, settings)
+        )
         chain = Chain(run, corpus, settings)
         while state := chain.advance(checkpoint.chain) if checkpoint.chain else chain.start():
             checkpoint = replace(checkpoint, settings=settings, chain=state, published=False)
@@ -53,7 +55,9 @@ def _begin(run: Run, source: Source, settings: Settings) -> tuple[Checkpoint, Co
     return checkpoint, corpus
 
 
-def _resume(run: Run, checkpoint: Checkpoint, source: Source, settings: Settings) -> tuple[Checkpoint, Corpus]:
+def _resume(
+    run: Run, checkpoint: Checkpoint, source: Source, settings: Settings
+) -> tuple[Checkpoint, Corpus]:
     corpus = run.store.get(Corpus, checkpoint.corpus)
     stored = asdict(checkpoint.settings) | asdict(corpus.options)
     given = asdict(settings) | asdict(source.options)

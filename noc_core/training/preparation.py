@@ -45,7 +45,10 @@ class Source:
 
 def default_shards(tokens: int) -> int:
     """A few for the cores of one machine, then as many as keep each one's memory small."""
-    return max(2 ** sum(tokens >= least for least in (100_000, 1_000_000, 4_000_000)), math.ceil(tokens / SHARD_TOKENS))
+    return max(
+        2 ** sum(tokens >= least for least in (100_000, 1_000_000, 4_000_000)),
+        math.ceil(tokens / SHARD_TOKENS),
+    )
 
 
 def take_fingerprint(run: Run, source: Source, settings: Settings) -> str:
@@ -80,18 +83,26 @@ def prepare_corpus(run: Run, source: Source, settings: Settings) -> Corpus:
     *firsts, total = starts_of([chunk.documents for chunk in chunks]).tolist()
     shards = settings.shards or default_shards(tokens)
     if tokens / shards > MAX_SHARD_TOKENS:
-        raise InputError(f"A shard may hold {MAX_SHARD_TOKENS:,} tokens, and there are {tokens:,}. Raise --shards.")
+        raise InputError(
+            f"A shard may hold {MAX_SHARD_TOKENS:,} tokens, and there are {tokens:,}. Raise --shards."
+        )
     sample_share = min(SAMPLE_DOCUMENTS / total, SAMPLE_TOKENS / tokens)
     names = [chunk.name for chunk in chunks]
     dealt = run.launch(
-        SHARDS, ShardPlan(CORPUS_FOLDER, names, firsts, vocabulary, shards, settings.ngram, sample_share), len(chunks)
+        SHARDS,
+        ShardPlan(CORPUS_FOLDER, names, firsts, vocabulary, shards, settings.ngram, sample_share),
+        len(chunks),
     )
     summaries = [unpack(ShardSummary, record.payload) for record in dealt.under("shard")]
     documents = sum(summary.documents for summary in summaries)
     run.note(SHARDS, dealt, documents=documents, empty_documents=read - documents, shards=len(summaries))
-    log.info(f"{documents:,} documents, {tokens:,} tokens, {len(vocabulary):,} words, {len(summaries)} shard(s)")
+    log.info(
+        f"{documents:,} documents, {tokens:,} tokens, {len(vocabulary):,} words, {len(summaries)} shard(s)"
+    )
     if read > documents:
-        log.info(f"{read - documents:,} empty document(s) left out: no words, or only stop words and rare ones")
+        log.info(
+            f"{read - documents:,} empty document(s) left out: no words, or only stop words and rare ones"
+        )
     return Corpus(
         fingerprint=_fingerprint(counted),
         options=source.options,
@@ -108,7 +119,9 @@ def _vocabulary_plan(run: Run, source: Source, settings: Settings) -> Vocabulary
     named = [list(pair) for pair in zip(source.paths, name_files(source.paths), strict=True)]
     parts = np.array_split(np.arange(len(named)), min(len(named), MOST_READERS))
     groups = [[named[index] for index in part] for part in parts]
-    return VocabularyPlan("chunks", groups, source.options, source.stop_words, settings.min_count, run.launcher.reducers)
+    return VocabularyPlan(
+        "chunks", groups, source.options, source.stop_words, settings.min_count, run.launcher.reducers
+    )
 
 
 def _fingerprint(result: JobResult) -> str:

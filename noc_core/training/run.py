@@ -82,7 +82,9 @@ class Run:
 
     def save(self, checkpoint: Checkpoint) -> None:
         """Makes this the point to resume from, and then deletes what only earlier points needed."""
-        files.publish(files.join(self.folder, CHECKPOINT_FILE), pack(replace(checkpoint, metrics=self.metrics)))
+        files.publish(
+            files.join(self.folder, CHECKPOINT_FILE), pack(replace(checkpoint, metrics=self.metrics))
+        )
         lines = "".join(json.dumps(line) + "\n" for line in self.metrics)
         files.publish(files.join(self.folder, METRICS_FILE), lines.encode())
         needed = {CORPUS_FOLDER, step_folder(checkpoint.chain.step) if checkpoint.chain else None}
@@ -122,4 +124,6 @@ def check_usable(folder: str) -> None:
     names = files.list_folder(folder)
     if CHECKPOINT_FILE not in names:
         for name in {MODEL_FILE, METRICS_FILE}.intersection(names):
-            raise InputError(f"{folder} holds a {name} but no run to resume. Choose another -o, or move it away.")
+            raise InputError(
+                f"{folder} holds a {name} but no run to resume. Choose another -o, or move it away."
+            )

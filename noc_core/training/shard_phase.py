@@ -43,7 +43,9 @@ def map_chunk(store: Store, plan: ShardPlan, unit: int) -> Iterator[Record]:
     places = kept + plan.first_documents[unit]
     # Dealing in turn gives every shard the same themes, however the corpus is sorted.
     for shard in np.unique(places % plan.shards):
-        yield Record(f"shard-{shard:06}", f"{unit:08}", pack(documents.select(kept[places % plan.shards == shard])))
+        yield Record(
+            f"shard-{shard:06}", f"{unit:08}", pack(documents.select(kept[places % plan.shards == shard]))
+        )
     # An irrational stride spreads the sample evenly, and cannot fall into step with the corpus's order.
     sampled = kept[places * _GOLDEN_RATIO % 1 < plan.sample_share]
     yield Record("sample", f"{unit:08}", pack(documents.select(sampled)))

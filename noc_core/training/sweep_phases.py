@@ -105,15 +105,27 @@ def _renumbered(store: Store, plan: SweepPlan, unit: int, shard: Shard) -> Assig
     before = store.get(Assignments, plan.assignments[unit])
     topics = plan.new_numbers.astype(np.int32)[before.topics]
     switched = plan.parameters.switches is not None
-    return Assignments(topics, before.links.copy() if switched else shared_topic_links(shard.documents, topics))
+    return Assignments(
+        topics, before.links.copy() if switched else shared_topic_links(shard.documents, topics)
+    )
 
 
 def _emit(
-    store: Store, plan: SweepPlan, unit: int, shard: Shard, assignments: Assignments, random: np.random.Generator, ambiguity: Array = _UNMEASURED
+    store: Store,
+    plan: SweepPlan,
+    unit: int,
+    shard: Shard,
+    assignments: Assignments,
+    random: np.random.Generator,
+    ambiguity: Array = _UNMEASURED,
 ) -> Iterator[Record]:
     # The name holds a digest, so it ties these counts to this attempt's assignments.
     name = store.put(f"{plan.folder}/assignments-{unit:06}", assignments)
-    yield Record("documents", name, pack(DocumentEvidence.of(shard.documents, assignments, plan.parameters, ambiguity, random)))
+    yield Record(
+        "documents",
+        name,
+        pack(DocumentEvidence.of(shard.documents, assignments, plan.parameters, ambiguity, random)),
+    )
     counts = Counts.of(assignments.topics, shard.documents.words, assignments.links, shard.ngrams.order)
     partitions = counts.ngrams.topics() % plan.partitions
     for partition in range(plan.partitions):

@@ -73,7 +73,9 @@ def map_files(store: Store, plan: VocabularyPlan, unit: int) -> Iterator[Record]
         encoded = EncodedDocuments.of([runs for _, runs in batch if runs], word_ids.__getitem__)
         name = store.put(f"{plan.folder}/chunk-{origin}", Chunk(list(word_ids), encoded))
         texts = [document.text[:2000] for document, _ in batch[:SAMPLE_TEXTS] if document.text and not number]
-        yield Record("chunk", origin, pack(ChunkSummary(name, len(encoded), len(batch) - len(encoded), texts)))
+        yield Record(
+            "chunk", origin, pack(ChunkSummary(name, len(encoded), len(batch) - len(encoded), texts))
+        )
 
         censuses = [Census({}, [], len(encoded.words)) for _ in range(plan.partitions)]
         for word, tokens in zip(word_ids, np.bincount(encoded.words).tolist(), strict=True):

@@ -1,0 +1,40 @@
+"""`noc demo`."""
+
+import json
+import tempfile
+
+import click
+
+from mrjobs.launch import JobLauncher
+from noc_core.analysis.topics import describe_topics
+from noc_core.cli.options import quiet_option
+from noc_core.cli.topics import print_tree
+from noc_core.cli.train import run_training
+from noc_core.corpus.docstrings import demo_documents
+from noc_core.corpus.readers import ReadOptions
+from noc_core.models.settings import Settings
+from noc_core.storage import files
+from noc_core.storage.model_file import read_model
+
+CORPUS_FILE = "noc-demo.jsonl"
+
+
+@click.command()
+@click.option("-o", "--output", metavar="DIR", help="Keep the corpus and the run in this folder.")
+@quiet_option
+def demo(output: str | None, quiet: bool) -> None:
+    """Train on the docstrings of Python and of noc's dependencies, and print the tree.
+
+    \b
+    Example:
+      noc demo -o noc-demo
+    """
+    with tempfile.TemporaryDirectory(prefix="noc-demo-") as scratch:
+        folder = output or scratch
+        corpus = files.join(folder, CORPUS_FILE)
+        # A second demo in the folder resumes the first, even if a package has changed since.
+        if not files.exists(corpus):
+            lines = (json.dumps({"id": name, "text": text}) + "\n" for name, text in demo_documents())
+            files.publish(corpus, "".join(lines).encode())
+        path = run_training((corpus,), folder, Settings(), ReadOptions(), "en", None, JobLauncher(), quiet)
+        print_tree(describe_topics(read_model(path), top=5))

@@ -1,0 +1,42 @@
+"""`noc evaluate`."""
+
+import json
+from typing import Any
+
+import click
+
+from noc_core.analysis import evaluation
+from noc_core.cli.options import gather, json_option, read_options
+from noc_core.corpus.inputs import find_files
+from noc_core.corpus.readers import ReadOptions, read_documents
+from noc_core.storage.model_file import read_model
+
+
+@click.command()
+@click.argument("model")
+@click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
+@json_option
+@read_options
+def evaluate(model: str, inputs: tuple[str, ...], as_json: bool, **values: Any) -> None:
+    """Score a model: perplexity on held-out documents, coherence, and the tree.
+
+    \b
+    Example:
+      noc evaluate runs/reviews held-out.jsonl
+    """
+    options = gather(ReadOptions, values)
+    documents = (
+        document for path in find_files(inputs, options) for document in read_documents(path, options)
+    )
+    scores = evaluation.evaluate(read_model(model), documents)
+    click.echo(
+        json.dumps(scores)
+        if as_json
+        else "\n".join(f"{name:20}{_shown(value)}" for name, value in scores.items())
+    )
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, list):
+        return " / ".join(map(_shown, value))
+    return "-" if value is None else f"{value:.3f}" if isinstance(value, float) else str(value)

@@ -1,0 +1,96 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from dataclasses import fields
+from typing import Any, TypeVar
+
+import click
+import tomli
+
+from noc_core.corpus.readers import ReadOptions
+from noc_core.errors import InputError
+from noc_core.models.settings import MODEL_KINDS, Settings, option_name
+from noc_core.storage import files
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+Group = TypeVar("Group")
+
+
+def together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    def apply(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return apply
+
+
+def field_option(cls: type, name: str, help: str, **details: Any) -> Callable[[Command], Command]:
+    """An option with the name and default of a dataclass's field."""
+    return click.option(
+        option_name(name), default=getattr(cls, name), show_default=True, help=help, **details
+    )
+
+
+def gather(cls: type[Group], values: dict[str, Any]) -> Group:
+    return cls(**{field.name: values[field.name] for field in fields(cls)})  # type: ignore[arg-type]
+
+
+def _load_config(context: click.Context, _: click.Parameter, path: str | None) -> None:
+    if path is None:
+        return
+    try:
+        table = tomli.loads(files.read(path).decode("utf-8-sig"))
+    except FileNotFoundError:
+        raise InputError(f"{path}: no such file. Check --config.") from None
+    except ValueError as error:
+        raise InputError(f"{path} is not valid TOML: {error}.") from None
+    known = {option.name for option in context.command.params if isinstance(option, click.Option)} - {
+        "config"
+    }
+    defaults = {}
+    for key, value in table.items():
+        name = key.lower().replace("-", "_")
+        if name not in known or isinstance(value, dict):
+            raise InputError(
+                f"{path}: there is no option {key!r}. Use the names in --help, with no [sections]."
+            )
+        # As text, a value is checked just as on the command line: 2.5 does not pass for 2.
+        defaults[name] = ",".join(map(str, value)) if isinstance(value, list) else str(value)
+    context.default_map = defaults
+
+
+config_option = click.option(
+    "--config",
+    metavar="FILE.toml",
+    is_eager=True,
+    expose_value=False,
+    callback=_load_config,
+    help="Read options from this file; the command line overrides it.",
+)
+quiet_option = click.option("--quiet", is_flag=True, help="Show only warnings and errors.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+read_options = together(
+    field_option(ReadOptions, "text_field", "The field or column with the text."),
+    field_option(ReadOptions, "id_field", "The field or column with the id."),
+    field_option(ReadOptions, "encoding", "Of the input files."),
+    field_option(ReadOptions, "file_per_document", "Read each text file as one document.", is_flag=True),
+)
+
+settings_options = together(
+    field_option(Settings, "model", "See docs/models.md.", type=click.Choice(list(MODEL_KINDS))),
+    field_option(Settings, "sweeps", "Gibbs sweeps in all."),
+    field_option(Settings, "sweeps_per_job", "Sweeps between two exchanges of counts."),
+    field_option(Settings, "merge_every", "Sweeps between two MergeTopic phases."),
+    field_option(Settings, "shards", "Parts sampled side by side.  [default: by corpus size]", type=int),
+    field_option(Settings, "seed", "The same seed gives the same model on every runner."),
+    field_option(Settings, "depth", "Levels of the tree, with the root."),
+    field_option(Settings, "ngram", "Words in the longest n-gram; 1 turns phrases off."),
+    field_option(Settings, "max_topics", "The most topics that the tree may have."),
+    field_option(Settings, "min_count", "Drop rarer words.  [default: 1 to 5, by corpus size]", type=int),
+    click.option(
+        "--language", default="en", show_default=True, help="Picks the stop words; `none` for none."
+    ),
+    click.option("--stop-words", metavar="FILE", help="Your own stop words, in place of the language's."),
+)

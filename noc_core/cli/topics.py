@@ -1,0 +1,56 @@
+"""`noc topics`."""
+
+import json
+from typing import Any
+
+import click
+from rich.console import Console
+from rich.text import Text
+from rich.tree import Tree
+
+from noc_core.analysis.topics import describe_topics
+from noc_core.cli.options import json_option
+from noc_core.storage.model_file import read_model
+
+_UNWRAPPED = 100_000  # columns, when the output is not a terminal
+
+
+@click.command()
+@click.argument("model")
+@json_option
+@click.option(
+    "--top", default=8, show_default=True, type=click.IntRange(1), help="Words, and phrases, for a topic."
+)
+def topics(model: str, as_json: bool, top: int) -> None:
+    """Print the tree of topics with their words and phrases. MODEL is a model file or a RUN.
+
+    \b
+    Example:
+      noc topics runs/reviews --top 5
+    """
+    described = describe_topics(read_model(model), top)
+    if as_json:
+        click.echo(json.dumps({"topics": described}, ensure_ascii=False))
+    else:
+        print_tree(described)
+
+
+def print_tree(described: list[dict[str, Any]]) -> None:
+    nodes: dict[int, Tree] = {}
+    for topic in described:
+        label = Text.assemble(
+            (f"[{topic['id']}] ", "dim"),
+            (_listed(topic["words"]), "bold"),
+            (f"  ({topic['tokens']:,} tokens)", "dim"),
+        )
+        if topic["phrases"]:
+            label.append("\n" + _listed(topic["phrases"]), "cyan")
+        nodes[topic["id"]] = nodes[topic["parent"]].add(label) if topic["level"] else Tree(label)
+    Console(width=None if Console().is_terminal else _UNWRAPPED).print(nodes[described[0]["id"]])
+
+
+def _listed(entries: list[dict[str, Any]]) -> str:
+    # Ready-made tokens can hold anything, and must not steer the terminal.
+    return ", ".join(
+        entry["text"] if entry["text"].isprintable() else repr(entry["text"])[1:-1] for entry in entries
+    )

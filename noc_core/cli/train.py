@@ -1,0 +1,63 @@
+"""`noc train`."""
+
+from typing import Any
+
+import click
+
+from mrjobs.launch import JobLauncher
+from noc_core.cli.options import config_option, gather, quiet_option, read_options, settings_options
+from noc_core.cli.runner_options import make_launcher, runner_options
+from noc_core.corpus.inputs import find_files
+from noc_core.corpus.readers import ReadOptions
+from noc_core.corpus.stop_words import load_stop_words
+from noc_core.models.settings import Settings
+
+
+@click.command()
+@click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
+@click.option(
+    "-o", "--output", required=True, metavar="RUN", help="The folder for the model and its checkpoint."
+)
+@settings_options
+@read_options
+@runner_options
+@config_option
+@quiet_option
+def train(
+    inputs: tuple[str, ...], output: str, language: str, stop_words: str | None, quiet: bool, **values: Any
+) -> None:
+    """Train a model, and write RUN/model.noc.
+
+    The same command again resumes the run, or extends it to a higher --sweeps.
+
+    \b
+    Example:
+      noc train reviews.jsonl -o runs/reviews
+    """
+    settings, options = gather(Settings, values), gather(ReadOptions, values)
+    run_training(
+        inputs, output, settings, options, language, stop_words, make_launcher(values, inputs, output), quiet
+    )
+
+
+def run_training(
+    inputs: tuple[str, ...],
+    output: str,
+    settings: Settings,
+    options: ReadOptions,
+    language: str,
+    stop_words: str | None,
+    launcher: JobLauncher,
+    quiet: bool,
+) -> str:
+    # Late: scikit-learn takes a second to load, and other commands do without it.
+    from noc_core.cli.progress import log, show_progress
+    from noc_core.training import driver
+    from noc_core.training.preparation import Source
+
+    paths = find_files(inputs, options)
+    source = Source(paths, options, load_stop_words(language, stop_words), None if stop_words else language)
+    with show_progress(settings.sweeps, quiet) as report:
+        path = driver.train(source, output, settings, launcher, report)
+        log.info(f"The model is {path}")
+    return path
