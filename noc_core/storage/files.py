@@ -27,6 +27,10 @@ def is_hdfs(path: str) -> bool:
 
 
 def _backend(path: str) -> Backend:
+    if is_hdfs(path):
+        from noc_core.storage import webhdfs  # late, so that local tasks do not load an HTTP stack
+
+        return webhdfs
     return local
 
 

@@ -20,7 +20,14 @@ _registering = threading.Lock()
 def hold(run_folder: str) -> Iterator[None]:
     """Hold the run, creating its folder if need be. Raises LockedError while another live driver has it."""
     owner = f"process {os.getpid()} on {socket.gethostname()}"
-    with _hold_local(files.absolute(run_folder), owner):
+    run_folder = files.absolute(run_folder)
+    if files.is_hdfs(run_folder):
+        from noc_core.storage import hdfs_lock  # late, so that local runs do not load an HTTP stack
+
+        holding = hdfs_lock.hold(run_folder, owner)
+    else:
+        holding = _hold_local(run_folder, owner)
+    with holding:
         yield
 
 
