@@ -1,0 +1,102 @@
+# HDFS, YARN and Memcached on one machine, with noc on every node.
+#
+#   docker compose up --detach --wait --scale nodemanager=3
+#   docker compose run --rm driver noc train hdfs:///corpus -o hdfs:///run \
+#       --runner hadoop --memcached memcached:11211
+#
+# Run the driver as a service: HDFS sends readers to the DataNodes, whose names resolve only in this network.
+# Nothing here authenticates, so ports are published on 127.0.0.1 alone.
+name: noc
+
+x-node: &node
+  build:
+    context: .
+    dockerfile: conf/Dockerfile
+  init: true
+  restart: unless-stopped
+
+x-probe: &probe
+  interval: 5s
+  timeout: 5s
+  retries: 36
+
+x-after-hdfs: &after-hdfs
+  datanode: {condition: service_healthy}
+
+services:
+  namenode:
+    <<: *node
+    hostname: namenode
+    command:
+      - sh
+      - -c
+      - test -d /data/dfs/name/current || hdfs namenode -format -nonInteractive; exec hdfs namenode
+    volumes: [namenode:/data]
+    ports: ["127.0.0.1:9870:9870"]
+    healthcheck:
+      <<: *probe
+      test: curl -fsS -o /dev/null http://namenode:9870/
+
+  datanode:
+    <<: *node
+    hostname: datanode
+    command: hdfs datanode
+    volumes: [datanode:/data]
+    depends_on:
+      namenode: {condition: service_healthy}
+    healthcheck:
+      <<: *probe
+      # The NameNode lists a DataNode's address only once it has registered.
+      test: curl -fsS 'http://namenode:9870/jmx?get=Hadoop:service=NameNode,name=NameNodeInfo::LiveNodes' | grep -q xferaddr
+
+  resourcemanager:
+    <<: *node
+    hostname: resourcemanager
+    command: yarn resourcemanager
+    ports: ["127.0.0.1:8088:8088"]
+    healthcheck:
+      <<: *probe
+      test: curl -fsS -o /dev/null http://resourcemanager:8088/ws/v1/cluster/info
+
+  nodemanager:
+    <<: *node
+    command: yarn nodemanager
+    depends_on:
+      <<: *after-hdfs
+      resourcemanager: {condition: service_healthy}
+    healthcheck:
+      <<: *probe
+      test: curl -fsS -o /dev/null http://localhost:8042/ws/v1/node/info
+
+  historyserver:
+    <<: *node
+    hostname: historyserver
+    command: mapred historyserver
+    ports: ["127.0.0.1:19888:19888"]
+    depends_on: *after-hdfs
+    healthcheck:
+      <<: *probe
+      test: curl -fsS -o /dev/null http://historyserver:19888/ws/v1/history/info
+
+  memcached:
+    image: memcached:1.6-alpine
+    command: memcached --memory-limit=1024
+    restart: unless-stopped
+    healthcheck:
+      <<: *probe
+      test: nc -z 127.0.0.1 11211
+
+  driver:
+    <<: *node
+    profiles: [driver]
+    restart: "no"
+    command: noc --help
+    volumes: ["${NOC_DATA:-.}:/host:ro"]
+    depends_on:
+      nodemanager: {condition: service_healthy}
+      historyserver: {condition: service_healthy}
+      memcached: {condition: service_healthy}
+
+volumes:
+  namenode:
+  datanode:
