@@ -1,0 +1,31 @@
+"""What every reader takes and yields."""
+
+from dataclasses import dataclass
+
+from noc_core.errors import InputError
+
+# Of one record as it stands in the file. War and Peace has about three million.
+MAX_DOCUMENT_CHARACTERS = 10_000_000
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    text_field: str = "text"
+    id_field: str = "id"
+    encoding: str = "utf-8"
+    file_per_document: bool = False
+
+
+@dataclass
+class Document:
+    id: str
+    text: str | None  # None only when there are runs
+    runs: list[list[str]] | None = None  # ready-made, so not to be tokenised
+    label: str | None = None
+    place: str = ""  # file:line, for messages
+
+
+def too_large(place: str, remedy: str = "Split it into smaller documents.") -> InputError:
+    return InputError(
+        f"{place}: the document is over the limit of {MAX_DOCUMENT_CHARACTERS:,} characters. {remedy}"
+    )
