@@ -14,7 +14,7 @@ def seat_topics(
     seeds: NDArray[np.uint64],
     passes: int,
 ) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int64]]:
-    """`seeds` is [topic], and the other arrays are [row]; `direct` counts tokens whose whole context the row is.
+    """`seeds` is [topic], and the other arrays are [row]. `direct` leaves out tokens with a longer context.
 
     Returns customers [row], tables [row], and the powers of (1 - discount) [context length].
     """

@@ -85,7 +85,7 @@ def make_runner(
 
 
 def stop_abandoned(run_folder: str) -> None:
-    """Kill the application that a killed driver left. Its scratch folder is the sign that there may be one."""
+    """Kill the application that a killed driver left. Its scratch folder shows that there may be one."""
     run_folder = files.absolute(run_folder)
     if files.list_folder(_scratch_root(run_folder)):
         yarn.kill_tagged(_run_tag(run_folder))
@@ -122,7 +122,7 @@ def _settings(options: HadoopOptions) -> dict[str, object]:
     settings: dict[str, object] = {
         "mapreduce.job.reduces": options.reducers,
         "mapreduce.job.maps": 1,  # the default of 2 would cut a lone input file in half
-        "mapreduce.task.io.sort.mb": min(heap // 4, 100),
+        "mapreduce.task.io.sort.mb": min(heap // 16, 100),
         # Map tasks end together, so an early reducer would only keep a container from them.
         "mapreduce.job.reduce.slowstart.completedmaps": 1,
         "mapreduce.client.progressmonitor.pollinterval": 200,

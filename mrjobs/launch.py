@@ -56,7 +56,8 @@ class JobLauncher:
                 return JobResult(records, dict(runner.counters()[0].get(COUNTER_GROUP, {})))
         except (StepFailedException, OSError) as error:
             raise NocError(
-                f"The {phase.name} job failed: {cause.text or error}\nMend that; the same command then resumes the run."
+                f"The {phase.name} job failed: {cause.text or error}\n"
+                "Mend that; the same command then resumes the run."
             ) from error
         finally:
             logging.getLogger("mrjob").removeHandler(cause)

@@ -20,7 +20,7 @@ Pair = tuple[str, Record]
 
 
 class RecordProtocol:
-    """`key TAB origin TAB base64`. Streaming splits lines at a lone CR too, so raw bytes would not survive."""
+    """`key TAB origin TAB base64`. Streaming ends a line even at a lone CR, so raw bytes would break."""
 
     def read(self, line: bytes) -> Pair:
         key, origin, payload = line.split(b"\t")

@@ -1,4 +1,4 @@
-"""Topic mixes and word probabilities of new documents. A document's result depends on it and the model alone."""
+"""Topic mixes and word probabilities of new documents. A result does not depend on the batch."""
 
 import hashlib
 from collections.abc import Sequence

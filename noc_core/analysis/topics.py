@@ -33,7 +33,10 @@ def describe_topics(model: Model, top: int) -> list[dict[str, Any]]:
             ],
             "phrases": [{"text": text(row), "count": int(counts.occurrences[row])} for row in phrases[topic]],
         }
-        return [own, *(below for child in np.flatnonzero(tree.parents == topic) for below in describe(child))]
+        return [
+            own,
+            *(below for child in np.flatnonzero(tree.parents == topic).tolist() for below in describe(child)),
+        ]
 
     return describe(0)
 

@@ -53,7 +53,8 @@ def show_progress(sweeps: int, quiet: bool) -> Iterator[Report]:
 
             def report(line: dict[str, Any]) -> None:
                 log.info(
-                    f"{line['job']}: {line['sweeps']}/{sweeps} sweeps, {line['topics']} topics, {line['seconds']:.1f} s"
+                    f"{line['job']}: {line['sweeps']}/{sweeps} sweeps, "
+                    f"{line['topics']} topics, {line['seconds']:.1f} s"
                 )
 
         log.setLevel(logging.WARNING if quiet else logging.INFO)

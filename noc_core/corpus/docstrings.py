@@ -27,7 +27,7 @@ _PACKAGES = """
     sklearn.gaussian_process sklearn.linear_model sklearn.metrics sklearn.model_selection sklearn.neighbors
     sklearn.preprocessing sklearn.tree
 """
-_WORDS_PER_SOURCE = 22_000
+_WORDS_PER_SOURCE = 30_000
 _FEWEST_WORDS = 25
 _MOST_WORDS = 400
 _LEFT_OUT = re.compile(r"tests?|testing|examples|conftest|test_.*|_?vendor")

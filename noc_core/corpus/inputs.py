@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 
-from noc_core.corpus.lines import unreadable
 from noc_core.corpus.readers import ReadOptions, find_reader, unknown_format
 from noc_core.errors import InputError
 from noc_core.storage import files
@@ -21,10 +20,7 @@ def find_files(inputs: Sequence[str], options: ReadOptions) -> list[str]:
     """Absolute paths, in the order of the inputs and sorted within each. A file is listed once."""
     found: dict[str, str] = {}
     for given in inputs:
-        try:
-            paths = _expand(given)
-        except PermissionError as error:
-            raise unreadable(error.filename or given, error) from None
+        paths = _expand(given)
         for path in paths:
             if find_reader(path, options) is None:
                 raise unknown_format(path, among_others=len(paths) > 1)
@@ -98,4 +94,4 @@ def _is_skipped(name: str) -> bool:
 
 
 def _identity(path: str) -> str:
-    return path if "://" in path else os.path.realpath(path)
+    return path if files.is_hdfs(path) else os.path.realpath(path)

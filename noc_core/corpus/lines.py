@@ -37,13 +37,12 @@ def read_lines(path: str, encoding: str) -> Iterator[str]:
             f"{path}:{number}: the gzip data is cut short or damaged ({error}). "
             "Copy the file again or, if it is not compressed, take .gz off its name."
         ) from None
-    except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
-        raise unreadable(path, error) from None
+    except FileNotFoundError:
+        raise missing_file(path) from None
 
 
-def unreadable(path: str, error: OSError) -> InputError:
-    reason = error.strerror or "no such file"
-    return InputError(f"{path}: cannot be read ({reason}). Check the path and its permissions.")
+def missing_file(path: str) -> InputError:
+    return InputError(f"{path}: no such file. Check the path.")
 
 
 def _open_text(stream: IO[bytes], path: str, encoding: str) -> IO[str]:

@@ -8,7 +8,7 @@ from typing import IO
 
 from noc_core.corpus.documents import MAX_DOCUMENT_CHARACTERS, Document, ReadOptions, too_large
 from noc_core.corpus.fields import find_columns
-from noc_core.corpus.lines import unreadable
+from noc_core.corpus.lines import missing_file
 from noc_core.errors import InputError
 from noc_core.storage import files
 
@@ -20,8 +20,8 @@ def read_parquet(path: str, options: ReadOptions) -> Iterator[Document]:
     with ExitStack() as stack:
         try:
             stream: IO[bytes] = stack.enter_context(files.open_binary(path))
-        except (FileNotFoundError, PermissionError) as error:
-            raise unreadable(path, error) from None
+        except FileNotFoundError:
+            raise missing_file(path) from None
         if not stream.seekable():  # the index is at the end of the file, and HDFS only streams
             copy = stack.enter_context(tempfile.TemporaryFile())
             shutil.copyfileobj(stream, copy)

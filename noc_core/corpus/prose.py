@@ -18,7 +18,7 @@ _MARKUP = re.compile(
     r"""
       (?: :[\w:]+: )? `+ [^`]* `+ _*    # literals, roles and formulas
     | \[ \w+ \] _                       # citations
-    | \S* (?: [_=\\{}<>%] | \w\( | \w\w\.\w ) \S*   # code in running text
+    | (?<!\S) \S* (?: [_=\\{}<>%] | \w\( | \w\w\.\w ) \S*   # code in running text
     | \b (?: True | False | None | [A-Za-z][a-z]+[A-Z]\w* ) \b
     """,
     re.VERBOSE,

@@ -40,7 +40,9 @@ class DocumentEvidence:
         choosing = np.flatnonzero(documents.places() > 0) if switched else np.zeros(0, np.int64)
 
         first, second, pairs = related_entries(*split_keys(stops.keys), tree)
-        gains = pooling_gain(stops.values[first], stops.values[second], sum(label_priors(pairs, parameters)))
+        gains = pooling_gain(
+            stops.values[first], stops.values[second], np.add(*label_priors(pairs, parameters))
+        )
         return cls(
             tables=_draw_tables(reached, parameters, random),
             stops=_histogram(stops),

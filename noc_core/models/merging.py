@@ -93,6 +93,8 @@ def _document_gains(pairs: Array, parameters: Parameters, documents: DocumentEvi
         starts = np.searchsorted(stop_topics, topics)
         lengths = np.searchsorted(stop_topics, topics, side="right") - starts
         entries, pair = ranges(starts, lengths), np.repeat(np.arange(len(pairs)), lengths)
-        costs = log_rising(sum(priors)[pair], draws[entries]) - log_rising(own_prior[pair], draws[entries])
+        costs = log_rising(np.add(*priors)[pair], draws[entries]) - log_rising(
+            own_prior[pair], draws[entries]
+        )
         gains = gains + sum_by(pair, costs * documents.stops.values[entries], len(pairs))
     return gains

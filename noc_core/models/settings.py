@@ -53,6 +53,8 @@ class Settings:
             value = getattr(self, name)
             if value is not None and not lowest <= value <= highest:
                 raise InputError(f"{option_name(name)} is {value}, and must be from {lowest} to {highest:,}.")
+        if self.kind.switched and self.ngram < 2:
+            raise InputError(f"--model {self.model} is a model of phrases, and needs --ngram 2 or more.")
 
     @property
     def kind(self) -> ModelKind:

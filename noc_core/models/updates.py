@@ -35,7 +35,9 @@ def draw_hyperparameters(
     for level, concentration in enumerate(hyper.choice_concentrations):
         here = levels[passing_topics] == level
         sizes = Tally(passes[here], documents.passes.values[here])
-        choices.append(draw_concentration(concentration, tables[levels == level + 1].sum(), sizes, random))
+        choices.append(
+            draw_concentration(concentration, int(tables[levels == level + 1].sum()), sizes, random)
+        )
     family_tables = Tally.of(tree.parents[1:], tables[1:]).values
     return replace(
         hyper,
@@ -56,7 +58,7 @@ def next_parameters(
     settings: Settings,
     random: np.random.Generator,
 ) -> tuple[Parameters, Array]:
-    """For the next sweep, with each topic's new number. Empty topics go, and every parent gets a new child."""
+    """For the next sweep, with each topic's new number. Empty topics go, and new children come."""
     tables = documents.tables.at(np.arange(len(parameters.tree)))
     used = tables > 0
     used[0] = True

@@ -75,7 +75,8 @@ def _resume(
         )
     if take_fingerprint(run, source, settings) != corpus.fingerprint:
         raise InputError(
-            f"{run.folder} holds a run on another corpus. Give the same input to resume it, or choose another -o."
+            f"{run.folder} holds a run on another corpus. "
+            "Give the same input to resume it, or choose another -o."
         )
     log.info(f"{run.folder} has {checkpoint.chain.sweeps if checkpoint.chain else 0} sweeps done")
     return checkpoint, corpus

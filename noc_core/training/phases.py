@@ -61,8 +61,11 @@ class JobResult:
 
 
 class Launcher(Protocol):
-    reducers: int
-    memcached: Sequence[str]
+    @property
+    def reducers(self) -> int: ...
+
+    @property
+    def memcached(self) -> Sequence[str]: ...
 
     def run(self, phase: Phase, folder: str, scratch: str, plan_name: str, units: int) -> JobResult:
         """Runs a job on the blocks under `folder`. `scratch` is a new folder that the caller removes."""

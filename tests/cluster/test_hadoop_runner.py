@@ -16,7 +16,7 @@ from noc_core.storage import files
 
 pytestmark = pytest.mark.cluster
 
-ONE_ATTEMPT = "-Dmapreduce.map.maxattempts=1"
+TWO_ATTEMPTS = "-Dmapreduce.map.maxattempts=2"  # Hadoop prints why an attempt failed only if another follows
 
 
 def count(run, lines, *extra, **options):
@@ -55,17 +55,17 @@ def test_four_maps_and_two_reducers(hdfs_folder):
 
 def test_a_tasks_own_message_reaches_the_driver(hdfs_folder):
     with pytest.raises(NocError, match=r"failed: Line 3 is broken"):
-        count(hdfs_folder, ["refuse"], ONE_ATTEMPT)
+        count(hdfs_folder, ["refuse"], TWO_ATTEMPTS)
 
 
 def test_an_interpreter_without_the_package_is_named(hdfs_folder):
     with pytest.raises(NocError, match=r"python.* on the nodes cannot import noc"):
-        count(hdfs_folder, "a", ONE_ATTEMPT, python_bin=f"{sys.executable} -S")
+        count(hdfs_folder, "a", TWO_ATTEMPTS, python_bin=f"{sys.executable} -S")
 
 
 def test_an_interpreter_that_is_not_there_is_named(hdfs_folder):
     with pytest.raises(NocError, match="could not start /no/python"):
-        count(hdfs_folder, "a", ONE_ATTEMPT, python_bin="/no/python")
+        count(hdfs_folder, "a", TWO_ATTEMPTS, python_bin="/no/python")
 
 
 def test_tasks_run_from_a_packed_environment(hdfs_folder, tmp_path):

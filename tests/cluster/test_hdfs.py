@@ -30,7 +30,7 @@ def test_publish_replaces_and_leaves_only_the_file(hdfs_folder, name):
     assert files.read(path) == b""
     files.publish(path, gzip.compress(data))
     with files.open_binary(path) as stream:
-        assert gzip.open(stream).read() == data
+        assert gzip.GzipFile(fileobj=stream).read() == data
     assert files.list_folder(hdfs_folder) == [name]
     assert files.size(path) == len(files.read(path))
 

@@ -15,7 +15,7 @@ def test_publish_replaces_and_leaves_only_the_file(tmp_path):
     files.publish(path, b"old")
     files.publish(path, gzip.compress(b"new"))
     with files.open_binary(path) as stream:
-        assert gzip.open(stream).read() == b"new"
+        assert gzip.GzipFile(fileobj=stream).read() == b"new"
     assert files.list_folder(f"{tmp_path}/a") == ["b.gz"]
     (tmp_path / "plain").touch()
     assert os.stat(path).st_mode == (tmp_path / "plain").stat().st_mode

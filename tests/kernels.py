@@ -1,0 +1,105 @@
+"""Sets the product's sampler up from a reference story, and compares it with the enumerated posterior."""
+
+from collections import Counter
+
+import numpy as np
+from reference.joint import Story, posterior
+
+from noc_core.arrays import Tally, pair_keys
+from noc_core.corpus.encoded import EncodedDocuments
+from noc_core.corpus.shard import Shard
+from noc_core.models.counts import Counts, Seating
+from noc_core.models.parameters import Hyperparameters, Parameters
+from noc_core.models.sampler import Assignments, build_sampler, load_dishes
+from noc_core.models.start import shared_topic_links
+from noc_core.models.tree import Tree
+
+# A chi-square's distance from its mean, in standard deviations. Correlated draws inflate it a little.
+MISFIT_LIMIT = 5
+
+
+def make_story(parents, weights, order=3, switched=False, discounted=True, base=(0.5, 0.3, 0.2)):
+    return Story(
+        parents=parents,
+        weights=weights,
+        stop_priors=[(0.8, 1.5), (1.2, 0.9), (0.7, 1.1), (1, 1)],
+        choice_concentrations=[1.3, 0.7, 2.0, 1],
+        discounts=[discount * discounted for discount in [0.3, 0.5, 0.6][:order]],
+        concentrations=[1.5, 0.6, 0.4][:order],
+        base=list(base),
+        switch_prior=(0.9, 0.6) if switched else None,
+    )
+
+
+THREE = [-1, 0, 0], [1, 0.7, 0.3]
+FIVE = [-1, 0, 0, 1, 1], [1, 0.6, 0.4, 0.25, 0.75]
+DEEP = [-1, 0, 0, 1, 3, 3], [1, 0.7, 0.3, 1, 0.4, 0.6]
+CASES = {
+    "repeated trigram": (make_story(*THREE), [[[0, 1, 2]], [[0, 1, 2]]]),
+    "one word throughout": (make_story(*THREE), [[[0, 0, 0, 0], [0, 0]]]),
+    "three levels": (make_story(*FIVE), [[[0, 1], [1]], [[0]]]),
+    "four levels": (make_story(*DEEP), [[[0, 1], [0, 1]]]),
+    "bigrams": (make_story(*THREE, order=2), [[[0, 1, 0, 1]], [[1]]]),
+    "no discount": (make_story(*THREE, discounted=False), [[[0, 1, 0], [0, 1]], [[2]]]),
+    "switch": (make_story(*THREE, switched=True), [[[0, 1, 2], [0, 1]]]),
+    "switch, repeated word": (make_story(*THREE, switched=True), [[[0, 0, 0, 1]], [[0]]]),
+    "switch, three levels": (make_story(*FIVE, switched=True), [[[0, 1]], [[0, 2]]]),
+}
+
+
+def parameters_of(story, switches=None):
+    hyper = Hyperparameters(
+        np.array(story.discounts, float),
+        np.array(story.concentrations, float),
+        1.0,
+        np.array(story.choice_concentrations, float),
+        np.array(story.stop_priors, float),
+        np.array(story.switch_prior or (1, 1), float),
+    )
+    tree = Tree(np.array(story.parents))
+    return Parameters(tree, np.array(story.weights, float), np.array(story.base), switches, hyper)
+
+
+class Chain:
+    """From random topics."""
+
+    def __init__(self, story, documents, seed=0):
+        random = np.random.default_rng(seed)
+        self.shard = Shard.of(EncodedDocuments.of(documents, int), len(story.discounts))
+        words = self.shard.documents.words
+        topics = random.integers(len(story.parents), size=len(words), dtype=np.int32)
+        links = shared_topic_links(self.shard.documents, topics)
+        self.assignments = Assignments(topics, links)
+        switches = None
+        if story.switch_prior:
+            later = np.flatnonzero(self.shard.documents.places())
+            keys = pair_keys(np.arange(len(story.base))[:, None], [0, 1])
+            switches = Tally.of(pair_keys(words[later - 1], links[later])).at(keys.ravel()).reshape(-1, 2)
+        self.parameters = parameters_of(story, switches)
+        seeds = random.integers(2**63, size=len(story.parents), dtype=np.uint64)
+        counts = Counts.of(topics, words, links, len(story.discounts))
+        self.seating, _ = Seating.draw(counts, self.parameters.hyper.processes(), self.parameters.base, seeds)
+        self.dishes = load_dishes(self.shard, self.parameters, [self.seating], np.arange(len(story.parents)))
+        self.sampler = build_sampler(self.shard, self.parameters, self.dishes, self.assignments)
+
+
+def misfit(seen, expected):
+    draws = seen.total()
+    assert set(seen) <= set(expected), "an impossible state was reached"
+    cells = [(seen[state], draws * share) for state, share in expected.items() if draws * share >= 10]
+    rest = draws - sum(due for _, due in cells)
+    if rest >= 1:
+        cells.append((draws - sum(count for count, _ in cells), rest))
+    chi_square = sum((count - due) ** 2 / due for count, due in cells)
+    return (chi_square - len(cells) + 1) / (2 * len(cells)) ** 0.5
+
+
+def chain_misfit(case, draws=60_000, thinning=12):
+    story, documents = CASES[case]
+    chain, seen = Chain(story, documents), Counter()
+    topics, links = chain.assignments.topics, chain.assignments.links
+    for seeds in np.random.default_rng(1).integers(2**63, size=(draws, thinning)).tolist():
+        for seed in seeds:
+            chain.sampler.sweep(seed)
+        seen[tuple(zip(topics.tolist(), links.tolist(), strict=True))] += 1
+    return misfit(seen, posterior(story, documents))

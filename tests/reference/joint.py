@@ -1,0 +1,115 @@
+"""The model's joint probability, written from its generative story. Slow, plain, and imports no product code.
+
+A document is a list of runs of word ids. A state gives each token, in corpus order, a (topic, link).
+"""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import product
+
+
+@dataclass
+class Story:
+    parents: list
+    weights: list  # pi
+    stop_priors: list  # by level
+    choice_concentrations: list  # by level
+    discounts: list  # by context length
+    concentrations: list
+    base: list
+    switch_prior: tuple | None = None  # (end, go on)
+
+    def path(self, topic):
+        return [*self.path(self.parents[topic]), topic] if topic else [0]
+
+
+def topic_probability(story, earlier_draws, topic):
+    earlier = [story.path(draw) for draw in earlier_draws]
+    path, probability = story.path(topic), 1.0
+    for level, node in enumerate(path):
+        if node not in story.parents:
+            break
+        arrived = [other for other in earlier if node in other]
+        went_on = [other for other in arrived if other[-1] != node]
+        stop, go_on = story.stop_priors[level]
+        going_on = (len(went_on) + go_on) / (len(arrived) + stop + go_on)
+        if node == topic:
+            return probability * (1 - going_on)
+        child, beta = path[level + 1], story.choice_concentrations[level]
+        chose_it = sum(child in other for other in went_on)
+        probability *= going_on * (chose_it + beta * story.weights[child]) / (len(went_on) + beta)
+    return probability
+
+
+def ways_to_seat(story, tables, context, word):
+    """Each way, with its probability. A table is (context, word, customers)."""
+    discount, concentration = story.discounts[len(context)], story.concentrations[len(context)]
+    here = [table for table in tables if table[0] == context]
+    customers = sum(size for _, _, size in here)
+    for index, (its_context, its_word, size) in enumerate(tables):
+        if (its_context, its_word) == (context, word):
+            joined = (*tables[:index], (context, word, size + 1), *tables[index + 1 :])
+            yield joined, (size - discount) / (customers + concentration)
+    opening = (concentration + discount * len(here)) / (customers + concentration)
+    above = ways_to_seat(story, tables, context[1:], word) if context else [(tables, story.base[word])]
+    for seated, probability in above:
+        yield (*seated, (context, word, 1)), opening * probability
+
+
+def seatings(story, customers):
+    """Every seating of one topic's (context, word) customers, with the joint probability of it and the words."""
+    found = {(): 1.0}
+    for context, word in customers:
+        following = Counter()
+        for tables, so_far in found.items():
+            for seated, probability in ways_to_seat(story, tables, context, word):
+                following[tuple(sorted(seated))] += so_far * probability
+        found = following
+    return found
+
+
+def run_states(story, length):
+    topics = range(len(story.parents))
+    for drawn in product(topics, repeat=length):
+        same = [place > 0 and drawn[place] == drawn[place - 1] for place in range(length)]
+        choices = [(False, True) if story.switch_prior and linked else (linked,) for linked in same]
+        for links in product(*choices):
+            yield tuple(zip(drawn, links, strict=True))
+
+
+def contexts(story, run, state):
+    context = ()
+    for place, (_, link) in enumerate(state):
+        context = (*context, run[place - 1]) if link else ()
+        context = context[max(0, len(context) + 1 - len(story.discounts)) :]
+        yield context
+
+
+def joint(story, documents, states):
+    """`states` has one entry for each run of the corpus."""
+    states, probability = iter(states), 1.0
+    customers, switches = {}, Counter()
+    for document in documents:
+        draws = []
+        for run in document:
+            state = next(states)
+            for place, context in enumerate(contexts(story, run, state)):
+                topic, link = state[place]
+                if story.switch_prior and place:
+                    odds = [switches[run[place - 1], side] + story.switch_prior[side] for side in (0, 1)]
+                    probability *= odds[link] / sum(odds)
+                    switches[run[place - 1], link] += 1
+                if not (story.switch_prior and link):
+                    probability *= topic_probability(story, draws, topic)
+                    draws.append(topic)
+                customers.setdefault(topic, []).append((context, run[place]))
+    for arrivals in customers.values():
+        probability *= sum(seatings(story, arrivals).values())
+    return probability
+
+
+def posterior(story, documents):
+    every = product(*(list(run_states(story, len(run))) for document in documents for run in document))
+    weights = {sum(states, ()): joint(story, documents, states) for states in every}
+    evidence = sum(weights.values())
+    return {state: weight / evidence for state, weight in weights.items()}

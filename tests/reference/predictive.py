@@ -1,0 +1,29 @@
+"""Held-out probabilities from given counts, by summing over every assignment. Imports no product code."""
+
+from reference.joint import contexts, run_states
+
+
+def word_probability(story, dishes, topic, context, word):
+    """`dishes` maps (topic, *context, word) to (customers, tables)."""
+    discount, concentration = story.discounts[len(context)], story.concentrations[len(context)]
+    below = word_probability(story, dishes, topic, context[1:], word) if context else story.base[word]
+    here = [counts for key, counts in dishes.items() if key[:-1] == (topic, *context)]
+    customers, tables = dishes.get((topic, *context, word), (0, 0))
+    backoff = concentration + discount * sum(tables for _, tables in here)
+    return (customers - discount * tables + backoff * below) / (concentration + sum(size for size, _ in here))
+
+
+def run_probability(story, dishes, mix, link_chances, run):
+    total = 0.0
+    for state in run_states(story, len(run)):
+        probability = 1.0
+        for place, context in enumerate(contexts(story, run, state)):
+            topic, link = state[place]
+            if story.switch_prior and place:
+                chance = link_chances[run[place - 1]]
+                probability *= chance if link else (1 - chance) * mix[topic]
+            else:
+                probability *= mix[topic]
+            probability *= word_probability(story, dishes, topic, context, run[place])
+        total += probability
+    return total

@@ -1,0 +1,68 @@
+from itertools import product
+
+import numpy as np
+import pytest
+from kernels import FIVE, Chain, make_story
+from reference.joint import run_states, topic_probability
+from reference.predictive import run_probability, word_probability
+
+from noc_core.analysis import inference
+from noc_core.corpus.encoded import EncodedDocuments
+from noc_core.models.model import Model
+from noc_core.models.settings import Settings
+
+MIX = np.array([0.3, 0.25, 0.05, 0.3, 0.1])
+
+
+@pytest.fixture(params=[(3, False), (3, True), (2, False), (2, True)], ids=str)
+def fitted(request):
+    order, switched = request.param
+    story = make_story(*FIVE, order=order, switched=switched)
+    chain = Chain(story, np.random.default_rng(0).choice(3, (12, 5, 6), p=[0.6, 0.3, 0.1]).tolist())
+    model = Model(Settings(ngram=order), [], [], chain.parameters, chain.seating, None, 0, None)
+    ngrams, seating = chain.seating.counts.ngrams, chain.seating
+    dishes = {
+        (topic, *ngrams.spell(row)): (seating.customers[row], seating.tables[row])
+        for row, topic in enumerate(ngrams.topics())
+    }
+    return story, model, dishes
+
+
+def test_runs_get_the_reference_probabilities_and_they_sum_to_one(fitted):
+    story, model, dishes = fitted
+    runs = list(product(range(3), repeat=4))
+    batch = inference.Batch(model, EncodedDocuments.of([[run] for run in runs], int))
+    given = batch.probabilities(np.tile(MIX, (len(runs), 1))).reshape(3, 3, 3, 3, 4)
+    for place in range(4):
+        np.testing.assert_allclose(given[..., place].sum(axis=place), 1, rtol=1e-12)
+
+    chances = None
+    if story.switch_prior:
+        odds = model.parameters.switches + story.switch_prior
+        chances = odds[:, 1] / odds.sum(axis=1)
+    for run in runs[::7]:
+        assert given[run].prod() == pytest.approx(
+            run_probability(story, dishes, MIX, chances, run), rel=1e-10
+        )
+
+
+def test_a_fitted_mix_is_the_posterior_mean(fitted, monkeypatch):
+    story, model, dishes = fitted
+    words = [2, 1, 2]
+    mean = np.zeros(5)
+    for states in product(run_states(story, 1), repeat=len(words)):
+        topics, weight = [state[0][0] for state in states], 1.0
+        for place, (topic, word) in enumerate(zip(topics, words, strict=True)):
+            weight *= topic_probability(story, topics[:place], topic)
+            weight *= word_probability(story, dishes, topic, (), word)
+        mean += [weight * topic_probability(story, topics, topic) for topic in range(5)]
+    monkeypatch.setattr(inference, "CHAINS", 20_000)
+    batch = inference.Batch(model, EncodedDocuments.of([[[word] for word in words]], int))
+    assert batch.mixes()[0] == pytest.approx(mean / mean.sum(), abs=0.004)
+
+
+def test_a_mix_depends_only_on_the_words_fitted(fitted):
+    _, model, _ = fitted
+    alone = inference.Batch(model, EncodedDocuments.of([[[0, 1], [2]]], int)).mixes()[0]
+    batch = inference.Batch(model, EncodedDocuments.of([[[1, 1, 1]], [[0, 1], [2], [0, 0]]], int))
+    assert np.array_equal(batch.mixes(np.array([3, 6]))[1], alone)
