@@ -4,27 +4,22 @@ import logging
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from importlib import import_module
 
 from mrjob.runner import MRJobRunner
 from mrjob.step import StepFailedException
 from mrjob.util import to_lines
 
-from mrjobs.coherence import CoherenceJob
-from mrjobs.fingerprint import FingerprintJob
-from mrjobs.merge_topics import MergeTopicsJob
 from mrjobs.phase_job import COUNTER_GROUP, PhaseJob, RecordProtocol
-from mrjobs.shards import ShardsJob
-from mrjobs.start import StartJob
-from mrjobs.sweep import SweepJob
-from mrjobs.vocabulary import VocabularyJob
 from noc_core.errors import NocError
 from noc_core.storage import files
 from noc_core.training.phases import JobResult, Phase
 
-JOBS: dict[str, type[PhaseJob]] = {
-    job.phase.name: job
-    for job in (VocabularyJob, FingerprintJob, ShardsJob, StartJob, SweepJob, MergeTopicsJob, CoherenceJob)
-}
+
+def job_of(phase: Phase) -> type[PhaseJob]:
+    """Each phase has a script here under its name, since mrjob ships the file that defines a job."""
+    script = vars(import_module(f"mrjobs.{phase.name}"))
+    return next(job for job in script.values() if getattr(job, "phase", None) is phase)
 
 
 @dataclass(frozen=True)
@@ -49,7 +44,7 @@ class JobLauncher:
         cause = _CauseOfFailure()
         logging.getLogger("mrjob").addHandler(cause)
         try:
-            with self._make_runner(JOBS[phase.name], arguments, scratch) as runner:
+            with self._make_runner(job_of(phase), arguments, scratch) as runner:
                 runner.run()
                 lines = to_lines(runner.cat_output())
                 records = sorted(RecordProtocol().read(line.rstrip(b"\r\n"))[1] for line in lines)

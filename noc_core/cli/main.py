@@ -1,18 +1,27 @@
 """The `noc` command."""
 
+import pkgutil
 import signal
 import sys
+from importlib import import_module
 
 import click
 
-from noc_core.cli.demo import demo
-from noc_core.cli.evaluate import evaluate
-from noc_core.cli.topics import topics
-from noc_core.cli.train import train
+from noc_core.cli import commands
 from noc_core.errors import NocError
 
 
 class _Commands(click.Group):
+    """Loads only the command that is asked for."""
+
+    def list_commands(self, context: click.Context) -> list[str]:
+        return [module.name for module in pkgutil.iter_modules(commands.__path__)]
+
+    def get_command(self, context: click.Context, name: str) -> click.Command | None:
+        if name not in self.list_commands(context):
+            return None
+        return getattr(import_module(f"{commands.__name__}.{name}"), name)
+
     def invoke(self, context: click.Context) -> object:
         try:
             return super().invoke(context)
@@ -21,7 +30,7 @@ class _Commands(click.Group):
             context.exit(error.exit_code)
 
 
-@click.group(cls=_Commands, commands=[demo, train, topics, evaluate])
+@click.group(cls=_Commands)
 @click.version_option(package_name="noc")
 def noc() -> None:
     """Learn a tree of topics, each with its own phrases. Try `noc demo`."""

@@ -44,7 +44,7 @@ def draw_hyperparameters(
         discounts=np.array([discount for discount, _ in processes]),
         concentrations=np.array([concentration for _, concentration in processes]),
         tree_concentration=draw_concentration(
-            hyper.tree_concentration, np.count_nonzero(tables), Tally.of(family_tables), random
+            hyper.tree_concentration, int(np.count_nonzero(tables)), Tally.of(family_tables), random
         ),
         choice_concentrations=np.array(choices),
         switch_prior=_draw_switch_prior(hyper.switch_prior, switch_counts(parameters, documents), random),

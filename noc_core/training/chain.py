@@ -46,7 +46,12 @@ class Chain:
             switches=np.zeros((words, 2), np.int64) if settings.kind.switched else None,
             hyper=Hyperparameters.initial(settings),
         )
-        return self._step(START, None, parameters, np.zeros(0, np.int64), start=start)
+        return self.begin(START, parameters, start)
+
+    def begin(self, phase: Phase, parameters: Parameters, opening: Any) -> ChainState:
+        """The first step, whose map tasks assign topics from the block `opening`."""
+        name = self._run.store.put(f"{step_folder(0)}/opening", opening, shared=True)
+        return self._step(phase, None, parameters, np.zeros(0, np.int64), opening=name)
 
     def advance(self, state: ChainState) -> ChainState | None:
         """MergeTopic if it is due, or else sweeps. None when the chain is at its end."""

@@ -33,7 +33,7 @@ class SweepPlan:
     seatings: list[str]  # [partition], from the step before
     new_numbers: Array  # [topic of the step before]
     sweeps: int = 0
-    start: Start | None = None
+    opening: str = ""  # the shared block that the first step assigns topics from
 
 
 @dataclass(frozen=True)
@@ -54,14 +54,14 @@ class Merged:
 
 
 def map_start(store: Store, plan: SweepPlan, unit: int) -> Iterator[Record]:
-    assert plan.start is not None
-    shard, random = _open(store, plan, unit)
-    assignments = plan.start.assign(shard.documents, len(plan.parameters.base), random)
-    yield from _emit(store, plan, unit, shard, assignments, random)
+    start = store.get(Start, plan.opening, shared=True)
+    shard, random = open_shard(store, plan, unit)
+    assignments = start.assign(shard.documents, len(plan.parameters.base), random)
+    yield from emit_counts(store, plan, unit, shard, assignments, random)
 
 
 def map_sweep(store: Store, plan: SweepPlan, unit: int) -> Iterator[Record]:
-    shard, random = _open(store, plan, unit)
+    shard, random = open_shard(store, plan, unit)
     assignments = _renumbered(store, plan, unit, shard)
     seatings = (store.get(Seating, name, shared=True) for name in plan.seatings)
     dishes = load_dishes(shard, plan.parameters, seatings, plan.new_numbers)
@@ -73,12 +73,12 @@ def map_sweep(store: Store, plan: SweepPlan, unit: int) -> Iterator[Record]:
     moves, ambiguity = sampler.sweep_and_measure(last_seed)
     yield Record("effort", f"{unit:06}", pack(Effort(time.perf_counter() - began, *moves)))
     del sampler, dishes
-    yield from _emit(store, plan, unit, shard, assignments, random, ambiguity)
+    yield from emit_counts(store, plan, unit, shard, assignments, random, ambiguity)
 
 
 def map_merge(store: Store, plan: SweepPlan, unit: int) -> Iterator[Record]:
-    shard, random = _open(store, plan, unit)
-    yield from _emit(store, plan, unit, shard, _renumbered(store, plan, unit, shard), random)
+    shard, random = open_shard(store, plan, unit)
+    yield from emit_counts(store, plan, unit, shard, _renumbered(store, plan, unit, shard), random)
 
 
 def reduce_counts(store: Store, plan: SweepPlan, key: str, records: list[Record]) -> list[Record]:
@@ -97,7 +97,7 @@ def reduce_counts(store: Store, plan: SweepPlan, key: str, records: list[Record]
     return [Record("merged", key, pack(merged))]
 
 
-def _open(store: Store, plan: SweepPlan, unit: int) -> tuple[Shard, np.random.Generator]:
+def open_shard(store: Store, plan: SweepPlan, unit: int) -> tuple[Shard, np.random.Generator]:
     return store.get(Shard, plan.shards[unit]), generator(plan.seed, plan.step, Purpose.SHARD, unit)
 
 
@@ -110,7 +110,7 @@ def _renumbered(store: Store, plan: SweepPlan, unit: int, shard: Shard) -> Assig
     )
 
 
-def _emit(
+def emit_counts(
     store: Store,
     plan: SweepPlan,
     unit: int,

@@ -57,7 +57,7 @@ def ways_to_seat(story, tables, context, word):
 
 
 def seatings(story, customers):
-    """Every seating of one topic's (context, word) customers, with the joint probability of it and the words."""
+    """Every seating of one topic's (context, word) customers, with its joint probability with the words."""
     found = {(): 1.0}
     for context, word in customers:
         following = Counter()

@@ -30,8 +30,9 @@ def test_the_chance_of_sitting_alone(discount, customers):
     if customers < 1024:
         np.testing.assert_allclose(given, exact, rtol=1e-5)
     else:
-        np.testing.assert_allclose(given, exact, atol=2e-4)
-        np.testing.assert_allclose(given[20:], exact[20:], rtol=0.01)
+        # The bounds that docs/models.md gives for the saddle-point approximation.
+        np.testing.assert_allclose(given, exact, atol=1.1e-3)
+        np.testing.assert_allclose(given[20:], exact[20:], rtol=0.025)
 
 
 def test_reducers_seat_counts_as_the_posterior_would():

@@ -7,9 +7,9 @@ import click
 
 from mrjobs.launch import JobLauncher
 from noc_core.analysis.topics import describe_topics
+from noc_core.cli.commands.topics import print_tree
+from noc_core.cli.commands.train import run_training
 from noc_core.cli.options import quiet_option
-from noc_core.cli.topics import print_tree
-from noc_core.cli.train import run_training
 from noc_core.corpus.docstrings import demo_documents
 from noc_core.corpus.readers import ReadOptions
 from noc_core.models.settings import Settings

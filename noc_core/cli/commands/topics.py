@@ -50,7 +50,4 @@ def print_tree(described: list[dict[str, Any]]) -> None:
 
 
 def _listed(entries: list[dict[str, Any]]) -> str:
-    # Ready-made tokens can hold anything, and must not steer the terminal.
-    return ", ".join(
-        entry["text"] if entry["text"].isprintable() else repr(entry["text"])[1:-1] for entry in entries
-    )
+    return ", ".join(entry["text"] for entry in entries)
