@@ -15,3 +15,6 @@ def fit_mixes(
 
 def score_tokens(sampler: Sampler, mixes: NDArray[np.float64]) -> NDArray[np.float64]:
     """[token]: its probability given the run so far, by the forward algorithm."""
+
+def decode_tokens(sampler: Sampler, mixes: NDArray[np.float64]) -> None:
+    """Leaves each run's most probable topics and links in the sampler's assignments."""

@@ -105,3 +105,55 @@ def score_tokens(Sampler sampler, const double[:, ::1] mixes):
                         out[token] += belief[0, topic]
                     total = out[token]
     return probabilities
+
+
+def decode_tokens(Sampler sampler, const double[:, ::1] mixes):
+    cdef State* state = &sampler.state
+    cdef int topics = state.mix.topics, top = state.words.order - 1
+    if mixes.shape[0] != sampler.document_starts.shape[0] - 1 or mixes.shape[1] != topics:
+        raise ValueError("expected a mix for each document")
+    cdef double[:, ::1] word = np.zeros((top + 1, topics))
+    cdef double[::1] inverse = np.zeros(topics)
+    # Viterbi, over [place, context length, topic].
+    cdef double[:, :, ::1] best = np.zeros((MAX_RUN, top + 1, topics))
+    cdef Py_ssize_t document, run, first
+    cdef int place, topic, length, size, leader
+    cdef bint switched = state.switches != NULL
+    cdef double link, lead, runner_up, arriving
+    with nogil:
+        for document in range(mixes.shape[0]):
+            for run in range(sampler.document_starts[document], sampler.document_starts[document + 1]):
+                first = sampler.run_starts[run]
+                size = sampler.run_starts[run + 1] - first
+                leader, lead, runner_up = -1, 1, 1
+                for place in range(size):
+                    best[place, :, :] = 0
+                    predict_all(state.words, first + place, min(place, top), word, inverse)
+                    link = link_chance(state, first + place) if place and switched else 0
+                    for topic in range(topics):
+                        arriving = runner_up if topic == leader else lead
+                        best[place, 0, topic] = arriving * (1 - link) * mixes[document, topic] * word[0, topic]
+                        for length in range(1, min(place, top) + 1):
+                            arriving = max(best[place - 1, length - 1, topic], best[place - 1, top, topic] * (length == top))
+                            best[place, length, topic] = arriving * (link if switched else mixes[document, topic]) * word[length, topic]
+                    lead = best_state(best, place, -1, &length, &leader)
+                    # Without a switch, a fresh word has another topic than the one before.
+                    runner_up = lead if switched or place == size - 1 else best_state(best, place, leader, &length, &topic)
+                best_state(best, size - 1, -1, &length, &topic)
+                for place in range(size - 1, -1, -1):
+                    state.topics[first + place], state.links[first + place] = topic, length > 0
+                    if length == 0 and place:
+                        best_state(best, place - 1, -1 if switched else topic, &length, &topic)
+                    elif length and not (length == top and best[place - 1, top, topic] > best[place - 1, top - 1, topic]):
+                        length -= 1
+
+
+cdef double best_state(const double[:, :, ::1] best, int place, int barred, int* length, int* topic) noexcept nogil:
+    cdef double highest = 0
+    cdef int each_length, each_topic
+    length[0] = topic[0] = 0
+    for each_length in range(best.shape[1]):
+        for each_topic in range(best.shape[2]):
+            if best[place, each_length, each_topic] > highest and each_topic != barred:
+                highest, length[0], topic[0] = best[place, each_length, each_topic], each_length, each_topic
+    return highest

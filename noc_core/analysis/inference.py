@@ -2,10 +2,11 @@
 
 import hashlib
 from collections.abc import Sequence
+from copy import deepcopy
 
 import numpy as np
 
-from cython_ext.inference import fit_mixes, score_tokens
+from cython_ext.inference import decode_tokens, fit_mixes, score_tokens
 from noc_core.arrays import Array
 from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.corpus.shard import Shard
@@ -31,13 +32,26 @@ class Batch:
         self._documents = documents
         self._shard = shard = Shard.of(documents, model.settings.ngram)
         dishes = load_dishes(shard, model.parameters, [model.seating], np.arange(len(model.parameters.tree)))
-        blank = Assignments(
+        self._assignments = Assignments(
             np.zeros(len(documents.words), np.int32), np.zeros(len(documents.words), np.uint8)
         )
-        self._sampler = build_sampler(shard, model.parameters, dishes, blank)
+        self._sampler = build_sampler(shard, model.parameters, dishes, self._assignments)
 
     def mixes(self, token_ends: Array | None = None) -> Array:
         """[document, topic], fitted to each document's tokens before its end; by default, to all of them."""
+        return self._fit(token_ends, 0, CHAINS, BURN_IN, SAMPLES)
+
+    def draw(self, sweeps: int, seed: int) -> Assignments:
+        """The end of one short chain for each document."""
+        self._fit(None, seed, 1, sweeps - 1, 1)
+        return deepcopy(self._assignments)
+
+    def decode(self, mixes: Array) -> Assignments:
+        """The most probable topics and links of each run, given its document's mix."""
+        decode_tokens(self._sampler, mixes)
+        return deepcopy(self._assignments)
+
+    def _fit(self, token_ends: Array | None, seed: int, chains: int, burn_in: int, samples: int) -> Array:
         starts, cut = self._documents.token_starts(), self._shard.documents
         token_ends = starts[1:] if token_ends is None else token_ends
         words = self._documents.words.astype("<i4")
@@ -46,9 +60,8 @@ class Batch:
             for start, end in zip(starts, token_ends, strict=False)
         ]
         fitted_runs = np.searchsorted(cut.run_starts, token_ends) - cut.document_starts[:-1]
-        return fit_mixes(
-            self._sampler, fitted_runs, np.frombuffer(b"".join(digests), "<u8"), CHAINS, BURN_IN, SAMPLES
-        )
+        seeds = np.frombuffer(b"".join(digests), "<u8") ^ np.uint64(seed)
+        return fit_mixes(self._sampler, fitted_runs, seeds, chains, burn_in, samples)
 
     def probabilities(self, mixes: Array) -> Array:
         """[token]: given the document's mix and the earlier words of the run."""

@@ -13,8 +13,9 @@ def word_probability(story, dishes, topic, context, word):
     return (customers - discount * tables + backoff * below) / (concentration + sum(size for size, _ in here))
 
 
-def run_probability(story, dishes, mix, link_chances, run):
-    total = 0.0
+def run_probabilities(story, dishes, mix, link_chances, run):
+    """Of the run jointly with each of its states."""
+    states = {}
     for state in run_states(story, len(run)):
         probability = 1.0
         for place, context in enumerate(contexts(story, run, state)):
@@ -25,5 +26,5 @@ def run_probability(story, dishes, mix, link_chances, run):
             else:
                 probability *= mix[topic]
             probability *= word_probability(story, dishes, topic, context, run[place])
-        total += probability
-    return total
+        states[state] = probability
+    return states

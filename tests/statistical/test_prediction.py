@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from kernels import FIVE, Chain, make_story
 from reference.joint import run_states, topic_probability
-from reference.predictive import run_probability, word_probability
+from reference.predictive import run_probabilities, word_probability
 
 from noc_core.analysis import inference
 from noc_core.corpus.encoded import EncodedDocuments
@@ -40,10 +40,12 @@ def test_runs_get_the_reference_probabilities_and_they_sum_to_one(fitted):
     if story.switch_prior:
         odds = model.parameters.switches + story.switch_prior
         chances = odds[:, 1] / odds.sum(axis=1)
+    decoded = batch.decode(np.tile(MIX, (len(runs), 1)))
+    best = np.stack([decoded.topics, decoded.links], axis=1).reshape(3, 3, 3, 3, 4, 2)
     for run in runs[::7]:
-        assert given[run].prod() == pytest.approx(
-            run_probability(story, dishes, MIX, chances, run), rel=1e-10
-        )
+        states = run_probabilities(story, dishes, MIX, chances, run)
+        assert given[run].prod() == pytest.approx(sum(states.values()), rel=1e-10)
+        assert states[tuple(map(tuple, best[run].tolist()))] == pytest.approx(max(states.values()), rel=1e-10)
 
 
 def test_a_fitted_mix_is_the_posterior_mean(fitted, monkeypatch):
