@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 
-from noc_core.corpus.readers import ReadOptions, find_reader, unknown_format
+from noc_core.corpus.readers import Document, ReadOptions, find_reader, read_documents, unknown_format
 from noc_core.errors import InputError
 from noc_core.storage import files
 
@@ -14,6 +14,16 @@ _WILDCARD = re.compile(r"[*?[]")
 # Hidden files, Hadoop's markers and Office's lock files.
 _SKIPPED_PREFIXES = (".", "_", "~$")
 _SKIPPED_NAMES = {"thumbs.db", "desktop.ini"}
+
+
+def read_inputs(inputs: Sequence[str], options: ReadOptions) -> Iterator[Document]:
+    """The documents of all the inputs, in order. A wrong path is refused before anything is read."""
+    paths = find_files(inputs, options)
+    return (
+        document
+        for path, name in zip(paths, name_files(paths), strict=True)
+        for document in read_documents(path, options, name)
+    )
 
 
 def find_files(inputs: Sequence[str], options: ReadOptions) -> list[str]:
