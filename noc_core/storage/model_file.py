@@ -2,19 +2,31 @@
 
 from noc_core.errors import InputError
 from noc_core.models.model import Model
-from noc_core.storage import files
+from noc_core.storage import files, versions
 from noc_core.storage.blocks import unpack
 
 MODEL_FILE = "model.noc"
 
 
-def read_model(path: str) -> Model:
-    """From a model file, or a run's folder."""
-    if files.is_folder(path):
-        path = files.join(path, MODEL_FILE)
+def model_path(model: str) -> str:
+    """The file that MODEL means: itself, a run's model, or that of a store's current version."""
+    if not files.is_folder(model):
+        return model
+    if not versions.is_store(model):
+        return files.join(model, MODEL_FILE)
+    current = versions.read_index(model).current
+    if current is None:
+        raise InputError(f"{model} has no version yet. Publish one with `noc retrain`.")
+    return files.join(versions.version_folder(model, current), MODEL_FILE)
+
+
+def read_model(model: str) -> Model:
+    path = model_path(model)
     try:
         return unpack(Model, files.read(path), path)
     except FileNotFoundError:
+        if model_path(model) != path:  # a retrain has just replaced that version and deleted it
+            return read_model(model)
         raise InputError(
             f"{path}: no such model. Check the path, or finish training with `noc train`."
         ) from None

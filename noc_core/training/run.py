@@ -14,6 +14,7 @@ from noc_core.models.settings import Settings
 from noc_core.storage import files
 from noc_core.storage.blocks import pack, unpack
 from noc_core.storage.model_file import MODEL_FILE
+from noc_core.storage.versions import INDEX_FILE
 from noc_core.training.phases import JobResult, Launcher, Phase, Store
 
 CHECKPOINT_FILE = "checkpoint.noc"
@@ -32,6 +33,8 @@ class Corpus:
     documents: int  # with at least one word of the vocabulary
     shards: list[str]
     sample: str
+    lottery: str | None = None  # drawn only for a store
+    held_out_share: float = 0.0  # documents with a lower lot are in no shard
 
     @property
     def tokens(self) -> int:
@@ -92,6 +95,14 @@ class Run:
             if name not in needed:
                 files.remove(files.join(self.work, name))
 
+    def clear(self) -> None:
+        """Forgets the run. The runner's folder stays, since it tells of jobs that outlived their driver."""
+        files.remove(files.join(self.folder, CHECKPOINT_FILE))
+        for name in files.list_folder(self.folder):
+            if name != ".hadoop":
+                files.remove(files.join(self.folder, name))
+        self.metrics = []
+
     def launch(self, phase: Phase, plan: Any, units: int) -> JobResult:
         # A name of its own keeps a job that outlived its driver from writing into this one's output.
         scratch = f"job-{phase.name}-{uuid.uuid4().hex[:12]}"
@@ -122,6 +133,8 @@ def check_usable(folder: str) -> None:
     if files.exists(folder) and not files.is_folder(folder):
         raise InputError(f"{folder} is a file, and a run needs a folder. Choose another -o.")
     names = files.list_folder(folder)
+    if INDEX_FILE in names:
+        raise InputError(f"{folder} is a store. Use `noc retrain`, or choose another -o.")
     if CHECKPOINT_FILE not in names:
         for name in {MODEL_FILE, METRICS_FILE}.intersection(names):
             raise InputError(

@@ -1,0 +1,45 @@
+"""Picks documents by their content, so that each is picked again whatever else the corpus holds."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from noc_core.arrays import Array
+from noc_core.corpus.documents import Document
+from noc_core.corpus.encoded import EncodedDocuments
+
+MOST_HELD_OUT = 0.05
+FEWEST_DOCUMENTS = 100  # a smaller corpus has none to spare
+
+
+@dataclass(frozen=True)
+class Lottery:
+    """The documents with the lowest lots. A lot is a hash of the text, from 0 to 1."""
+
+    documents: EncodedDocuments
+    lots: Array  # [document]
+
+    @classmethod
+    def join(cls, parts: Sequence["Lottery"]) -> "Lottery":
+        """By rising lot, with one copy of each text."""
+        lots = np.concatenate([part.lots for part in parts])
+        joined = cls(EncodedDocuments.concatenate([part.documents for part in parts]), lots)
+        return joined.select(np.unique(lots, return_index=True)[1])
+
+    def select(self, documents: Array) -> "Lottery":
+        return Lottery(self.documents.select(documents), self.lots[documents])
+
+
+def lot_of(document: Document) -> float:
+    """Part of the store's format: another rule would test old versions on what they were trained on."""
+    text = json.dumps(document.runs) if document.runs is not None else (document.text or "")
+    # Saving the file with other line ends must not make its documents new.
+    content = " ".join(text.split()).encode(errors="surrogatepass")
+    return (int.from_bytes(hashlib.blake2b(content, digest_size=8).digest(), "big") >> 11) / 2**53
+
+
+def share_to_hold_out(wanted: int, documents: int) -> float:
+    return min(wanted / documents, MOST_HELD_OUT) if documents >= FEWEST_DOCUMENTS else 0.0

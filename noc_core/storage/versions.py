@@ -1,0 +1,77 @@
+"""A store's index of versions (docs/retraining.md, "The store"). Replacing it is the one atomic switch."""
+
+import json
+from dataclasses import asdict, dataclass, field, fields, replace
+
+from noc_core.errors import InputError
+from noc_core.storage import files
+
+FORMAT = 1
+INDEX_FILE = "store.json"
+VERSIONS_FOLDER = "versions"
+
+
+@dataclass(frozen=True)
+class Version:
+    version: int
+    previous: int | None  # the version that was current when this one was trained
+    published: str  # ISO 8601, in UTC
+    start: str  # "cold" or "warm"
+    recipe: str  # a digest of the corpus and the settings
+    documents: int  # trained on
+    tokens: int
+    topics: int
+    held_out_share: float
+    perplexity: float | None  # on the gate's documents, as is the next
+    previous_perplexity: float | None
+    changes: dict[str, int]  # topics kept, born, merged, retired and moved
+    overridden: list[str]  # the gate's objections, if it was forced
+
+
+@dataclass(frozen=True)
+class Index:
+    current: int | None = None
+    next_id: int = 0  # only rises, so that no id ever means two topics
+    versions: list[Version] = field(default_factory=list)  # oldest first
+
+    def find(self, number: int | None) -> Version | None:
+        return next((version for version in self.versions if version.version == number), None)
+
+    def keeping(self, newest: int) -> "Index":
+        """Without the older versions, unless one is current."""
+        wanted = {self.current, *(version.version for version in self.versions[-newest:])}
+        return replace(self, versions=[version for version in self.versions if version.version in wanted])
+
+
+def is_store(path: str) -> bool:
+    return files.exists(files.join(path, INDEX_FILE))
+
+
+def version_folder(store: str, number: int) -> str:
+    return files.join(store, VERSIONS_FOLDER, f"{number:06}")
+
+
+def read_index(store: str) -> Index:
+    path = files.join(store, INDEX_FILE)
+    try:
+        table = json.loads(files.read(path))
+        if table["format"] > FORMAT:
+            raise InputError(
+                f"{path} has format version {table['format']}, and this noc reads up to {FORMAT}. "
+                "Upgrade noc."
+            )
+        versions = [Version(*(entry[item.name] for item in fields(Version))) for entry in table["versions"]]
+        index = Index(table["current"], int(table["next_id"]), versions)
+        if index.versions and not index.find(index.current):
+            raise ValueError("its current version is not listed")
+        return index
+    except FileNotFoundError:
+        raise InputError(f"{store} is not a store. Check the path, or make one with `noc retrain`.") from None
+    except (KeyError, TypeError, ValueError) as error:
+        raise InputError(f"{path} is damaged ({error}). Restore it from a copy.") from None
+
+
+def write_index(store: str, index: Index) -> None:
+    """Only while holding the store's lock."""
+    text = json.dumps({"format": FORMAT, **asdict(index)}, indent=1, allow_nan=False)
+    files.publish(files.join(store, INDEX_FILE), f"{text}\n".encode())
