@@ -29,3 +29,10 @@ def too_large(place: str, remedy: str = "Split it into smaller documents.") -> I
     return InputError(
         f"{place}: the document is over the limit of {MAX_DOCUMENT_CHARACTERS:,} characters. {remedy}"
     )
+
+
+def repeated_id(document_id: str, place: str, first_place: str) -> InputError:
+    return InputError(
+        f"{place}: the id {document_id!r} is also at {first_place}. "
+        "Give each document its own id, or name another field with --id-field."
+    )
