@@ -12,9 +12,8 @@ import uuid
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from mrjob.fs.composite import CompositeFilesystem
 from mrjob.fs.local import LocalFilesystem
@@ -26,6 +25,10 @@ from mrjobs import hadoop_task, yarn
 from mrjobs.hadoop_files import WebFilesystem
 from noc_core.errors import InputError, NocError
 from noc_core.storage import files, webhdfs
+from noc_core.storage.hdfs_client import split, user
+
+if TYPE_CHECKING:
+    from mrjobs.launch import JobLauncher
 
 log = logging.getLogger(__name__)
 
@@ -33,95 +36,118 @@ ENVIRONMENT = "environment"  # the archive's folder in a task's working director
 
 # What Hadoop's words for a failed attempt mean when the task could leave no reason of its own.
 HINTS = {
-    f"failed with code {hadoop_task.PACKAGE_MISSING}": (
-        "{python} on the nodes cannot import noc or its dependencies. "
-        "Install it there, or ship an archive from scripts/pack_environment.py."
-    ),
     f"failed with code {hadoop_task.REASON_NOT_SAVED}": (
         "a task could not write to HDFS. Check that it has room, and that the nodes can reach WebHDFS."
     ),
-    "failed with code 137": "a task was killed, probably for lack of memory. Raise the container memory.",
-    "Cannot run program": "the nodes could not start {python}. Name an interpreter that they have.",
+    "failed with code 137": "a task was killed, probably for lack of memory. Raise --container-memory.",
+    "is running beyond": "a task outgrew its container. Raise --container-memory or --shards.",
+    "Java heap space": "a task's JVM ran out of memory. Raise --container-memory.",
+    "failed with code 127": "the nodes lack the Python that {python} starts. Install it there.",
+    "Cannot run program": "the nodes could not start {python}. Name their interpreter with --python-bin.",
 }
 
 
-@dataclass(frozen=True)
-class HadoopOptions:
-    queue: str | None = None
-    memory_mb: int = 2048  # of each task's container
-    reducers: int = 1
-    python_bin: str | None = None  # on the nodes; by default the archive's, else python3
-    environment: str | None = None  # an archive from scripts/pack_environment.py, local or on HDFS
+def check_reach(inputs: Sequence[str], folder: str) -> None:
+    for path in (*inputs, folder):
+        if not files.is_hdfs(path):
+            raise InputError(
+                f"Tasks on Hadoop cannot reach {path}. Give hdfs:// paths for the input and the output; "
+                "`hadoop fs -put` copies files there."
+            )
+        if webhdfs.task_environment(path) != webhdfs.task_environment(inputs[0] if inputs else folder):
+            raise InputError(f"{inputs[0]} and {path} are on different NameNodes. Put them on one.")
+    if odd := re.search(r"[^\w./=+@-]", split(folder)[1], re.ASCII):
+        raise InputError(
+            f"Hadoop Streaming would misread the {odd[0]!r} in {folder}. "
+            "Choose a path of ASCII letters, digits and . _ - = + @."
+        )
 
 
 def make_runner(
-    job: type[MRJob], arguments: Sequence[str], run_folder: str, options: HadoopOptions
+    job: type[MRJob], arguments: Sequence[str], tasks: Sequence[str], folder: str, options: "JobLauncher"
 ) -> "Runner":
-    """A runner to use in a `with` block, while holding the run's lock."""
-    if not files.is_hdfs(run_folder):
-        raise InputError(f"Tasks on Hadoop cannot reach {run_folder}. Put the run on hdfs://.")
-    run_folder = files.absolute(run_folder)
-    stop_abandoned(run_folder)
+    """A runner for a `with` block, with a map task for each line. No other driver may be using `folder`."""
+    check_reach((), folder)
+    folder = files.absolute(folder)
+    stop_abandoned(folder)
     tag = f"noc-job-{uuid.uuid4().hex}"
-    scratch = files.join(_scratch_root(run_folder), tag)
-    given = job([*arguments, "--runner=hadoop", "--no-conf"])._runner_kwargs()
-    python = options.python_bin or (f"{ENVIRONMENT}/bin/python" if options.environment else "python3")
-    archives = [f"{_on_hdfs(options.environment, run_folder)}#{ENVIRONMENT}"] if options.environment else []
-    tags = {"mapreduce.job.tags": f"{_run_tag(run_folder)},{tag}"}
-    name = {"mapreduce.job.name": f"noc {job.__name__}"}
-    variables = {**webhdfs.task_environment(run_folder), "NOC_FAILURES": files.join(scratch, "failures")}
+    scratch = files.join(_scratch_root(folder), tag)
+    task_list = files.join(scratch, "tasks")
+    described = job([task_list, *arguments, "--runner=hadoop", "--no-conf"])
+    python = options.python_bin or (f"{ENVIRONMENT}/bin/python" if options.archive else "python3")
+    jobconf = {
+        "mapreduce.job.name": f"noc {job.__name__}",
+        **_settings(options),
+        **dict(setting.split("=", 1) for setting in options.jobconf),
+        "mapreduce.job.reduces": options.reducers if described.steps()[0]["reducer"] else 0,
+        "mapreduce.job.tags": f"{_run_tag(folder)},{tag}",
+    }
     own = {
         "bootstrap_mrjob": False,
         "check_input_paths": False,
         "read_logs": False,
         "hadoop_tmp_dir": scratch,
+        "hadoop_input_format": "org.apache.hadoop.mapred.lib.NLineInputFormat",
         "python_bin": [*shlex.split(python), "hadoop_task.py"],
-        "upload_files": [*(given.get("upload_files") or ()), hadoop_task.__file__],
-        "upload_archives": archives,
-        "cmdenv": {**variables, **(given.get("cmdenv") or {})},
-        "jobconf": {**_settings(options), **name, **(given.get("jobconf") or {}), **tags},
+        "upload_files": [hadoop_task.__file__],
+        "upload_archives": [f"{_on_hdfs(options.archive, folder)}#{ENVIRONMENT}"] if options.archive else [],
+        "cmdenv": {
+            **webhdfs.task_environment(folder),
+            "NOC_BUILD": _build(),
+            "NOC_FAILURES": files.join(scratch, "failures"),
+            # A task has --workers cores, however many its node has.
+            "OPENBLAS_NUM_THREADS": "1",
+        },
+        "jobconf": jobconf,
     }
-    return Runner(tag, scratch, **{**given, **own})
+    runner = Runner(tag, scratch, **{**described._runner_kwargs(), **own})
+    files.publish(task_list, "".join(f"{task}\n" for task in tasks).encode())
+    return runner
 
 
-def stop_abandoned(run_folder: str) -> None:
+def stop_abandoned(folder: str) -> None:
     """Kill the application that a killed driver left. Its scratch folder shows that there may be one."""
-    run_folder = files.absolute(run_folder)
-    if files.list_folder(_scratch_root(run_folder)):
-        yarn.kill_tagged(_run_tag(run_folder))
-        files.remove(_scratch_root(run_folder))
+    if files.list_folder(_scratch_root(folder)):
+        yarn.kill_tagged(_run_tag(folder))
+        files.remove(_scratch_root(folder))
 
 
-def _scratch_root(run_folder: str) -> str:
-    return files.join(run_folder, ".hadoop", "jobs")
+def _scratch_root(folder: str) -> str:
+    return files.join(folder, "hadoop")
 
 
-def _run_tag(run_folder: str) -> str:
+def _run_tag(folder: str) -> str:
     # Not the NameNode's name, which can be spelt in several ways.
-    identity = f"{webhdfs.status(run_folder)['fileId']} {run_folder.split('/', 3)[3]}"
+    identity = f"{webhdfs.status(folder)['fileId']} {split(folder)[1]}"
     return f"noc-run-{hashlib.sha256(identity.encode()).hexdigest()[:24]}"
 
 
 @cache
-def _on_hdfs(archive: str, run_folder: str) -> str:
-    """Upload a local archive once for the run, so that each node also unpacks it once."""
+def _build() -> str:
+    return ",".join(f"{name}={version}" for name, version in hadoop_task.installed_build().items())
+
+
+def _on_hdfs(archive: str, folder: str) -> str:
+    """A local archive goes to the user's home on HDFS once, so that each node also unpacks it once."""
     if not files.exists(archive):
         raise InputError(f"There is no archive {archive}. Make one with scripts/pack_environment.py.")
     if files.is_hdfs(archive):
         return files.absolute(archive)
-    data = files.read(archive)
-    name = f"{hashlib.sha256(data).hexdigest()[:24]}.tar.gz"
-    path = files.join(run_folder, ".hadoop", name)
+    path = f"hdfs://{split(folder)[0]}/user/{user()}/.noc/{_digest_of(archive, os.path.getmtime(archive))}.tar.gz"
     if not files.exists(path):
-        files.publish(path, data)
+        files.publish(path, files.read(archive))
     return path
 
 
-def _settings(options: HadoopOptions) -> dict[str, object]:
-    heap = max(options.memory_mb // 4, 200)  # the JVM only moves records; the rest is for Python
+@cache
+def _digest_of(archive: str, _modified: float) -> str:
+    return hashlib.sha256(files.read(archive)).hexdigest()[:24]
+
+
+def _settings(options: "JobLauncher") -> dict[str, object]:
+    heap = max(options.container_memory // 4, 200)  # the JVM only moves records; the rest is for Python
     settings: dict[str, object] = {
-        "mapreduce.job.reduces": options.reducers,
-        "mapreduce.job.maps": 1,  # the default of 2 would cut a lone input file in half
+        "stream.map.input.ignoreKey": "true",
         "mapreduce.task.io.sort.mb": min(heap // 16, 100),
         # Map tasks end together, so an early reducer would only keep a container from them.
         "mapreduce.job.reduce.slowstart.completedmaps": 1,
@@ -130,7 +156,7 @@ def _settings(options: HadoopOptions) -> dict[str, object]:
         "yarn.resourcemanager.connect.max-wait.ms": 60_000,
     }
     for kind in ("map", "reduce"):
-        settings[f"mapreduce.{kind}.memory.mb"] = options.memory_mb
+        settings[f"mapreduce.{kind}.memory.mb"] = options.container_memory
         settings[f"mapreduce.{kind}.java.opts"] = f"-Xmx{heap}m"
     if options.queue:
         settings["mapreduce.job.queuename"] = options.queue

@@ -2,18 +2,30 @@
 
 import logging
 import os
+import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import import_module
+from pathlib import Path
 
 from mrjob.runner import MRJobRunner
 from mrjob.step import StepFailedException
 from mrjob.util import to_lines
 
 from mrjobs.phase_job import COUNTER_GROUP, PhaseJob, RecordProtocol
-from noc_core.errors import NocError
+from noc_core.errors import InputError, NocError
 from noc_core.storage import files
 from noc_core.training.phases import JobResult, Phase
+
+RUNNERS = ("inline", "local", "hadoop")
+
+# Hadoop's own counters that go into a job's line of metrics.
+ATTEMPT_COUNTERS = {
+    "Launched map tasks": "map_attempts",
+    "Launched reduce tasks": "reduce_attempts",
+    "Failed map tasks": "failed_map_attempts",
+    "Failed reduce tasks": "failed_reduce_attempts",
+}
 
 
 def job_of(phase: Phase) -> type[PhaseJob]:
@@ -24,31 +36,49 @@ def job_of(phase: Phase) -> type[PhaseJob]:
 
 @dataclass(frozen=True)
 class JobLauncher:
-    """None of these choices changes the model."""
+    """None of these choices changes the model. Those from `queue` on matter only on Hadoop."""
 
     runner: str = "inline"
     workers: int | None = None  # threads in a map task; all cores inline, else one
     reducers: int = 1
-    memcached: Sequence[str] = ()
+    memcached: Sequence[str] = ()  # HOST:PORT
+    queue: str | None = None
+    container_memory: int = 2048  # MB, for each task
+    python_bin: str | None = None  # on the nodes; by default the archive's, else python3
+    archive: str | None = None  # from scripts/pack_environment.py, local or on HDFS
+    jobconf: Sequence[str] = ()  # NAME=VALUE
+
+    def __post_init__(self) -> None:
+        if self.runner not in RUNNERS:
+            raise InputError(f"There is no runner {self.runner!r}. Choose one of {', '.join(RUNNERS)}.")
+        for setting in self.jobconf:
+            if "=" not in setting[1:]:
+                raise InputError(f"Cannot use --jobconf {setting}. Write it as NAME=VALUE.")
+
+    def check_reach(self, inputs: Sequence[str], folder: str) -> None:
+        """Refuses, before anything is written, paths that tasks could not read or work in."""
+        if self.runner == "hadoop":
+            from mrjobs import hadoop  # late, so that other runners do not load an HTTP stack
+
+            hadoop.check_reach(inputs, folder)
 
     def run(self, phase: Phase, folder: str, scratch: str, plan_name: str, units: int) -> JobResult:
         workers = self.workers or (available_cores() if self.runner == "inline" else 1)
-        per_task = units if self.runner == "inline" else workers
-        # A one-line file for each map task is the one form that every runner splits alike.
-        tasks = files.join(scratch, "tasks")
-        for first in range(0, units, per_task):
-            line = " ".join(map(str, range(first, min(first + per_task, units))))
-            files.publish(files.join(tasks, f"{first:08}"), f"{line}\n".encode())
-        arguments = [tasks, f"--folder={folder}", f"--plan={plan_name}", f"--workers={workers}"]
+        per_task = max(units, 1) if self.runner == "inline" else workers
+        tasks = [
+            " ".join(map(str, range(first, min(first + per_task, units))))
+            for first in range(0, units, per_task)
+        ]
+        arguments = [f"--folder={folder}", f"--plan={plan_name}", f"--workers={workers}"]
         arguments += [f"--memcached={server}" for server in self.memcached]
         cause = _CauseOfFailure()
         logging.getLogger("mrjob").addHandler(cause)
         try:
-            with self._make_runner(job_of(phase), arguments, scratch) as runner:
-                runner.run()
-                lines = to_lines(runner.cat_output())
-                records = sorted(RecordProtocol().read(line.rstrip(b"\r\n"))[1] for line in lines)
-                return JobResult(records, dict(runner.counters()[0].get(COUNTER_GROUP, {})))
+            if self.runner != "hadoop":
+                return self._run_here(job_of(phase), arguments, tasks)
+            from mrjobs import hadoop
+
+            return _result(hadoop.make_runner(job_of(phase), arguments, tasks, folder, self))
         except (StepFailedException, OSError) as error:
             raise NocError(
                 f"The {phase.name} job failed: {cause.text or error}\n"
@@ -57,9 +87,29 @@ class JobLauncher:
         finally:
             logging.getLogger("mrjob").removeHandler(cause)
 
-    def _make_runner(self, job: type[PhaseJob], arguments: list[str], scratch: str) -> MRJobRunner:
-        own = [f"--runner={self.runner}", "--no-conf", "--no-bootstrap-mrjob", f"--local-tmp-dir={scratch}"]
-        return job([*arguments, *own, f"--num-cores={available_cores()}"]).make_runner()
+    def _run_here(self, job: type[PhaseJob], arguments: list[str], tasks: list[str]) -> JobResult:
+        # Not under the run, which may be on HDFS or have a name that mrjob would take for a glob.
+        with tempfile.TemporaryDirectory(prefix="noc-job-", ignore_cleanup_errors=True) as scratch:
+            # mrjob cuts its input by size, and only a one-line file is sure to make one task.
+            inputs = [files.join(scratch, f"task-{number:08}") for number in range(len(tasks))]
+            for path, task in zip(inputs, tasks, strict=True):
+                Path(path).write_text(f"{task}\n")
+            own = [f"--runner={self.runner}", "--no-conf", "--no-bootstrap-mrjob", "--cleanup=NONE"]
+            own += [f"--local-tmp-dir={scratch}", f"--spill={scratch}", f"--num-cores={available_cores()}"]
+            # Keeps the script's folder off the import path, where a job's name could hide a library.
+            own += ["--cmdenv=PYTHONSAFEPATH=1"]
+            return _result(job([*inputs, *arguments, *own]).make_runner(), scratch)
+
+
+def _result(runner: MRJobRunner, spill: str | None = None) -> JobResult:
+    with runner:
+        runner.run()
+        protocol = RecordProtocol(spill)
+        records = sorted(protocol.read(line.rstrip(b"\r\n"))[1] for line in to_lines(runner.cat_output()))
+        groups = {name.strip(): group for name, group in runner.counters()[0].items()}
+    attempts = groups.get("Job Counters", {})
+    counters = {ours: attempts[theirs] for theirs, ours in ATTEMPT_COUNTERS.items() if theirs in attempts}
+    return JobResult(records, {**counters, **groups.get(COUNTER_GROUP, {})})
 
 
 class _CauseOfFailure(logging.Handler):

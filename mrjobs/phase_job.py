@@ -2,9 +2,11 @@
 
 import base64
 import threading
+import uuid
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from pathlib import Path
 from typing import Any, ClassVar
 
 from mrjob.job import MRJob
@@ -15,26 +17,42 @@ from noc_core.training.phases import Phase, Record, Store
 
 HEARTBEAT_SECONDS = 5.0
 COUNTER_GROUP = "noc"
+SPILL_BYTES = 50_000
 
 Pair = tuple[str, Record]
 
 
 class RecordProtocol:
-    """`key TAB origin TAB base64`. Streaming ends a line even at a lone CR, so raw bytes would break."""
+    """`key TAB origin TAB base64`. Streaming ends a line even at a lone CR, so raw bytes would break.
+
+    Where all tasks share the folder `spill`, a large payload stays in a file there and the line has `@name`
+    in its place. That spares encoding it and copying it through the sort.
+    """
+
+    def __init__(self, spill: str | None) -> None:
+        self._spill = spill
 
     def read(self, line: bytes) -> Pair:
-        key, origin, payload = line.split(b"\t")
-        return key.decode(), Record(key.decode(), origin.decode(), base64.b64decode(payload))
+        key, origin, text = line.split(b"\t")
+        if self._spill and text.startswith(b"@"):
+            payload = Path(self._spill, text.decode()).read_bytes()
+        else:
+            payload = base64.b64decode(text)
+        return key.decode(), Record(key.decode(), origin.decode(), payload)
 
     def write(self, key: str, record: Record) -> bytes:
-        return b"\t".join([key.encode(), record.origin.encode(), base64.b64encode(record.payload)])
+        if self._spill and len(record.payload) > SPILL_BYTES:
+            text = f"@{uuid.uuid4().hex}".encode()
+            Path(self._spill, text.decode()).write_bytes(record.payload)
+        else:
+            text = base64.b64encode(record.payload)
+        return b"\t".join([key.encode(), record.origin.encode(), text])
 
 
 class PhaseJob(MRJob):
-    """An input line lists the units of one map task."""
+    """An input line lists the units of one map task. For a map-only job, override `steps`."""
 
     phase: ClassVar[Phase]
-    INTERNAL_PROTOCOL = OUTPUT_PROTOCOL = RecordProtocol
 
     def configure_args(self) -> None:
         super().configure_args()
@@ -42,6 +60,13 @@ class PhaseJob(MRJob):
         self.add_passthru_arg("--plan", required=True, help="the name of this job's plan")
         self.add_passthru_arg("--memcached", action="append", default=[], help="HOST:PORT")
         self.add_passthru_arg("--workers", type=int, default=1, help="threads in a map task")
+        self.add_passthru_arg("--spill", help="a folder that all tasks share")
+
+    def internal_protocol(self) -> RecordProtocol:
+        return RecordProtocol(self.options.spill)
+
+    def output_protocol(self) -> RecordProtocol:
+        return self.internal_protocol()
 
     def steps(self) -> list[MRStep]:
         return [MRStep(mapper=self.map_units, reducer=self.reduce_key)]

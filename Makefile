@@ -1,0 +1,45 @@
+PYTHON ?= python3
+BIN := .venv/bin
+KERNELS := $(wildcard cython_ext/*.pyx cython_ext/*.pxd cython_ext/*.h)
+
+.PHONY: demo install test lint cluster-up cluster-down test-cluster bench experiments
+
+demo: .venv/.noc
+	$(BIN)/noc demo -o noc-demo
+
+install: .venv/.dev
+
+test: .venv/.dev
+	$(BIN)/pytest --numprocesses=auto --dist=worksteal $(TESTS)
+
+lint: .venv/.dev
+	$(BIN)/ruff format --check
+	$(BIN)/ruff check
+	$(BIN)/mypy
+	$(BIN)/stubtest cython_ext
+
+cluster-up: .venv/.dev
+	$(BIN)/python -m scripts.cluster up
+
+cluster-down: .venv/.dev
+	$(BIN)/python -m scripts.cluster down
+
+test-cluster: cluster-up
+	trap '$(BIN)/python -m scripts.cluster down' EXIT; trap 'exit 1' INT TERM; \
+	. .cluster/env && $(BIN)/pytest -m cluster --durations=10 $(or $(TESTS),tests/cluster)
+
+bench experiments: .venv/.bench
+	$(if $(DATA),,$(error Name the data folder: make $@ DATA=FOLDER))
+	$(BIN)/python -m scripts.$@ $(DATA)
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+# Each of these files records an install, which also compiles the kernels.
+.venv/.noc: pyproject.toml setup.py $(KERNELS) | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/.dev .venv/.bench: .venv/.%: pyproject.toml setup.py $(KERNELS) | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.[$*]'
+	touch .venv/.noc $@
