@@ -1,37 +1,34 @@
 """Scores a model on held-out documents (docs/evaluation.md)."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from scipy.special import entr
 
-from noc_core.analysis.inference import Batch, encode
+from noc_core.analysis.batches import document_batches
+from noc_core.analysis.inference import Batch
 from noc_core.analysis.tree_scores import tree_scores
+from noc_core.arrays import Array
+from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.corpus.readers import Document
-from noc_core.corpus.tokeniser import Tokeniser
 from noc_core.errors import InputError
 from noc_core.models.model import Model
 
-BATCH_DOCUMENTS = 4000
-BATCH_TOKENS = 500_000
-
 
 def evaluate(model: Model, documents: Iterable[Document]) -> dict[str, Any]:
-    word_ids = {word: number for number, word in enumerate(model.vocabulary)}
     log_probability, scored, skipped, read = 0.0, 0, 0, 0
     placements: Counter[tuple[str, int]] = Counter()
-    for labels, runs in _batches(model, documents):
-        encoded = encode(runs, word_ids)
+    for part in document_batches(model, documents):
+        encoded, labels = part.encoded, [document.label for document in part.documents]
         read += len(encoded)
-        skipped += sum(len(run) for document in runs for run in document) - len(encoded.words)
+        skipped += sum(len(run) for document in part.runs for run in document) - len(encoded.words)
         if not len(encoded.words):
             continue
         batch = Batch(model, encoded)
         run_counts = np.diff(encoded.document_starts)
-        halfway = encoded.run_starts[encoded.document_starts[:-1] + run_counts // 2]
-        held_out = np.arange(len(encoded.words)) >= halfway[encoded.document_of_token()]
+        halfway, held_out = halve(encoded)
         log_probability += np.log(batch.probabilities(batch.mixes(halfway))[held_out]).sum()
         scored += int(held_out.sum())
         if any(labels):
@@ -50,7 +47,13 @@ def evaluate(model: Model, documents: Iterable[Document]) -> dict[str, Any]:
     }
 
 
-def main_branches(model: Model, mixes: np.ndarray) -> np.ndarray:
+def halve(documents: EncodedDocuments) -> tuple[Array, Array]:
+    """[document]: the first token of the second half of its runs; [token]: whether it is in that half."""
+    halfway = documents.run_starts[documents.document_starts[:-1] + np.diff(documents.document_starts) // 2]
+    return halfway, np.arange(len(documents.words)) >= halfway[documents.document_of_token()]
+
+
+def main_branches(model: Model, mixes: Array) -> Array:
     """The first-level topic whose subtree holds most of each document."""
     tree = model.parameters.tree
     return (tree.subtree_sums(mixes.T) * (tree.levels() == 1)[:, None]).argmax(axis=0)
@@ -68,19 +71,3 @@ def normalised_mutual_information(pairs: Counter[tuple[str, int]]) -> float:
 
 def _entropy(counts: Counter[Any]) -> float:
     return entr(np.array(list(counts.values())) / counts.total()).sum()
-
-
-def _batches(
-    model: Model, documents: Iterable[Document]
-) -> Iterator[tuple[list[str | None], list[list[list[str]]]]]:
-    tokeniser = Tokeniser(model.stop_words)
-    labels, runs, tokens = [], [], 0
-    for document in documents:
-        labels.append(document.label)
-        runs.append(tokeniser.runs(document))
-        tokens += sum(map(len, runs[-1]))
-        if len(runs) >= BATCH_DOCUMENTS or tokens >= BATCH_TOKENS:
-            yield labels, runs
-            labels, runs, tokens = [], [], 0
-    if runs:
-        yield labels, runs

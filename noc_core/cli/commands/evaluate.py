@@ -7,8 +7,8 @@ import click
 
 from noc_core.analysis import evaluation
 from noc_core.cli.options import gather, json_option, read_options
-from noc_core.corpus.inputs import find_files
-from noc_core.corpus.readers import ReadOptions, read_documents
+from noc_core.corpus.inputs import read_inputs
+from noc_core.corpus.readers import ReadOptions
 from noc_core.storage.model_file import read_model
 
 
@@ -24,11 +24,7 @@ def evaluate(model: str, inputs: tuple[str, ...], as_json: bool, **values: Any) 
     Example:
       noc evaluate runs/reviews held-out.jsonl
     """
-    options = gather(ReadOptions, values)
-    documents = (
-        document for path in find_files(inputs, options) for document in read_documents(path, options)
-    )
-    scores = evaluation.evaluate(read_model(model), documents)
+    scores = evaluation.evaluate(read_model(model), read_inputs(inputs, gather(ReadOptions, values)))
     click.echo(
         json.dumps(scores)
         if as_json

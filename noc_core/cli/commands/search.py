@@ -1,0 +1,36 @@
+"""`noc search`."""
+
+import json
+from typing import Any
+
+import click
+
+from noc_core.analysis import search as ranking
+from noc_core.cli.options import gather, json_option, read_options
+from noc_core.corpus.inputs import read_inputs
+from noc_core.corpus.readers import ReadOptions
+from noc_core.storage.model_file import read_model
+
+
+@click.command()
+@click.argument("model")
+@click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
+@click.option(
+    "--query", required=True, metavar="TEXT", help="Adjacent words are a phrase; a comma parts them."
+)
+@click.option("--top", default=10, show_default=True, type=click.IntRange(1), help="Documents to show.")
+@json_option
+@read_options
+def search(model: str, inputs: tuple[str, ...], query: str, top: int, as_json: bool, **values: Any) -> None:
+    """Rank documents by the likelihood of a query: those that hold it, then those on its topic.
+
+    \b
+    Example:
+      noc search runs/reviews reviews.jsonl --query "battery life"
+    """
+    results = ranking.search(read_model(model), read_inputs(inputs, gather(ReadOptions, values)), query, top)
+    if as_json:
+        click.echo(json.dumps({"results": [{"id": name, "score": score} for name, score in results]}))
+        return
+    for name, score in results:
+        click.echo(f"{score:9.2f}  {name if name.isprintable() else ascii(name)}")
