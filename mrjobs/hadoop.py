@@ -25,7 +25,7 @@ from mrjobs import hadoop_task, yarn
 from mrjobs.hadoop_files import WebFilesystem
 from noc_core.errors import InputError, NocError
 from noc_core.storage import files, webhdfs
-from noc_core.storage.hdfs_client import split, user
+from noc_core.storage.hdfs_client import home, split
 
 if TYPE_CHECKING:
     from mrjobs.launch import JobLauncher
@@ -133,9 +133,10 @@ def _on_hdfs(archive: str, folder: str) -> str:
         raise InputError(f"There is no archive {archive}. Make one with scripts/pack_environment.py.")
     if files.is_hdfs(archive):
         return files.absolute(archive)
-    path = f"hdfs://{split(folder)[0]}/user/{user()}/.noc/{_digest_of(archive, os.path.getmtime(archive))}.tar.gz"
+    path = f"{home(folder)}/.noc/{_digest_of(archive, os.path.getmtime(archive))}.tar.gz"
     if not files.exists(path):
-        files.publish(path, files.read(archive))
+        with files.open_binary(archive) as stream:
+            files.publish(path, stream)
     return path
 
 

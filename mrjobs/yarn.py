@@ -1,4 +1,4 @@
-"""Killing YARN applications. The `yarn` command costs a JVM, but knows the site's HA and security set-up."""
+"""YARN applications. The `yarn` command costs a JVM, but knows the site's HA and security set-up."""
 
 import os
 import re
@@ -11,9 +11,13 @@ UNFINISHED = "NEW,NEW_SAVING,SUBMITTED,ACCEPTED,RUNNING"
 TIMEOUT_SECONDS = 60  # the command itself would wait a quarter of an hour for a ResourceManager
 
 
+def unfinished(*filters: str) -> list[str]:
+    listing = _application("-list", "-appStates", UNFINISHED, *filters)
+    return re.findall(r"^\s*(application_\d+_\d+)\s", listing, re.MULTILINE)
+
+
 def kill_tagged(tag: str) -> None:
-    listing = _application("-list", "-appStates", UNFINISHED, "-appTags", tag)
-    for application in re.findall(r"^\s*(application_\d+_\d+)\s", listing, re.MULTILINE):
+    for application in unfinished("-appTags", tag):
         kill(application)
 
 
@@ -36,6 +40,6 @@ def _application(*arguments: str) -> str:
         ).stdout
     except (OSError, subprocess.SubprocessError) as error:
         raise NocError(
-            f"A job of this run may still be on YARN, and cannot be stopped: {error}\n"
-            "Check that `yarn application -list` works here, then run the same command again."
+            f"Cannot list or stop jobs on YARN: {error}\nSet HADOOP_HOME, and check that "
+            "`yarn application -list` works here; then run the same command again."
         ) from error

@@ -3,6 +3,7 @@
 A missing file raises FileNotFoundError when read; every other fault of the storage is a NocError.
 """
 
+import io
 import posixpath
 from contextlib import AbstractContextManager
 from typing import BinaryIO, Protocol
@@ -18,7 +19,7 @@ class Backend(Protocol):
     def list_folder(self, path: str) -> list[str]: ...
     def open_binary(self, path: str) -> AbstractContextManager[BinaryIO]: ...
     def read(self, path: str) -> bytes: ...
-    def publish(self, path: str, data: bytes) -> None: ...
+    def publish(self, path: str, data: BinaryIO) -> None: ...
     def remove(self, path: str) -> None: ...
 
 
@@ -69,9 +70,12 @@ def read(path: str) -> bytes:
     return _backend(path).read(path)
 
 
-def publish(path: str, data: bytes) -> None:
-    """Create or replace a file, with its parents. Readers see the old content or the new, never a part."""
-    _backend(path).publish(path, data)
+def publish(path: str, data: bytes | BinaryIO) -> None:
+    """Create or replace a file, with its parents. Readers see the old content or the new, never a part.
+
+    A stream must be seekable, and is taken from its start.
+    """
+    _backend(path).publish(path, io.BytesIO(data) if isinstance(data, bytes) else data)
 
 
 def remove(path: str) -> None:

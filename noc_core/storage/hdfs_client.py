@@ -47,6 +47,11 @@ def user() -> str:
     return os.environ.get("HADOOP_USER_NAME") or getpass.getuser()
 
 
+def home(uri: str) -> str:
+    """The user's folder on the same HDFS."""
+    return f"hdfs://{split(uri)[0]}/user/{user()}"
+
+
 def call(action: str, uri: str, operation: Callable[[hdfs.Client, str], Result]) -> Result:
     """Run `operation(client, path)`, which must be safe to repeat."""
     authority, path = split(uri)

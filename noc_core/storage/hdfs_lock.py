@@ -5,6 +5,7 @@ time. Taking the lock is creating the next file, which only one contender can do
 themselves, so clocks need not agree.
 """
 
+import io
 import json
 import os
 import re
@@ -86,7 +87,7 @@ def _outlast(run: str, turn: int) -> None:
 def _create(path: str, record: bytes) -> bool:
     def attempt(client: hdfs.Client, inner: str) -> bool:
         try:
-            webhdfs.write_then_rename(client, inner, record, replace=False)
+            webhdfs.write_then_rename(client, inner, io.BytesIO(record), replace=False)
         except hdfs.HdfsError as error:
             if error.exception == "FileAlreadyExistsException":
                 return False

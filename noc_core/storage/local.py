@@ -78,14 +78,15 @@ def read(path: str) -> bytes:
         return stream.read()
 
 
-def publish(path: str, data: bytes) -> None:
+def publish(path: str, data: BinaryIO) -> None:
     folder = os.path.dirname(absolute(path))
     draft = os.path.join(folder, f".{uuid.uuid4().hex}.draft")
     with explained("write", path):
         os.makedirs(folder, exist_ok=True)
         try:
             with open(draft, "xb") as stream:
-                stream.write(data)
+                data.seek(0)
+                shutil.copyfileobj(data, stream)
                 stream.flush()
                 # Otherwise a power cut can keep the rename and lose the content.
                 os.fsync(stream.fileno())

@@ -1,6 +1,7 @@
 """Values of any size in Memcached. Faults come back as misses and refused writes, never as exceptions."""
 
 import hashlib
+import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 
@@ -78,10 +79,15 @@ class Cache:
         try:
             with closing(client):
                 yield client
-        except (OSError, MemcacheUnexpectedCloseError):
+        except (OSError, UnicodeError, MemcacheUnexpectedCloseError):  # the second from a bad host name
             self._dead.add(server)
         except MemcacheError:
             pass  # alive but full, so later calls may succeed
+
+
+def keeps_values(server: str) -> bool:
+    cache, name = Cache([server]), uuid.uuid4().hex
+    return cache.put(name, b"noc") and cache.get(name) == b"noc"
 
 
 def _key(name: str, index: int) -> str:

@@ -68,7 +68,7 @@ def read(path: str) -> bytes:
     return call("read", path, lambda client, inner: client._open(inner).content)
 
 
-def publish(path: str, data: bytes) -> None:
+def publish(path: str, data: BinaryIO) -> None:
     _check_lock(path)
     call("write", path, lambda client, inner: write_then_rename(client, inner, data, replace=True))
 
@@ -78,9 +78,10 @@ def remove(path: str) -> None:
     call("delete", path, lambda client, inner: client.delete(inner, recursive=True))
 
 
-def write_then_rename(client: hdfs.Client, path: str, data: bytes, replace: bool) -> None:
+def write_then_rename(client: hdfs.Client, path: str, data: BinaryIO, replace: bool) -> None:
     draft = posixpath.join(posixpath.dirname(path), f".{uuid.uuid4().hex}.draft")
     try:
+        data.seek(0)
         client.write(draft, data)
         # The client's own rename cannot replace a file, and moves into a folder that is in the way.
         client._rename(draft, destination=path, renameoptions="OVERWRITE" if replace else "NONE")

@@ -21,6 +21,13 @@ def test_publish_replaces_and_leaves_only_the_file(tmp_path):
     assert os.stat(path).st_mode == (tmp_path / "plain").stat().st_mode
 
 
+def test_a_stream_is_published_from_its_start(tmp_path):
+    with open(tmp_path / "source", "w+b") as stream:
+        stream.write(b"whole")
+        files.publish(f"{tmp_path}/copy", stream)
+    assert files.read(f"{tmp_path}/copy") == b"whole"
+
+
 def test_a_failed_write_keeps_the_old_content(tmp_path):
     path = f"{tmp_path}/file"
     files.publish(path, b"old")
