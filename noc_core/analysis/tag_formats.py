@@ -52,7 +52,8 @@ def _table(rows: Iterable[Row], delimiter: str, model: Model, tokens: bool) -> I
             *([" ".join(map(_token, row["tokens"]))] if tokens else []),
         ]
 
-    for record in chain([[*_COLUMNS, *["tokens"] * tokens]], map(cells, rows)):
+    header: list[object] = [*_COLUMNS, *["tokens"] * tokens]
+    for record in chain([header], map(cells, rows)):
         line = io.StringIO()
         csv.writer(line, delimiter=delimiter).writerow(_inert(str(cell)) for cell in record)
         yield line.getvalue().encode()

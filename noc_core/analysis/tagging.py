@@ -65,6 +65,8 @@ class Tagger:
         tree = model.parameters.tree
         self._shown_as = np.arange(len(tree)) if options.level is None else tree.ancestors_at(options.level)
         self._ids: list[int] = model.ids[self._shown_as].tolist()
+        levels = tree.levels()
+        self._deepest_first = [np.flatnonzero(levels == level) for level in range(levels.max(), 0, -1)]
 
     def tag(self, documents: Iterable[Document]) -> Iterator[Row]:
         for batch in document_batches(self._model, documents):
@@ -87,10 +89,15 @@ class Tagger:
             yield row
 
     def _weights(self, mix: Array) -> list[Row]:
+        """A light topic hands its weight to its parent, so each listed branch keeps its true total."""
         weights = sum_by(self._shown_as, mix, len(mix))
-        listed = np.flatnonzero((weights > 0) & (weights >= min(self._options.min_weight, weights.max())))
+        for level in self._deepest_first:
+            light = level[weights[level] < self._options.min_weight]
+            weights += sum_by(self._model.parameters.tree.parents[light], weights[light], len(mix))
+            weights[light] = 0
+        listed = np.flatnonzero(weights)
         return [
-            {"id": self._ids[topic], "weight": float(f"{weights[topic]:.4g}")}
+            {"id": self._ids[topic], "weight": float(f"{weights[topic]:.5g}")}
             for topic in listed[np.argsort(-weights[listed], kind="stable")]
         ]
 

@@ -1,6 +1,5 @@
 """From the files, folders and globs that a user names to a list of files."""
 
-import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -9,6 +8,7 @@ from fnmatch import fnmatchcase
 from noc_core.corpus.readers import Document, ReadOptions, find_reader, read_documents, unknown_format
 from noc_core.errors import InputError
 from noc_core.storage import files
+from noc_core.storage.outputs import identity
 
 _WILDCARD = re.compile(r"[*?[]")
 # Hidden files, Hadoop's markers and Office's lock files.
@@ -34,7 +34,7 @@ def find_files(inputs: Sequence[str], options: ReadOptions) -> list[str]:
         for path in paths:
             if find_reader(path, options) is None:
                 raise unknown_format(path, among_others=len(paths) > 1)
-            found.setdefault(_identity(path), path)
+            found.setdefault(identity(path), path)
     return list(found.values())
 
 
@@ -93,15 +93,11 @@ def _match(path: str, parts: Sequence[str]) -> Iterator[str]:
 def _walk(path: str, above: tuple[str, ...] = ()) -> Iterator[str]:
     if not files.is_folder(path):
         yield path
-    elif (identity := _identity(path)) not in above:  # a link may lead back up
+    elif (folder := identity(path)) not in above:  # a link may lead back up
         for name in files.list_folder(path):
             if not _is_skipped(name):
-                yield from _walk(files.join(path, name), (*above, identity))
+                yield from _walk(files.join(path, name), (*above, folder))
 
 
 def _is_skipped(name: str) -> bool:
     return name.startswith(_SKIPPED_PREFIXES) or name.lower() in _SKIPPED_NAMES
-
-
-def _identity(path: str) -> str:
-    return path if files.is_hdfs(path) else os.path.realpath(path)

@@ -67,7 +67,7 @@ def _document(record: dict[str, Any], options: ReadOptions, place: str) -> Docum
     return Document(
         id=string_at(find_id_field(names, options, place), "--id-field"),
         text=text,
-        runs=_checked_runs(tokens, place) if use_tokens else None,
+        runs=checked_runs(tokens, place) if use_tokens else None,
         label=None if label_position is None else _label(values[label_position]),
         place=place,
     )
@@ -88,7 +88,7 @@ def _is_nested_list(tokens: object) -> bool:
     return isinstance(tokens, list) and bool(tokens) and all(isinstance(run, list) for run in tokens)
 
 
-def _checked_runs(tokens: Any, place: str) -> list[list[str]]:
+def checked_runs(tokens: Any, place: str) -> list[list[str]]:
     if tokens != [] and not _is_nested_list(tokens):
         raise InputError(
             f"{place}: {RUNS_FIELD!r} must be a list of runs, each a list of adjacent words, "

@@ -1,5 +1,6 @@
 """Stop lists, and a hint when the chosen one does not suit the corpus."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
@@ -11,6 +12,8 @@ from noc_core.corpus.lines import read_lines
 from noc_core.corpus.tokeniser import normalise
 from noc_core.errors import InputError
 from noc_core.storage import files
+
+OwnStopWords = str | os.PathLike[str] | Iterable[str]  # a file, or the words
 
 # On scikit-learn's list, but the subject of many a topic or phrase.
 _ENGLISH_CONTENT_WORDS = """
@@ -37,10 +40,12 @@ _UNSPACED_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{
 _UNSEGMENTED = regex.compile(rf"[\p{{Han}}\p{{Hiragana}}]{{6}}|[{_UNSPACED_SCRIPTS}]{{16}}")
 
 
-def load_stop_words(language: str, path: str | None) -> list[str]:
-    """The words of the file if there is one, or else of the language; normalised and sorted."""
+def load_stop_words(language: str, own: OwnStopWords | None) -> list[str]:
+    """The user's own words, or those of their file, or else the language's; normalised and sorted."""
     code = language_code(language)
-    return sorted(_normalised(_listed(code) if path is None else _read_words(path)))
+    if isinstance(own, str | os.PathLike):
+        own = _read_words(os.fspath(own))
+    return sorted(_normalised(_listed(code) if own is None else own))
 
 
 def language_hint(sample_texts: Sequence[str], language: str) -> str | None:

@@ -9,7 +9,7 @@ from noc_core.cli.options import config_option, gather, quiet_option, read_optio
 from noc_core.cli.runner_options import make_launcher, runner_options
 from noc_core.corpus.inputs import find_files
 from noc_core.corpus.readers import ReadOptions
-from noc_core.corpus.stop_words import load_stop_words
+from noc_core.corpus.stop_words import OwnStopWords, load_stop_words
 from noc_core.models.settings import Settings
 
 
@@ -46,7 +46,7 @@ def run_training(
     settings: Settings,
     options: ReadOptions,
     language: str,
-    stop_words: str | None,
+    stop_words: OwnStopWords | None,
     launcher: JobLauncher,
     quiet: bool,
 ) -> str:
@@ -56,7 +56,9 @@ def run_training(
     from noc_core.training.preparation import Source
 
     paths = find_files(inputs, options)
-    source = Source(paths, options, load_stop_words(language, stop_words), None if stop_words else language)
+    source = Source(
+        paths, options, load_stop_words(language, stop_words), language if stop_words is None else None
+    )
     with show_progress(settings.sweeps, quiet) as report:
         path = driver.train(source, output, settings, launcher, report)
         log.info(f"The model is {path}")

@@ -1,0 +1,20 @@
+"""Map: tag a part of the documents. There is no reduce step."""
+
+from typing import ClassVar
+
+from mrjob.step import MRStep
+
+from mrjobs.phase_job import PhaseJob
+from noc_core.analysis.infer_phase import INFER
+
+
+class InferJob(PhaseJob):
+    phase = INFER
+    JOBCONF: ClassVar = {"mapreduce.job.reduces": "0"}
+
+    def steps(self) -> list[MRStep]:
+        return [MRStep(mapper=self.map_units)]
+
+
+if __name__ == "__main__":
+    InferJob.run()

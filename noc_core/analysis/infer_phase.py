@@ -1,0 +1,75 @@
+"""Tags documents in a map-only job. The driver cuts the input up, so one large file keeps many tasks busy."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from noc_core.analysis.tagging import Row, Tagger, TagOptions
+from noc_core.corpus.documents import Document
+from noc_core.errors import InputError, NocError
+from noc_core.models.model import Model
+from noc_core.storage import files
+from noc_core.training.phases import Launcher, Phase, Record, Store, pass_on
+
+PART_CHARACTERS = 4_000_000
+PART_DOCUMENTS = 20_000
+
+
+@dataclass(frozen=True)
+class InferPlan:
+    model: str
+    options: TagOptions
+    parts: list[str]
+
+
+@dataclass(frozen=True)
+class Part:
+    ids: list[str]
+    texts: list[str | None]
+    runs: list[list[list[str]] | None]
+
+
+@dataclass(frozen=True)
+class Tagged:
+    rows: list[Row]
+
+
+def map_part(store: Store, plan: InferPlan, unit: int) -> Iterator[Record]:
+    part = store.get(Part, plan.parts[unit])
+    tagger = Tagger(store.get(Model, plan.model, shared=True), plan.options)
+    rows = list(tagger.tag(map(Document, part.ids, part.texts, part.runs)))
+    yield Record("tagged", f"{unit:08}", store.put("tagged", Tagged(rows)).encode())
+
+
+INFER = Phase("infer", InferPlan, map_part, pass_on)
+
+
+def tag_in_job(
+    model: Model, documents: Iterable[Document], options: TagOptions, launcher: Launcher, folder: str
+) -> Iterator[Row]:
+    """In input order. `folder` is a new one that tasks can reach; the caller removes it."""
+    store = Store(folder, launcher.memcached)
+    parts = [store.put("part", part) for part in _parts(documents)]
+    if not parts:
+        return
+    plan = store.put("plan", InferPlan(store.put("model", model, shared=True), options, parts), shared=True)
+    result = launcher.run(INFER, folder, files.join(folder, "job"), plan, len(parts))
+    for record in result.under("refusal"):
+        raise InputError(record.payload.decode())
+    if len(result.records) != len(parts):
+        raise NocError(f"The job tagged {len(result.records)} of {len(parts)} parts. Run the command again.")
+    for record in result.records:
+        yield from store.get(Tagged, record.payload.decode()).rows
+
+
+def _parts(documents: Iterable[Document]) -> Iterator[Part]:
+    part, characters = Part([], [], []), 0
+    for document in documents:
+        part.ids.append(document.id)
+        part.texts.append(document.text)
+        part.runs.append(document.runs)
+        characters += len(document.text or "") + sum(len(word) for run in document.runs or () for word in run)
+        if characters >= PART_CHARACTERS or len(part.ids) >= PART_DOCUMENTS:
+            yield part
+            part, characters = Part([], [], []), 0
+    if part.ids:
+        yield part

@@ -1,0 +1,90 @@
+"""`noc infer`."""
+
+import sys
+import tempfile
+import uuid
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from typing import Any
+
+import click
+
+from mrjobs.launch import available_cores
+from noc_core.analysis.infer_phase import tag_in_job
+from noc_core.analysis.tag_formats import format_rows
+from noc_core.analysis.tagging import Row, Tagger, TagOptions
+from noc_core.cli.options import field_option, gather, quiet_option, read_options
+from noc_core.cli.runner_options import make_launcher, runner_options
+from noc_core.corpus.ids import with_distinct_ids
+from noc_core.corpus.inputs import find_files, read_inputs
+from noc_core.corpus.readers import ReadOptions
+from noc_core.storage import files
+from noc_core.storage.model_file import model_path, read_model
+from noc_core.storage.outputs import check_output, publish_stream
+
+
+@click.command()
+@click.argument("source", metavar="MODEL")
+@click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
+@click.option(
+    "-o", "--output", metavar="FILE", help=".jsonl, .csv or .tsv.  [default: JSON Lines on standard output]"
+)
+@field_option(TagOptions, "level", "Roll deeper topics up to this level of the tree.", type=click.IntRange(0))
+@field_option(
+    TagOptions, "min_weight", "A lighter topic's weight goes to its parent.", type=click.FloatRange(0, 1)
+)
+@field_option(TagOptions, "tokens", "Give each word's topic.", is_flag=True)
+@read_options
+@runner_options
+@quiet_option
+def infer(source: str, inputs: tuple[str, ...], output: str | None, quiet: bool, **values: Any) -> None:
+    """Tag each document with its topics and phrases, in input order.
+
+    \b
+    Examples:
+      noc infer runs/reviews reviews.csv -o tagged.csv
+      noc infer runs/reviews reviews.jsonl --level 1
+    """
+    reading, options = gather(ReadOptions, values), gather(TagOptions, values)
+    model = read_model(source)
+    if output:
+        check_output(output, [model_path(source), *find_files(inputs, reading)])
+    documents = with_distinct_ids(read_inputs(inputs, reading))
+    statuses: Counter[str] = Counter()
+    with ExitStack() as stack:
+        if values["runner"] == "inline":
+            rows = Tagger(model, options, values["workers"] or available_cores()).tag(documents)
+        else:
+            folder = _work_folder(values["runner"], output, [source, *inputs])
+            launcher = make_launcher(values, (), folder)
+            stack.callback(files.remove, folder)
+            rows = tag_in_job(model, documents, options, launcher, folder)
+        chunks = format_rows(_counted(rows, statuses), output or "", model, options.tokens)
+        if output:
+            publish_stream(output, chunks)
+        else:
+            sys.stdout.buffer.writelines(chunks)
+            sys.stdout.buffer.flush()
+    if not quiet:
+        counts = "".join(f", {count:,} {status}" for status, count in statuses.most_common())
+        click.echo(f"{statuses.total():,} document(s){counts}", err=True)
+
+
+def _work_folder(runner: str, output: str | None, sources: Sequence[str]) -> str:
+    """On Hadoop it lies beside the output, or else in the user's home on HDFS."""
+    name = f"noc-infer-{uuid.uuid4().hex[:12]}"
+    if runner != "hadoop":
+        return files.join(tempfile.gettempdir(), name)
+    if output and files.is_hdfs(output):
+        return files.join(files.absolute(output).rpartition("/")[0], f".{name}")
+    from noc_core.storage import hdfs_client  # late, as in `files`
+
+    authority = hdfs_client.split(next(filter(files.is_hdfs, sources), "hdfs://"))[0]
+    return files.absolute(f"hdfs://{authority}/user/{hdfs_client.user()}/.{name}")
+
+
+def _counted(rows: Iterable[Row], statuses: Counter[str]) -> Iterator[Row]:
+    for row in rows:
+        statuses[row["status"]] += 1
+        yield row
