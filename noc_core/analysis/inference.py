@@ -51,6 +51,16 @@ class Batch:
         decode_tokens(self._sampler, mixes)
         return deepcopy(self._assignments)
 
+    def complete(self) -> tuple[Array, Array]:
+        """Fits the first half of each document's runs; gives each later token's log probability and owner."""
+        documents = self._documents
+        halfway = documents.run_starts[
+            documents.document_starts[:-1] + np.diff(documents.document_starts) // 2
+        ]
+        owners = documents.document_of_token()
+        scored = np.arange(len(owners)) >= halfway[owners]
+        return np.log(self.probabilities(self.mixes(halfway))[scored]), owners[scored]
+
     def _fit(self, token_ends: Array | None, seed: int, chains: int, burn_in: int, samples: int) -> Array:
         starts, cut = self._documents.token_starts(), self._shard.documents
         token_ends = starts[1:] if token_ends is None else token_ends

@@ -9,6 +9,7 @@ import numpy as np
 
 from noc_core.arrays import starts_of
 from noc_core.corpus.inputs import name_files
+from noc_core.corpus.lottery import share_to_hold_out
 from noc_core.corpus.readers import ReadOptions
 from noc_core.corpus.stop_words import language_hint
 from noc_core.errors import InputError
@@ -56,7 +57,8 @@ def take_fingerprint(run: Run, source: Source, settings: Settings) -> str:
     return _fingerprint(run.launch(FINGERPRINT, plan, len(plan.groups)))
 
 
-def prepare_corpus(run: Run, source: Source, settings: Settings) -> Corpus:
+def prepare_corpus(run: Run, source: Source, settings: Settings, held_out: int | None = None) -> Corpus:
+    """With `held_out`, draws a lottery and keeps about that many documents out of the shards."""
     plan = _vocabulary_plan(run, source, settings)
     counted = run.launch(VOCABULARY, plan, len(plan.groups))
     chunks = [unpack(ChunkSummary, record.payload) for record in counted.under("chunk")]
@@ -88,13 +90,17 @@ def prepare_corpus(run: Run, source: Source, settings: Settings) -> Corpus:
         )
     sample_share = min(SAMPLE_DOCUMENTS / total, SAMPLE_TOKENS / tokens)
     names = [chunk.name for chunk in chunks]
+    share = None if held_out is None else share_to_hold_out(held_out, total)
     dealt = run.launch(
         SHARDS,
-        ShardPlan(CORPUS_FOLDER, names, firsts, vocabulary, shards, settings.ngram, sample_share),
+        ShardPlan(CORPUS_FOLDER, names, firsts, vocabulary, shards, settings.ngram, sample_share, share),
         len(chunks),
     )
     summaries = [unpack(ShardSummary, record.payload) for record in dealt.under("shard")]
     documents = sum(summary.documents for summary in summaries)
+    if not documents:
+        raise InputError("Every document with a word of the vocabulary is held out. Give --held-out 0.")
+    read -= sum(int(record.payload) for record in dealt.under("held_out"))
     run.note(SHARDS, dealt, documents=documents, empty_documents=read - documents, shards=len(summaries))
     log.info(
         f"{documents:,} documents, {tokens:,} tokens, {len(vocabulary):,} words, {len(summaries)} shard(s)"
@@ -112,6 +118,8 @@ def prepare_corpus(run: Run, source: Source, settings: Settings) -> Corpus:
         documents=documents,
         shards=[summary.name for summary in summaries],
         sample=dealt.under("sample")[0].payload.decode(),
+        lottery=next((record.payload.decode() for record in dealt.under("lottery")), None),
+        held_out_share=share or 0.0,
     )
 
 

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from noc_core.corpus.encoded import EncodedDocuments
+from noc_core.corpus.lottery import Lottery
 from noc_core.corpus.shard import Shard
 from noc_core.storage.blocks import pack, unpack
 from noc_core.training.phases import Phase, Record, Store
@@ -24,6 +25,7 @@ class ShardPlan:
     shards: int
     order: int
     sample_share: float
+    held_out_share: float | None  # None draws no lottery
 
     @cached_property
     def word_ids(self) -> dict[str, int]:
@@ -40,6 +42,12 @@ def map_chunk(store: Store, plan: ShardPlan, unit: int) -> Iterator[Record]:
     chunk = store.get(Chunk, plan.chunks[unit])
     documents = chunk.documents.translate(np.array([plan.word_ids.get(word, -1) for word in chunk.words]))
     kept = np.flatnonzero(np.diff(documents.document_starts))
+    if plan.held_out_share is not None:
+        drawn = kept[chunk.lots[kept] < max(plan.sample_share, plan.held_out_share)]
+        yield Record("lottery", f"{unit:08}", pack(Lottery(documents, chunk.lots).select(drawn)))
+        held_out = chunk.lots[kept] < plan.held_out_share
+        yield Record("held_out", f"{unit:08}", b"%d" % held_out.sum())
+        kept = kept[~held_out]
     places = kept + plan.first_documents[unit]
     # Dealing in turn gives every shard the same themes, however the corpus is sorted.
     for shard in np.unique(places % plan.shards):
@@ -52,12 +60,21 @@ def map_chunk(store: Store, plan: ShardPlan, unit: int) -> Iterator[Record]:
 
 
 def reduce_shard(store: Store, plan: ShardPlan, key: str, records: list[Record]) -> Iterator[Record]:
-    documents = EncodedDocuments.concatenate([unpack(EncodedDocuments, record.payload) for record in records])
-    if key == "sample":
-        yield Record(key, "", store.put(f"{plan.folder}/{key}", documents).encode())
+    if key == "held_out":
+        yield from records
+    elif key == "lottery":
+        lottery = Lottery.join([unpack(Lottery, record.payload) for record in records])
+        yield Record(key, "", store.put(f"{plan.folder}/{key}", lottery).encode())
+    elif key == "sample":
+        yield Record(key, "", store.put(f"{plan.folder}/{key}", _joined(records)).encode())
     else:
+        documents = _joined(records)
         name = store.put(f"{plan.folder}/{key}", Shard.of(documents, plan.order))
         yield Record("shard", key, pack(ShardSummary(name, len(documents))))
+
+
+def _joined(records: list[Record]) -> EncodedDocuments:
+    return EncodedDocuments.concatenate([unpack(EncodedDocuments, record.payload) for record in records])
 
 
 SHARDS = Phase("shards", ShardPlan, map_chunk, reduce_shard)

@@ -9,7 +9,10 @@ from itertools import count
 
 import numpy as np
 
+from noc_core.arrays import Array
+from noc_core.corpus.documents import repeated_id
 from noc_core.corpus.encoded import EncodedDocuments
+from noc_core.corpus.lottery import lot_of
 from noc_core.corpus.readers import Document, ReadOptions, read_documents
 from noc_core.corpus.tokeniser import Tokeniser
 from noc_core.errors import InputError
@@ -36,6 +39,7 @@ class VocabularyPlan:
 class Chunk:
     words: list[str]
     documents: EncodedDocuments  # by the chunk's own word ids; none is empty
+    lots: Array  # [document]: see `Lottery`
 
 
 @dataclass(frozen=True)
@@ -71,7 +75,8 @@ def map_files(store: Store, plan: VocabularyPlan, unit: int) -> Iterator[Record]
         origin = f"{unit:06}-{number:06}"
         word_ids: dict[str, int] = defaultdict(count().__next__)
         encoded = EncodedDocuments.of([runs for _, runs in batch if runs], word_ids.__getitem__)
-        name = store.put(f"{plan.folder}/chunk-{origin}", Chunk(list(word_ids), encoded))
+        lots = np.array([lot_of(document) for document, runs in batch if runs])
+        name = store.put(f"{plan.folder}/chunk-{origin}", Chunk(list(word_ids), encoded, lots))
         texts = [document.text[:2000] for document, _ in batch[:SAMPLE_TEXTS] if document.text and not number]
         yield Record(
             "chunk", origin, pack(ChunkSummary(name, len(encoded), len(batch) - len(encoded), texts))
@@ -99,10 +104,7 @@ def reduce_census(store: Store, plan: VocabularyPlan, key: str, records: list[Re
         tokens += census.tokens
         for document_id, place in census.ids:
             if document_id in places:
-                raise InputError(
-                    f"{place}: the id {document_id!r} is also at {places[document_id]}. "
-                    "Give each document its own id, or name another field with --id-field."
-                )
+                raise repeated_id(document_id, place, places[document_id])
             places[document_id] = place
     least = plan.min_count or min(5, 1 + tokens // 20_000)
     kept = {word: occurrences for word, occurrences in word_counts.items() if occurrences >= least}
