@@ -1,9 +1,12 @@
-"""Training progress on standard error: a bar on a terminal, plain lines elsewhere."""
+"""Training progress and logs: a bar on a terminal, lines elsewhere."""
 
+import json
 import logging
 import sys
+import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from logging.handlers import WatchedFileHandler
 from typing import Any
 
 from rich.console import Console
@@ -17,15 +20,39 @@ from rich.progress import (
     TimeElapsedColumn,
 )
 
+from noc_core.errors import InputError
 from noc_core.training.driver import Report
 
 log = logging.getLogger("noc_core")
 
 
+class _JsonFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        line = {
+            "time": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(record.created)),
+            "level": record.levelname,
+            "message": record.getMessage(),
+            **getattr(record, "figures", {}),
+        }
+        if record.exc_info:
+            line["traceback"] = self.formatException(record.exc_info)
+        return json.dumps(line)
+
+
+FORMATS = {
+    "text": logging.Formatter("%(asctime)s %(levelname)s %(message)s", "%Y-%m-%dT%H:%M:%S"),
+    "json": _JsonFormatter(),
+}
+
+
 @contextmanager
-def show_progress(sweeps: int, quiet: bool) -> Iterator[Report]:
+def show_progress(
+    sweeps: int, quiet: bool, log_format: str = "text", quiet_level: int = logging.WARNING
+) -> Iterator[Report]:
+    """On standard error."""
     with ExitStack() as stack:
-        if sys.stderr.isatty() and not quiet:
+        bar = None
+        if sys.stderr.isatty() and not quiet and log_format == "text":
             # The inline runner swaps the standard streams while a task runs, so hold on to the real one.
             console = Console(file=sys.stderr)
             columns = (
@@ -42,22 +69,53 @@ def show_progress(sweeps: int, quiet: bool) -> Iterator[Report]:
             handler: logging.Handler = RichHandler(
                 console=console, show_time=False, show_level=False, show_path=False
             )
-
-            def report(line: dict[str, Any]) -> None:
-                bar.update(task, completed=line["sweeps"], description=f"{line['topics']} topics")
+            handler.addFilter(lambda record: "job" not in getattr(record, "figures", {}))
         else:
             handler = logging.StreamHandler(sys.stderr)
-            handler.setFormatter(
-                logging.Formatter("%(asctime)s %(levelname)s %(message)s", "%Y-%m-%dT%H:%M:%S")
-            )
+            handler.setFormatter(FORMATS[log_format])
 
-            def report(line: dict[str, Any]) -> None:
-                log.info(
-                    f"{line['job']}: {line['sweeps']}/{sweeps} sweeps, "
-                    f"{line['topics']} topics, {line['seconds']:.1f} s"
-                )
+        def report(line: dict[str, Any]) -> None:
+            done, planned, topics = line["sweeps"], line["planned_sweeps"], f"{line['topics']} topics"
+            message = f"{line['job']}: {done}/{planned} sweeps, {topics}, {line['seconds']:.1f} s"
+            log.info(message, extra={"figures": line})
+            if bar:
+                bar.update(task, completed=done, total=planned, description=topics)
 
-        log.setLevel(logging.WARNING if quiet else logging.INFO)
-        log.addHandler(handler)
-        stack.callback(log.removeHandler, handler)
+        stack.enter_context(_attached(handler, quiet_level if quiet else logging.INFO))
         yield report
+
+
+@contextmanager
+def log_to_file(path: str, log_format: str) -> Iterator[None]:
+    try:
+        handler = _LogFile(path, encoding="utf-8", errors="backslashreplace")
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}. Check --log-file.") from None
+    handler.setFormatter(FORMATS[log_format])
+    try:
+        with _attached(handler, logging.INFO):
+            yield
+    finally:
+        with suppress(OSError):  # `handleError` has told of it
+            handler.close()
+
+
+class _LogFile(WatchedFileHandler):
+    """Follows a rotation. A full disk costs one message, and does not stop the run."""
+
+    def handleError(self, record: logging.LogRecord) -> None:
+        log.removeHandler(self)
+        log.error(f"Cannot write {self.baseFilename}: {sys.exc_info()[1]}. The rest of this log is lost.")
+
+
+@contextmanager
+def _attached(handler: logging.Handler, level: int) -> Iterator[None]:
+    before = log.level
+    handler.setLevel(level)
+    log.setLevel(min(level, before or level))
+    log.addHandler(handler)
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)
+        log.setLevel(before)

@@ -1,10 +1,13 @@
 """Trains a run from wherever it stands, with a checkpoint after each job."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
+from noc_core.corpus.inputs import find_files
+from noc_core.corpus.readers import ReadOptions
+from noc_core.corpus.stop_words import OwnStopWords, load_stop_words
 from noc_core.errors import InputError
 from noc_core.models.clustering import starting_size
 from noc_core.models.settings import Settings, option_name
@@ -13,7 +16,7 @@ from noc_core.storage.blocks import pack
 from noc_core.training.chain import Chain
 from noc_core.training.phases import Launcher
 from noc_core.training.preparation import Source, prepare_corpus, take_fingerprint
-from noc_core.training.run import CORPUS_FOLDER, Checkpoint, Corpus, Run, check_usable
+from noc_core.training.run import CORPUS_FOLDER, ChainState, Checkpoint, Corpus, Run, check_usable
 
 log = logging.getLogger(__name__)
 
@@ -28,25 +31,53 @@ def train(source: Source, folder: str, settings: Settings, launcher: Launcher, r
         run = Run(folder, launcher)
         checkpoint = run.load()
         checkpoint, corpus = (
-            _resume(run, checkpoint, source, settings) if checkpoint else _begin(run, source, settings)
+            _resume(run, checkpoint, source, settings) if checkpoint else begin(run, source, settings)
         )
         chain = Chain(run, corpus, settings)
-        while state := chain.advance(checkpoint.chain) if checkpoint.chain else chain.start():
-            checkpoint = replace(checkpoint, settings=settings, chain=state, published=False)
-            run.save(checkpoint)
-            report(run.metrics[-1])
+        checkpoint = run_chain(run, checkpoint, settings, chain, chain.start, report)
         assert checkpoint.chain is not None
         if not (checkpoint.published and files.exists(run.model_path)):
             files.publish(run.model_path, pack(chain.finish(checkpoint.chain)))
         run.save(replace(checkpoint, published=True))
-    if starting_size(corpus.tokens) > settings.max_topics:
-        log.warning(f"--max-topics {settings.max_topics} limited the tree; this corpus may bear more topics.")
+    warn_if_limited(corpus, settings)
     return run.model_path
 
 
-def _begin(run: Run, source: Source, settings: Settings) -> tuple[Checkpoint, Corpus]:
+def find_source(
+    inputs: Sequence[str], options: ReadOptions, language: str, stop_words: OwnStopWords | None
+) -> Source:
+    paths = find_files(inputs, options)
+    return Source(
+        paths, options, load_stop_words(language, stop_words), language if stop_words is None else None
+    )
+
+
+def run_chain(
+    run: Run,
+    checkpoint: Checkpoint,
+    settings: Settings,
+    chain: Chain,
+    start: Callable[[], ChainState],
+    report: Report,
+) -> Checkpoint:
+    """Takes the chain from the checkpoint, or from `start`, to its end."""
+    while state := chain.advance(checkpoint.chain) if checkpoint.chain else start():
+        checkpoint = replace(checkpoint, settings=settings, chain=state, published=False)
+        run.save(checkpoint)
+        report(run.metrics[-1] | {"planned_sweeps": settings.sweeps})
+    return checkpoint
+
+
+def warn_if_limited(corpus: Corpus, settings: Settings) -> None:
+    if starting_size(corpus.tokens) > settings.max_topics:
+        log.warning(f"--max-topics {settings.max_topics} limited the tree; this corpus may bear more topics.")
+
+
+def begin(
+    run: Run, source: Source, settings: Settings, held_out: int | None = None
+) -> tuple[Checkpoint, Corpus]:
     try:
-        corpus = prepare_corpus(run, source, settings)
+        corpus = prepare_corpus(run, source, settings, held_out)
     except InputError:
         files.remove(run.work)
         raise

@@ -88,20 +88,20 @@ class Run:
         files.publish(
             files.join(self.folder, CHECKPOINT_FILE), pack(replace(checkpoint, metrics=self.metrics))
         )
-        lines = "".join(json.dumps(line) + "\n" for line in self.metrics)
-        files.publish(files.join(self.folder, METRICS_FILE), lines.encode())
+        files.publish(files.join(self.folder, METRICS_FILE), self.metrics_lines())
         needed = {CORPUS_FOLDER, step_folder(checkpoint.chain.step) if checkpoint.chain else None}
         for name in files.list_folder(self.work):
             if name not in needed:
                 files.remove(files.join(self.work, name))
 
     def clear(self) -> None:
-        """Forgets the run. The runner's folder stays, since it tells of jobs that outlived their driver."""
+        """Forgets the run. The checkpoint goes first, so that a crash cannot leave it without its blocks."""
         files.remove(files.join(self.folder, CHECKPOINT_FILE))
-        for name in files.list_folder(self.folder):
-            if name != ".hadoop":
-                files.remove(files.join(self.folder, name))
+        files.remove(self.folder)
         self.metrics = []
+
+    def metrics_lines(self) -> bytes:
+        return "".join(json.dumps(line) + "\n" for line in self.metrics).encode()
 
     def launch(self, phase: Phase, plan: Any, units: int) -> JobResult:
         # A name of its own keeps a job that outlived its driver from writing into this one's output.

@@ -1,0 +1,20 @@
+"""`noc rollback`."""
+
+import click
+
+from noc_core.retraining.store import roll_back
+
+
+@click.command()
+@click.argument("store")
+@click.argument("version", type=int, required=False)
+def rollback(store: str, version: int | None) -> None:
+    """Make VERSION current; by default, the one that the current version replaced.
+
+    Nothing is deleted. Retraining leaves the choice alone until the corpus or the settings change.
+
+    \b
+    Example:
+      noc rollback stores/reviews
+    """
+    click.echo(f"Version {roll_back(store, version)} is current.")

@@ -1,0 +1,48 @@
+"""`noc versions`."""
+
+import json
+from dataclasses import asdict
+
+import click
+
+from noc_core.cli.options import json_option
+from noc_core.storage.versions import Version, read_index, version_folder
+
+_ROW = "{:1} {:>7}  {:20}  {:5}  {:>10}  {:>6}  {:>10}  {}"
+
+
+@click.command()
+@click.argument("store")
+@json_option
+def versions(store: str, as_json: bool) -> None:
+    """List a store's versions, oldest first. A star marks the current one.
+
+    \b
+    Example:
+      noc versions stores/reviews
+    """
+    index = read_index(store)
+    if as_json:
+        listed = [asdict(entry) | {"path": version_folder(store, entry.version)} for entry in index.versions]
+        click.echo(json.dumps({"current": index.current, "versions": listed}))
+        return
+    click.echo(
+        _ROW.format("", "version", "published", "start", "documents", "topics", "perplexity", "changes")
+    )
+    for entry in index.versions:
+        click.echo(_ROW.format("*" if entry.version == index.current else "", *_cells(entry)))
+
+
+def _cells(entry: Version) -> tuple[object, ...]:
+    perplexity = "-" if entry.perplexity is None else f"{entry.perplexity:.1f}"
+    changes = ", ".join(f"{count} {kind}" for kind, count in entry.changes.items() if count)
+    changes += " (forced)" if entry.overridden else ""
+    return (
+        entry.version,
+        entry.published,
+        entry.start,
+        f"{entry.documents:,}",
+        entry.topics,
+        perplexity,
+        changes,
+    )

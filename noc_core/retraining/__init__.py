@@ -1,0 +1,1 @@
+"""Keeps a store of models current (docs/retraining.md)."""

@@ -1,0 +1,88 @@
+"""Decides whether a new model may replace the current one (docs/retraining.md, "The gate")."""
+
+from dataclasses import astuple, dataclass, field
+
+import numpy as np
+from scipy.special import entr
+
+from noc_core.analysis.evaluation import halve
+from noc_core.analysis.inference import Batch
+from noc_core.corpus.encoded import EncodedDocuments
+from noc_core.errors import NocError
+from noc_core.models.model import Model
+from noc_core.retraining.policy import Policy
+from noc_core.retraining.translation import translate_model, word_numbers
+from noc_core.storage.versions import Version
+from noc_core.training.run import Corpus
+
+COLLAPSE = 0.5  # the share of its effective topics that a tree must keep
+STANDARD_ERRORS = 2.0  # a smaller rise in perplexity may be the luck of the held-out documents
+
+
+class RefusedError(NocError):
+    """The gate kept the current version."""
+
+    exit_code = 3
+
+
+@dataclass(frozen=True)
+class Verdict:
+    objections: list[str] = field(default_factory=list)
+    perplexity: float | None = None
+    previous_perplexity: float | None = None
+
+
+def judge_corpus(corpus: Corpus, current: Version, policy: Policy) -> list[str]:
+    sizes = {"documents": (current.documents, corpus.documents), "tokens": (current.tokens, corpus.tokens)}
+    return [
+        f"the corpus shrank from {before:,} to {after:,} {unit}, more than --max-shrink {policy.max_shrink}"
+        for unit, (before, after) in sizes.items()
+        if after < (1 - policy.max_shrink) * before
+    ][:1]
+
+
+def judge_model(model: Model, last: Model | None, held_out: EncodedDocuments, policy: Policy) -> Verdict:
+    """Neither model may have been trained on `held_out`, which has the new one's word numbers."""
+    parameters = model.parameters
+    if not all(
+        np.isfinite(part).all() for part in (parameters.weights, parameters.base, *astuple(parameters.hyper))
+    ):
+        return Verdict(["the new model's parameters are not finite"])
+    objections = []
+    if last and (after := _effective_topics(model)) < COLLAPSE * (before := _effective_topics(last)):
+        objections.append(f"the tree collapsed from {before:.1f} to {after:.1f} effective topics")
+
+    models = [model, last] if last else [model]
+    known = set(models[-1].vocabulary)
+    shared = [word for word in model.vocabulary if word in known]
+    documents = held_out.translate(word_numbers(model.vocabulary, shared)).cut_runs()
+    if not len(documents.words):
+        if len(held_out):
+            objections.append("the held-out documents have no word that both versions know")
+        return Verdict(objections)
+    # Both are cut down to the shared words, or the larger vocabulary would pay for words never scored.
+    halfway, scored = halve(documents)
+    batches = (Batch(translate_model(each, shared), documents) for each in models)
+    scores = [np.log(batch.probabilities(batch.mixes(halfway))[scored]) for batch in batches]
+    with np.errstate(over="ignore"):
+        new, old = [float(np.exp(-scores[index].mean())) for index in (0, -1)]
+    if not np.isfinite(new):
+        return Verdict([*objections, "the new model's held-out perplexity is not finite"])
+    if last is None or not np.isfinite(old):
+        return Verdict(objections, new)
+    losses = scores[1] - scores[0]
+    error = np.linalg.norm(np.bincount(documents.document_of_token()[scored], losses - losses.mean())) / len(
+        losses
+    )
+    if losses.mean() > max(np.log1p(policy.max_perplexity_rise), STANDARD_ERRORS * error):
+        objections.append(
+            f"held-out perplexity rose from {old:.1f} to {new:.1f}, "
+            f"by more than --max-perplexity-rise {policy.max_perplexity_rise}"
+        )
+    return Verdict(objections, new, old)
+
+
+def _effective_topics(model: Model) -> float:
+    """Falls both when topics are lost and when a few swallow the others' tokens."""
+    sizes = model.topic_sizes()
+    return float(np.exp(entr(sizes / sizes.sum()).sum()))

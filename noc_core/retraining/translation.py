@@ -1,0 +1,46 @@
+"""A model under another vocabulary."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from noc_core.arrays import Array, Tally, pair_keys
+from noc_core.models.counts import Counts, Seating
+from noc_core.models.model import Model
+from noc_core.models.ngrams import Ngrams
+
+
+def word_numbers(words: list[str], vocabulary: list[str]) -> Array:
+    """Each word's place in the vocabulary, or -1."""
+    places = {word: number for number, word in enumerate(vocabulary)}
+    return np.array([places.get(word, -1) for word in words], np.int64)
+
+
+def translate_model(model: Model, vocabulary: list[str]) -> Model:
+    """N-grams with a word outside the vocabulary go. A new word is as likely as the rarest old one."""
+    parameters = model.parameters
+    old_numbers = word_numbers(vocabulary, model.vocabulary)
+    base = np.append(parameters.base, parameters.base.min())[old_numbers]
+    switches = parameters.switches
+    if switches is not None:
+        switches = np.pad(switches, ((0, 1), (0, 0)))[old_numbers]
+    seating = _translate_seating(model.seating, word_numbers(model.vocabulary, vocabulary))
+    return replace(
+        model,
+        vocabulary=vocabulary,
+        parameters=replace(parameters, base=base / base.sum(), switches=switches),
+        seating=Seating.join([seating], np.arange(len(parameters.tree))),
+        cooccurrence=Tally.of(np.zeros(0, np.int64)),
+    )
+
+
+def _translate_seating(seating: Seating, new_numbers: Array) -> Seating:
+    """The rows stay in their old order, for `Seating.join` to sort."""
+    ngrams = seating.counts.ngrams
+    words, prefixes = new_numbers[ngrams.words()], ngrams.prefixes()
+    kept = words >= 0
+    for length in range(1, ngrams.order):
+        kept[ngrams.level(length)] &= kept[prefixes[ngrams.level(length)]]
+    renumbered = Ngrams(pair_keys(prefixes, words.clip(0)), ngrams.starts)
+    counts = Counts(renumbered, seating.counts.occurrences).select(kept)
+    return Seating(counts, seating.customers[kept], seating.tables[kept])

@@ -1,0 +1,64 @@
+"""Opens a chain from the last version's model."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from noc_core.corpus.lottery import Lottery
+from noc_core.models.clustering import starting_size
+from noc_core.models.model import Model
+from noc_core.models.settings import Settings, option_name
+from noc_core.models.updates import draw_hyperparameters
+from noc_core.randomness import Purpose, generator
+from noc_core.retraining.arrivals import Arrivals
+from noc_core.retraining.births import add_new_topics
+from noc_core.retraining.translation import translate_model
+from noc_core.retraining.warm_phase import WARM_START
+from noc_core.training.chain import Chain
+from noc_core.training.run import ChainState, Corpus
+
+SHAPING_SETTINGS = ("model", "depth", "ngram")
+FEWEST_SWEEPS = 5
+SWEEPS_PER_TURNOVER = 0.5  # as shares of --sweeps and of the corpus
+RECENT_DOCUMENTS = 1000  # at least, so that a theme which trickles in is seen whole
+RECENT_TOKENS = 400_000  # at most
+
+
+def obstacle(model: Model, settings: Settings) -> str | None:
+    """Why a chain with these settings cannot start from the model."""
+    for name in SHAPING_SETTINGS:
+        if getattr(settings, name) != getattr(model.settings, name):
+            return f"{option_name(name)} has changed"
+    if settings.max_topics < len(model.parameters.tree):
+        return "the tree is larger than --max-topics"
+    return None
+
+
+def warm_sweeps(settings: Settings, turnover: float) -> int:
+    return min(settings.sweeps, max(FEWEST_SWEEPS, round(settings.sweeps * SWEEPS_PER_TURNOVER * turnover)))
+
+
+def start_warm(
+    chain: Chain,
+    corpus: Corpus,
+    settings: Settings,
+    last: Model,
+    lottery: Lottery,
+    arrivals: Arrivals,
+    version: int,
+) -> ChainState:
+    random = generator(settings.seed, 0, Purpose.DRIVER, version)
+    model = replace(translate_model(last, corpus.vocabulary), settings=settings)
+
+    order = np.argsort(-arrivals.versions, kind="stable")
+    order = order[lottery.lots[order] >= corpus.held_out_share]
+    new = arrivals.versions == version
+    recent = order[: max(RECENT_DOCUMENTS, new.sum())]
+    recent = recent[np.diff(lottery.documents.token_starts())[recent].cumsum() <= RECENT_TOKENS]
+    cold_size = starting_size(corpus.tokens)
+    model = add_new_topics(model, lottery.documents.select(recent), ~new[recent], cold_size, random)
+
+    state = chain.begin(WARM_START, model.parameters, model)
+    # A chain draws them only after its first sweeps, which may be this one's last.
+    hyper = draw_hyperparameters(state.parameters, state.documents, state.words, random)
+    return replace(state, parameters=replace(state.parameters, hyper=hyper))
