@@ -1,0 +1,1 @@
+"""Tools for working on noc. None is installed with it."""

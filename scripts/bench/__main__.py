@@ -1,0 +1,31 @@
+"""`python -m scripts.bench DATA`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from noc_core.models.settings import Settings
+from scripts.bench.inference import inference
+from scripts.bench.scale import scale, sizing
+from scripts.bench.speed import race, throughput, topics, workers
+from scripts.bench.study import Study
+from scripts.measure.suite import Part, run_suite, suite_options
+
+PARTS: dict[str, Part[Study]] = {
+    part.__name__: part for part in (throughput, workers, race, topics, inference, scale, sizing)
+}
+
+
+@click.command(context_settings={"show_default": True})
+@suite_options(list(PARTS), default=list(PARTS))
+@click.option("--sweeps", default=Settings.sweeps, type=click.IntRange(1), help="Of the throughput runs.")
+@click.option("--topics", type=click.IntRange(2), help="At their start.  [default: by corpus size]")
+@click.option("--documents", default=100_000, type=click.IntRange(250), help="Of the largest inference.")
+def main(data: Path, sweeps: int, topics: int | None, documents: int, **options: Any) -> None:
+    """Time noc beside tomotopy, MALLET and gensim. DATA holds corpora/ and splits/. Use an idle machine."""
+    run_suite(PARTS, Study(data, sweeps, topics, documents), **options)
+
+
+if __name__ == "__main__":
+    main()

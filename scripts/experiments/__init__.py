@@ -1,0 +1,1 @@
+"""The two papers' experiments, on our corpora (docs/benchmarks.md)."""

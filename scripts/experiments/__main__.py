@@ -1,0 +1,31 @@
+"""`python -m scripts.experiments DATA`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from noc_core.models.settings import Settings
+from scripts.experiments.folds import convergence, default, folds
+from scripts.experiments.hidden_words import perplexity, queries
+from scripts.experiments.samples import Study
+from scripts.experiments.splits import splits
+from scripts.measure.suite import Part, run_suite, suite_options
+
+PARTS: dict[str, Part[Study]] = {
+    part.__name__: part for part in (default, perplexity, queries, convergence, folds, splits)
+}
+
+
+@click.command(context_settings={"show_default": True})
+@suite_options(list(PARTS), default=[name for name in PARTS if name != "splits"])
+@click.option("--tokens", default=150_000, type=click.IntRange(1000), help="In each corpus's sample.")
+@click.option("--sweeps", default=Settings.sweeps, type=click.IntRange(1), help="Of each of our runs.")
+@click.option("--jobs", default=1, type=click.IntRange(1), help="Runs at once, a core each.")
+def main(data: Path, tokens: int, sweeps: int, **options: Any) -> None:
+    """Repeat the two papers' experiments. DATA holds corpora/ and splits/."""
+    run_suite(PARTS, Study(data, tokens, sweeps), **options)
+
+
+if __name__ == "__main__":
+    main()

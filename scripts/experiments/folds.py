@@ -1,0 +1,151 @@
+"""The parts that hold out whole documents: NOC's Figure 5, CRF-BC's Table 1, and the choice of default."""
+
+import math
+from collections.abc import Mapping
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy.stats import ttest_rel
+
+from noc_core.analysis.evaluation import evaluate
+from noc_core.analysis.protocols import FOLDS, random_splits
+from noc_core.arrays import Array
+from scripts.experiments.hidden_words import FIXED_MODELS, best_runs
+from scripts.experiments.samples import CORPORA, SEED, Study, sample, train_to, unlabelled
+from scripts.measure.lab import Lab, Result, Task
+from scripts.measure.page import NOT_RUN, plot, shown, table, verdict
+
+SHARDS = (1, 8, 32)
+SHARD_TOLERANCE = 1.02
+SIGNIFICANCE = 0.05
+DEFAULT_FOLDS = 3
+
+
+def score_fold(
+    scratch: Path, corpus: Path, tokens: int, fold: int, stops: list[int], **options: Any
+) -> dict[str, Any]:
+    documents = [runs for _, runs in sample(corpus, tokens)]
+    train, test = ([documents[row] for row in rows] for rows in random_splits(len(documents), SEED)[fold])
+    scores = [evaluate(model, unlabelled(test)) for model in train_to(scratch, train, stops, **options)]
+    return scores[-1] | {"perplexities": [score["perplexity"] for score in scores]}
+
+
+def _fold_runs(
+    lab: Lab, study: Study, models: Mapping[tuple[str, str], float | None], folds: int
+) -> dict[tuple[str, str], list[Result]]:
+    """`models` gives the topics of each corpus and model: None to learn them, NaN if not known yet."""
+    tasks = {
+        (corpus, model, fold): None
+        if topics and math.isnan(topics)
+        else Task(
+            score_fold, **study.sample_of(corpus), fold=fold, stops=[study.sweeps], model=model, topics=topics
+        )
+        for ((corpus, model), topics), fold in product(models.items(), range(folds))
+    }
+    runs = lab.results(tasks)
+    return {(corpus, model): [runs[corpus, model, fold] for fold in range(folds)] for corpus, model in models}
+
+
+def _figures(runs: list[Result], name: str) -> Array:
+    return np.array([run[name] for run in runs], float)
+
+
+def convergence(lab: Lab, study: Study) -> list[str]:
+    stops = sorted({math.ceil(share * study.sweeps) for share in (0.1, 0.2, 0.5, 1)})
+    runs = lab.results(
+        {
+            (corpus, shards): Task(
+                score_fold, **study.sample_of(corpus), fold=0, stops=stops, model="noc", shards=shards
+            )
+            for corpus, shards in product(CORPORA, SHARDS)
+        }
+    )
+    curves = {name: np.array(run.get("perplexities", [math.nan] * len(stops))) for name, run in runs.items()}
+    rows = [["Perplexity on one shard", *(shown(runs[corpus, 1]["perplexity"]) for corpus in CORPORA)]]
+    for shards in SHARDS[1:]:
+        ratios = [curves[corpus, shards] / curves[corpus, 1] for corpus in CORPORA]
+        for claim, first in [("end as well", -1), ("converge as fast", 0)]:
+            cells = [verdict(ratio[first:].max(), highest=SHARD_TOLERANCE, form=".3f") for ratio in ratios]
+            rows.append([f"{shards} shards {claim}", *cells])
+    panels = {
+        corpus: {
+            f"{shards} shard(s)": list(zip(stops, curves[corpus, shards], strict=True)) for shards in SHARDS
+        }
+        for corpus in CORPORA
+    }
+    return [
+        table(["The paper's claim (over one shard)", *CORPORA], rows),
+        plot(lab.plots / "convergence.png", panels, "sweeps", "perplexity"),
+        str(study),
+    ]
+
+
+def beats(ours: Array, other: Array) -> str:
+    """Lower in the mean, and significantly so by a two-tailed paired t-test."""
+    if math.isnan(ratio := ours.mean() / other.mean()):
+        return NOT_RUN
+    if ratio < 1 and not ttest_rel(ours, other).pvalue < SIGNIFICANCE:
+        return f"{ratio:.2f}, not significant"
+    return verdict(ratio, highest=1)
+
+
+def folds(lab: Lab, study: Study) -> list[str]:
+    rivals = ("lda", "pdlda", "hdp")
+    sizes: dict[tuple[str, str], float | None] = dict.fromkeys(product(CORPORA, (*rivals, "crf-bc")))
+    sizes |= {name: run["given"] for name, run in best_runs(lab, study, FIXED_MODELS).items()}
+    runs = _fold_runs(lab, study, sizes, FOLDS)
+    scores = {name: _figures(each, "perplexity") for name, each in runs.items()}
+
+    def cell(corpus: str, model: str) -> str:
+        values, topics = scores[corpus, model], _figures(runs[corpus, model], "topics") - 1  # less the root
+        if not all(runs[corpus, model]):
+            return NOT_RUN
+        return f"{values.mean():,.0f} ± {values.std(ddof=1):.0f} ({topics.mean():.0f})"
+
+    judged = [
+        [
+            f"CRF-BC beats {rival}",
+            *(beats(scores[corpus, "crf-bc"], scores[corpus, rival]) for corpus in CORPORA),
+        ]
+        for rival in rivals
+    ]
+    rows = [[model, *(cell(corpus, model) for corpus in CORPORA)] for model in (*rivals, "crf-bc")]
+    return [
+        table(["The paper's claim (ratio)", *CORPORA], judged),
+        table(["Perplexity ± deviation (topics)", *CORPORA], rows),
+        str(study),
+    ]
+
+
+def default(lab: Lab, study: Study) -> list[str]:
+    models = ("noc", "noc-buddy")
+    runs = _fold_runs(lab, study, dict.fromkeys(product(CORPORA, models)), DEFAULT_FOLDS)
+    forms = {"perplexity": ",.0f", "npmi": ".3f", "diversity": ".2f", "topics": ".0f", "root_share": ".0%"}
+    means = {
+        (*name, figure): _figures(each, figure).mean() for name, each in runs.items() for figure in forms
+    }
+    rows = [
+        [
+            figure,
+            *(
+                " / ".join(shown(means[corpus, model, figure], form) for model in models)
+                for corpus in CORPORA
+            ),
+        ]
+        for figure, form in forms.items()
+    ]
+    wins = [
+        corpus
+        for corpus in CORPORA
+        if means[corpus, "noc-buddy", "perplexity"] < means[corpus, "noc", "perplexity"]
+        and means[corpus, "noc-buddy", "npmi"] > means[corpus, "noc", "npmi"]
+    ]
+    compared = sum(all(run for model in models for run in runs[corpus, model]) for corpus in CORPORA)
+    return [
+        table(["noc / noc-buddy", *CORPORA], rows),
+        f"noc-buddy is better in both perplexity and NPMI on {len(wins)} of the {compared} corpora compared"
+        + (f": {', '.join(wins)}." if wins else "."),
+        str(study),
+    ]

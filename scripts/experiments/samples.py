@@ -1,0 +1,85 @@
+"""Seeded samples of the corpora, and training on them in this process."""
+
+import json
+import logging
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from mrjobs.launch import JobLauncher
+from noc_core.analysis.protocols import Runs
+from noc_core.corpus.readers import Document, ReadOptions
+from noc_core.corpus.stop_words import load_stop_words
+from noc_core.corpus.tokeniser import Tokeniser
+from noc_core.models.model import Model
+from noc_core.models.settings import Settings
+from noc_core.storage.model_file import read_model
+from noc_core.training import driver
+from noc_core.training.preparation import Source
+from scripts.measure.ours import documents_of
+
+SEED = 0
+MIN_COUNT = 5
+CORPORA = {
+    "acl": "acl_abstracts",
+    "20ng": "20ng",
+    "Reuters": "reuters21578",
+    "Amazon": "amazon_reviews",
+    "tweets": "tweets",
+}
+
+Labelled = tuple[str | None, Runs]
+
+
+@dataclass(frozen=True)
+class Study:
+    data: Path
+    tokens: int
+    sweeps: int
+
+    def sample_of(self, corpus: str) -> dict[str, Any]:
+        return {"corpus": self.data / "corpora" / f"{CORPORA[corpus]}.jsonl.gz", "tokens": self.tokens}
+
+    def __str__(self) -> str:
+        return f"Samples of up to {self.tokens:,} tokens; {self.sweeps} sweeps."
+
+
+def shuffled(corpus: Path) -> Iterator[Labelled]:
+    """The documents that have a word, in one seeded order."""
+    documents = list(documents_of(corpus))
+    random.Random(SEED).shuffle(documents)
+    tokeniser = Tokeniser(load_stop_words("en", None))
+    return ((document.label, runs) for document in documents if (runs := tokeniser.runs(document)))
+
+
+@cache
+def sample(corpus: Path, tokens: int) -> list[Labelled]:
+    """The first shuffled documents that together have this many tokens, or all."""
+    taken = []
+    for label, runs in shuffled(corpus):
+        taken.append((label, runs))
+        if (tokens := tokens - sum(map(len, runs))) <= 0:
+            break
+    return taken
+
+
+def unlabelled(documents: Sequence[Runs]) -> list[Document]:
+    return [Document("", None, runs) for runs in documents]
+
+
+def train_to(
+    scratch: Path, documents: Sequence[Runs], stops: Sequence[int], **options: Any
+) -> Iterator[Model]:
+    """The model of one chain after each number of sweeps."""
+    logging.getLogger("mrjob").setLevel(logging.ERROR)
+    path = scratch / "train.jsonl"
+    path.write_text("".join(json.dumps({"tokens": runs}) + "\n" for runs in documents))
+    source = Source([str(path)], ReadOptions(), [], None)
+    for sweeps in stops:
+        settings = Settings(sweeps=sweeps, min_count=MIN_COUNT, seed=SEED, **options)
+        yield read_model(
+            driver.train(source, str(scratch / "run"), settings, JobLauncher(workers=1), lambda _: None)
+        )

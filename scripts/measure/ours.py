@@ -1,0 +1,63 @@
+"""Tasks that run `noc train` as a user would."""
+
+import json
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from statistics import mean
+from typing import Any
+
+from noc_core.analysis.evaluation import evaluate
+from noc_core.corpus.readers import Document, ReadOptions, read_documents
+from noc_core.models.settings import option_name
+from noc_core.storage.model_file import MODEL_FILE, read_model
+from noc_core.training.run import METRICS_FILE
+from noc_core.training.sweep_phases import MERGE_TOPICS, SWEEP
+from scripts.measure.lab import KEPT_MODEL, Task
+from scripts.measure.process import timed
+
+NOC = [sys.executable, "-m", "noc_core"]
+
+
+def documents_of(path: Path) -> Iterator[Document]:
+    return read_documents(str(path), ReadOptions())
+
+
+def split_files(data: Path, corpus: str) -> dict[str, Path]:
+    return {part: data / "splits" / f"{corpus}.{part}.jsonl.gz" for part in ("train", "test")}
+
+
+def split_run(data: Path, corpus: str, model: str, sweeps: int, **options: Any) -> Task:
+    return Task(
+        train_and_score, **split_files(data, corpus), model=model, sweeps=sweeps, min_count=1, **options
+    )
+
+
+def train_command(scratch: Path, train: Path, **options: Any) -> list[str]:
+    flags = [f"{option_name(name)}={value}" for name, value in options.items()]
+    return [*NOC, "train", str(train), "-o", str(scratch / "run"), "--quiet", *flags]
+
+
+def time_training(scratch: Path, train: Path, workers: int = 1, **options: Any) -> dict[str, Any]:
+    figures = timed(scratch, train_command(scratch, train, workers=workers, **options), workers)
+    jobs = [json.loads(line) for line in (scratch / "run" / METRICS_FILE).read_text().splitlines()]
+    last = {name: value for job in jobs for name, value in job.items()}
+    return figures | {
+        **{name: last[name] for name in ("tokens", "documents", "shards", "sweeps", "topics")},
+        "mean_topics": mean(job["topics"] for job in jobs if job["job"] == SWEEP.name),
+        "sweep_seconds": sum(job["seconds"] for job in jobs if job["job"] == SWEEP.name),
+        "sampling": sum(job["seconds"] for job in jobs if job["job"] in (SWEEP.name, MERGE_TOPICS.name)),
+    }
+
+
+def train_and_score(
+    scratch: Path, train: Path, test: Path, brief: bool = False, **options: Any
+) -> dict[str, Any]:
+    """A brief run keeps no model and has no NMI, which costs twice as much as the other scores."""
+    figures = time_training(scratch, train, **options)
+    documents = (replace(document, label=None) if brief else document for document in documents_of(test))
+    scores = evaluate(read_model(str(scratch / "run")), documents)
+    if not brief:
+        (scratch / "run" / MODEL_FILE).replace(scratch / KEPT_MODEL)
+    return scores | figures
