@@ -1,7 +1,7 @@
 """A one-machine HDFS, YARN and Memcached for tests, on loopback and without Docker.
 
-    python scripts/cluster.py up && . .cluster/env
-    python scripts/cluster.py down
+    python -m scripts.cluster up && . .cluster/env
+    python -m scripts.cluster down
 
 Needs Linux, Java 17, Maven, a C compiler and memcached. Every `up` starts with an empty HDFS.
 """
@@ -91,6 +91,20 @@ def up() -> None:
 def down() -> None:
     """Stop the cluster and delete its data. Jars and logs stay."""
     stop()
+
+
+@main.command()
+@click.argument("daemon", type=click.Choice(list(DAEMONS)))
+def kill(daemon: str) -> None:
+    """Kill one daemon, as a crash would."""
+    kill_daemons(daemon)
+
+
+@main.command()
+@click.argument("daemon", type=click.Choice(list(DAEMONS)))
+def revive(daemon: str) -> None:
+    """Start a killed daemon on the data it had. It needs some seconds to be ready."""
+    spawn(daemon)
 
 
 def run(name: str, *command: str | Path) -> None:
@@ -187,27 +201,28 @@ def archive_classes() -> None:
     write_java_options(archive)
 
 
-def start(ports: dict[str, int]) -> None:
-    hadoop = HOME / "bin" / "hadoop"
-    daemons: dict[str, subprocess.Popen[bytes]] = {}
+def spawn(name: str, *command: str | Path) -> subprocess.Popen[bytes]:
     environment = {
         **os.environ,
         "JAVA_HOME": str(Path(shutil.which("java") or "").resolve().parent.parent),
         "HADOOP_HOME": str(HOME),
         "LD_PRELOAD": str(HOME / "loopback.so"),
     }
+    with open(LOGS / f"{name}.log", "a") as log, open(PIDS, "a") as pids:
+        daemon = subprocess.Popen(
+            command or (HOME / "bin" / "hadoop", DAEMONS[name]),
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            env=environment,
+            start_new_session=True,
+        )
+        print(name, daemon.pid, psutil.Process(daemon.pid).create_time(), file=pids)
+    return daemon
 
-    def spawn(name: str, *command: str | Path) -> None:
-        with open(LOGS / f"{name}.log", "w") as log, open(PIDS, "a") as pids:
-            daemons[name] = daemon = subprocess.Popen(
-                command,
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                env=environment,
-                start_new_session=True,
-            )
-            print(daemon.pid, psutil.Process(daemon.pid).create_time(), file=pids)
+
+def start(ports: dict[str, int]) -> None:
+    daemons: dict[str, subprocess.Popen[bytes]] = {}
 
     def wait_for(name: str, port: str, page: str, ready: Callable[[dict], object]) -> None:
         deadline = time.monotonic() + START_SECONDS
@@ -221,13 +236,11 @@ def start(ports: dict[str, int]) -> None:
             time.sleep(0.3)
         raise failure(name)
 
-    spawn(
-        "memcached", "memcached", f"--listen=127.0.0.1:{ports['memcached']}", "-m512", "-u", getpass.getuser()
-    )
-    spawn("resourcemanager", hadoop, DAEMONS["resourcemanager"])
-    run("format", hadoop, DAEMONS["namenode"], "-format", "-nonInteractive")
-    for name in ("namenode", "datanode", "nodemanager", "history"):
-        spawn(name, hadoop, DAEMONS[name])
+    listen = f"--listen=127.0.0.1:{ports['memcached']}"
+    daemons["memcached"] = spawn("memcached", "memcached", listen, "-m512", "-u", getpass.getuser())
+    daemons["resourcemanager"] = spawn("resourcemanager")
+    run("format", HOME / "bin" / "hadoop", DAEMONS["namenode"], "-format", "-nonInteractive")
+    daemons.update({name: spawn(name) for name in ("namenode", "datanode", "nodemanager", "history")})
     hdfs_state = "jmx?qry=Hadoop:service=NameNode,name=FSNamesystemState"
     wait_for("datanode", "webhdfs", hdfs_state, lambda page: page["beans"][0]["CapacityTotal"])
     wait_for(
@@ -248,19 +261,24 @@ def write_environment(ports: dict[str, int]) -> None:
     (STATE / "env").write_text("".join(lines) + 'export PATH="$HADOOP_HOME/bin:$PATH"\n')
 
 
-def stop() -> None:
+def kill_daemons(only: str | None = None) -> None:
     processes = []
     for line in PIDS.read_text().splitlines() if PIDS.exists() else []:
-        pid, started = line.split()
+        name, pid, started = line.split()
         with suppress(psutil.NoSuchProcess):
             daemon = psutil.Process(int(pid))
-            if abs(daemon.create_time() - float(started)) < 2:  # else the id has been reused
+            # Another start time means that the id has been reused.
+            if only in (None, name) and abs(daemon.create_time() - float(started)) < 2:
                 daemon.suspend()  # so that it starts no container after we have listed them
                 processes += [daemon, *daemon.children(recursive=True)]
     for process in processes:
         with suppress(psutil.NoSuchProcess):
             process.kill()
     psutil.wait_procs(processes, timeout=3)
+
+
+def stop() -> None:
+    kill_daemons()
     PIDS.unlink(missing_ok=True)
     (STATE / "env").unlink(missing_ok=True)
     shutil.rmtree(STATE / "data", ignore_errors=True)

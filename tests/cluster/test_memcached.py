@@ -1,9 +1,5 @@
-import getpass
 import os
 import signal
-import socket
-import subprocess
-import time
 
 import pytest
 from pymemcache.client.base import Client
@@ -16,32 +12,9 @@ pytestmark = pytest.mark.cluster
 DATA = os.urandom(2_500_000)
 
 
-@pytest.fixture
-def start_server():
-    servers = []
-
-    def start(*options):
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            host, port = probe.getsockname()
-        server = subprocess.Popen(["memcached", f"--listen={host}:{port}", "-u", getpass.getuser(), *options])
-        servers.append(server)
-        while server.poll() is None:
-            with socket.socket() as probe:
-                if probe.connect_ex((host, port)) == 0:
-                    return server, f"{host}:{port}"
-            time.sleep(0.02)
-        pytest.fail("memcached did not start")
-
-    yield start
-    for server in servers:
-        server.kill()
-        server.wait()
-
-
 @pytest.mark.parametrize("size", [0, 1_000_000, 2_500_000])
-def test_a_hit_needs_no_file(start_server, tmp_path, size):
-    broadcast = Broadcast(str(tmp_path), [start_server()[1]])
+def test_a_hit_needs_no_file(start_memcached, tmp_path, size):
+    broadcast = Broadcast(str(tmp_path), [start_memcached()[1]])
     name = broadcast.publish("step 1/counts", DATA[:size])
     (tmp_path / name).unlink()
     assert broadcast.fetch(name) == DATA[:size]
@@ -49,8 +22,8 @@ def test_a_hit_needs_no_file(start_server, tmp_path, size):
 
 
 @pytest.mark.parametrize("fault", ["killed", "flushed", "altered"])
-def test_faults_fall_back_to_the_file(start_server, tmp_path, fault):
-    server, address = start_server()
+def test_faults_fall_back_to_the_file(start_memcached, tmp_path, fault):
+    server, address = start_memcached()
     broadcast = Broadcast(str(tmp_path), [address])
     name = broadcast.publish("counts", DATA)
     if fault == "killed":
@@ -65,14 +38,14 @@ def test_faults_fall_back_to_the_file(start_server, tmp_path, fault):
 
 
 @pytest.mark.parametrize("options", [["-m2"], ["-m2", "--disable-evictions"]])
-def test_a_cache_that_is_too_small(start_server, tmp_path, options):
-    broadcast = Broadcast(str(tmp_path), [start_server(*options)[1]])
+def test_a_cache_that_is_too_small(start_memcached, tmp_path, options):
+    broadcast = Broadcast(str(tmp_path), [start_memcached(*options)[1]])
     assert broadcast.fetch(broadcast.publish("counts", DATA * 4)) == DATA * 4
     assert broadcast.counters["cache_misses"] == 1
 
 
-def test_a_frozen_server_is_asked_once(start_server, tmp_path):
-    server, address = start_server()
+def test_a_frozen_server_is_asked_once(start_memcached, tmp_path):
+    server, address = start_memcached()
     name = Broadcast(str(tmp_path), [address]).publish("counts", DATA)
     broadcast = Broadcast(str(tmp_path), [address])
     server.send_signal(signal.SIGSTOP)
@@ -83,8 +56,8 @@ def test_a_frozen_server_is_asked_once(start_server, tmp_path):
     assert broadcast.counters == {"cache_misses": 2}
 
 
-def test_losing_one_of_two_servers_keeps_the_others_values(start_server, tmp_path):
-    (server, first), (_, second) = start_server(), start_server()
+def test_losing_one_of_two_servers_keeps_the_others_values(start_memcached, tmp_path):
+    (server, first), (_, second) = start_memcached(), start_memcached()
     writer = Broadcast(str(tmp_path), [first, second])
     names = [writer.publish("counts", bytes([index])) for index in range(40)]
     server.kill()
