@@ -1,0 +1,52 @@
+"""The check that opens every task on Hadoop, run here as Hadoop Streaming would run it."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import noc_core
+from mrjobs import hadoop_task
+from mrjobs.phase_job import RecordProtocol
+
+
+def run_task(folder, job="print('worked')", python=(), driver=None, **environment):
+    (folder / "job.py").write_text(job)
+    build = {**hadoop_task.installed_build(), **(driver or {})}
+    environment["NOC_BUILD"] = ",".join(f"{name}={version}" for name, version in build.items())
+    command = [sys.executable, *python, shutil.copy(hadoop_task.__file__, folder), "job.py"]
+    return subprocess.check_output(command, input=b"0\n", cwd=folder, env={**os.environ, **environment})
+
+
+def refusal(output):
+    key, record = RecordProtocol(None).read(output.rstrip(b"\n"))
+    assert key == "refusal" and record.payload.decode().startswith(sys.executable)
+    return record.payload.decode()
+
+
+def test_the_drivers_build_runs_the_job(tmp_path):
+    assert run_task(tmp_path) == b"worked\n"
+
+
+def test_a_node_without_the_package(tmp_path):
+    assert "noc is missing (the driver has build-" in refusal(run_task(tmp_path, python=["-S"]))
+
+
+def test_a_node_without_a_library(tmp_path):
+    assert "No module named 'absent'" in refusal(run_task(tmp_path, "import absent"))
+
+
+def test_a_node_with_another_numpy(tmp_path):
+    assert "(the driver has 1.0)" in refusal(run_task(tmp_path, driver={"numpy": "1.0"}))
+
+
+@pytest.mark.parametrize("edit", ["", "# changed\n"])
+def test_a_node_with_a_copy_of_the_package(tmp_path, edit):
+    copy = shutil.copytree(Path(noc_core.__file__).parent, tmp_path / "elsewhere/noc_core")
+    with open(copy / "errors.py", "a") as source:
+        source.write(edit)
+    output = run_task(tmp_path, PYTHONPATH=str(copy.parent))
+    assert "noc is build-" in refusal(output) if edit else output == b"worked\n"
