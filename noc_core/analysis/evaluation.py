@@ -28,9 +28,9 @@ def evaluate(model: Model, documents: Iterable[Document]) -> dict[str, Any]:
             continue
         batch = Batch(model, encoded)
         run_counts = np.diff(encoded.document_starts)
-        halfway, held_out = halve(encoded)
-        log_probability += np.log(batch.probabilities(batch.mixes(halfway))[held_out]).sum()
-        scored += int(held_out.sum())
+        scores, _ = batch.complete()
+        log_probability += scores.sum()
+        scored += len(scores)
         if any(labels):
             branches = main_branches(model, batch.mixes()).tolist()
             placed = zip(labels, branches, run_counts, strict=True)

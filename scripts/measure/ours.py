@@ -1,9 +1,11 @@
 """Tasks that run `noc train` as a user would."""
 
 import json
+import subprocess
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from statistics import mean
 from typing import Any
@@ -16,6 +18,7 @@ from noc_core.training.run import METRICS_FILE
 from noc_core.training.sweep_phases import MERGE_TOPICS, SWEEP
 from scripts.measure.lab import KEPT_MODEL, Task
 from scripts.measure.process import timed
+from scripts.measure.suite import ROOT
 
 NOC = [sys.executable, "-m", "noc_core"]
 
@@ -39,7 +42,15 @@ def train_command(scratch: Path, train: Path, **options: Any) -> list[str]:
     return [*NOC, "train", str(train), "-o", str(scratch / "run"), "--quiet", *flags]
 
 
+@cache
+def _warm_up() -> None:
+    """Compiles and caches what training imports, so that the first timed run is like any other."""
+    modules = "noc_core.cli.commands.train, noc_core.cli.progress, noc_core.training.driver"
+    subprocess.run([sys.executable, "-c", f"import {modules}"], cwd=ROOT, check=True)
+
+
 def time_training(scratch: Path, train: Path, workers: int = 1, **options: Any) -> dict[str, Any]:
+    _warm_up()
     figures = timed(scratch, train_command(scratch, train, workers=workers, **options), workers)
     jobs = [json.loads(line) for line in (scratch / "run" / METRICS_FILE).read_text().splitlines()]
     last = {name: value for job in jobs for name, value in job.items()}

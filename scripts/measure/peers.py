@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from noc_core.analysis.coherence import SCORED_WORDS, count_documents, mean_npmi
-from noc_core.analysis.evaluation import halve, normalised_mutual_information
+from noc_core.analysis.evaluation import normalised_mutual_information
 from noc_core.analysis.inference import encode
 from noc_core.analysis.tree_scores import SCORED_SIZE
 from noc_core.arrays import Array, pair_keys
@@ -90,10 +90,11 @@ def fit_mix(likelihoods: Array, prior: Array) -> Array:
 
 def completion_perplexity(words: Array, prior: Array, documents: EncodedDocuments) -> float:
     """`words` is [word, topic]."""
-    probabilities = [
-        words[documents.words[middle:end]] @ fit_mix(words[documents.words[start:middle]], prior)
-        for (start, end), middle in zip(pairwise(documents.token_starts()), halve(documents)[0], strict=True)
-    ]
+    probabilities = []
+    for first, last in pairwise(documents.document_starts):
+        start, middle, end = documents.run_starts[[first, (first + last) // 2, last]]
+        mix = fit_mix(words[documents.words[start:middle]], prior)
+        probabilities.append(words[documents.words[middle:end]] @ mix)
     return float(np.exp(-np.log(np.concatenate(probabilities)).mean()))
 
 

@@ -46,6 +46,7 @@ def run_suite(
     """A section with no result at all is left as it is."""
     cache.mkdir(parents=True, exist_ok=True)
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each timed process would compile all that it imports
     context, cores = multiprocessing.get_context("spawn"), sorted(os.sched_getaffinity(0))
     jobs = min(jobs, len(cores))
     shares = context.SimpleQueue()
