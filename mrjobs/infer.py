@@ -1,7 +1,5 @@
 """Map: tag a part of the documents. There is no reduce step."""
 
-from typing import ClassVar
-
 from mrjob.step import MRStep
 
 from mrjobs.phase_job import PhaseJob
@@ -10,7 +8,6 @@ from noc_core.analysis.infer_phase import INFER
 
 class InferJob(PhaseJob):
     phase = INFER
-    JOBCONF: ClassVar = {"mapreduce.job.reduces": "0"}
 
     def steps(self) -> list[MRStep]:
         return [MRStep(mapper=self.map_units)]

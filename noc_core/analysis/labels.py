@@ -13,7 +13,7 @@ ROOT_LABEL = "all topics"
 CANDIDATES = 12  # of words, and of phrases
 LABEL_WORDS = 5
 LABEL_PARTS = 3
-PHRASE_PREFERENCE = 2.5
+PHRASE_PREFERENCE = 3.5
 STEM_CHARACTERS = 5  # words that start alike would say the same thing twice
 
 
@@ -48,8 +48,8 @@ def label_topics(model: Model, phrasebook: Phrasebook) -> list[str]:
         for phrase, occurrences in phrases.most_common(CANDIDATES):
             # A word's score goes to a phrase as far as the word is used in it. So a signature that is
             # repeated in a few documents does not name a topic whose main words it lacks.
-            credit = sum(scores[word] * ((occurrences - 1) / counts[word]) ** 0.5 for word in phrase)
-            candidates[phrase] = PHRASE_PREFERENCE * credit
+            credits = [scores[word] * ((occurrences - 1) / counts[word]) ** 0.5 for word in phrase]
+            candidates[phrase] = PHRASE_PREFERENCE * sum(credits) / len(phrase) ** 0.7
         labels.append(_compose(sorted(candidates, key=lambda words: -candidates[words]), phrasebook))
     return labels
 

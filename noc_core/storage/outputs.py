@@ -28,4 +28,4 @@ def publish_stream(path: str, chunks: Iterable[bytes]) -> None:
     with local.explained("write", tempfile.gettempdir()), tempfile.TemporaryFile() as spool:
         spool.writelines(chunks)
         spool.seek(0)
-        files.publish(path, spool.read())
+        files.publish(path, spool)

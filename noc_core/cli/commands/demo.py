@@ -7,6 +7,7 @@ import click
 
 from mrjobs.launch import JobLauncher
 from noc_core.analysis.topics import describe_topics
+from noc_core.cli.commands.report import write_report
 from noc_core.cli.commands.topics import print_tree
 from noc_core.cli.commands.train import run_training
 from noc_core.cli.options import quiet_option
@@ -17,10 +18,11 @@ from noc_core.storage import files
 from noc_core.storage.model_file import read_model
 
 CORPUS_FILE = "noc-demo.jsonl"
+REPORT_FILE = "report.html"
 
 
 @click.command()
-@click.option("-o", "--output", metavar="DIR", help="Keep the corpus and the run in this folder.")
+@click.option("-o", "--output", metavar="DIR", help="Keep the corpus and the run here, and write a report.")
 @quiet_option
 def demo(output: str | None, quiet: bool) -> None:
     """Train on the docstrings of Python and of noc's dependencies, and print the tree.
@@ -38,3 +40,7 @@ def demo(output: str | None, quiet: bool) -> None:
             files.publish(corpus, "".join(lines).encode())
         path = run_training((corpus,), folder, Settings(), ReadOptions(), "en", None, JobLauncher(), quiet)
         print_tree(describe_topics(read_model(path), top=5))
+        if output:
+            page = files.join(output, REPORT_FILE)
+            write_report(path, page, "Python docstrings", [corpus], ReadOptions())
+            click.echo(f"\nOpen {page} in a browser to explore the tree.", err=True)
