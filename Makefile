@@ -30,7 +30,7 @@ test-cluster: cluster-up
 
 bench experiments: .venv/.bench
 	$(if $(DATA),,$(error Name the data folder: make $@ DATA=FOLDER))
-	$(BIN)/python -m scripts.$@ $(DATA)
+	$(BIN)/python -m scripts.$@ $(DATA) $(OPTIONS)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -95,7 +95,9 @@ class JobLauncher:
             for path, task in zip(inputs, tasks, strict=True):
                 Path(path).write_text(f"{task}\n")
             own = [f"--runner={self.runner}", "--no-conf", "--no-bootstrap-mrjob", "--cleanup=NONE"]
-            own += [f"--local-tmp-dir={scratch}", f"--spill={scratch}", f"--num-cores={available_cores()}"]
+            own += [f"--local-tmp-dir={scratch}", f"--spill={scratch}"]
+            # Inline tasks run in turn, so more reducers would only cost their set-up.
+            own += [f"--num-cores={1 if self.runner == 'inline' else available_cores()}"]
             # Keeps the script's folder off the import path, where a job's name could hide a library.
             own += ["--cmdenv=PYTHONSAFEPATH=1"]
             return _result(job([*inputs, *arguments, *own]).make_runner(), scratch)

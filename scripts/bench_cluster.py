@@ -26,7 +26,9 @@ from noc_core.storage import files
 from scripts import peak_memory
 
 
-def train(corpus: Path, options: tuple[str, ...], folder: str, notes: str) -> tuple[float, list[dict[str, Any]]]:
+def train(
+    corpus: Path, options: tuple[str, ...], folder: str, notes: str
+) -> tuple[float, list[dict[str, Any]]]:
     with open(corpus, "rb") as stream:
         files.publish(f"{folder}/{corpus.name}", stream)
     python = [sys.executable, peak_memory.__file__, notes]
@@ -54,7 +56,9 @@ def report(seconds: float, metrics: list[dict[str, Any]], notes: str) -> None:
         click.echo(f"| {job} | {len(lines)} | {wall:.1f} | {kernel:.1f} |")
     sweeps = [line for line in metrics if line["job"] == "sweep"]
     sampling = sum(line["sampling_seconds"] for line in sweeps) / cores
-    click.echo(f"\nSampling share of the sweep jobs: {sampling / sum(line['seconds'] for line in sweeps):.0%}")
+    click.echo(
+        f"\nSampling share of the sweep jobs: {sampling / sum(line['seconds'] for line in sweeps):.0%}"
+    )
     click.echo(f"Sampling share of the whole command, {seconds:.0f} s: {sampling / seconds:.0%}")
     for role in ("driver", "map", "reduce"):
         click.echo(f"Peak memory, {role}: {max(map(int, Path(notes, role).read_text().split())) >> 10} MB")
