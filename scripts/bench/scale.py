@@ -79,6 +79,7 @@ def scale(lab: Lab, study: Study) -> list[str]:
         tokens = whole["tokens"] / tenth["tokens"]
         return [
             *(verdict(whole[clock] / tenth[clock] / tokens, highest=1.3) for clock in ("wall", "sampling")),
+            shown(whole["mean_topics"] / tenth["mean_topics"], ".2f"),
             verdict(whole["peak_mb"], highest=3000, form=",.0f"),
             verdict(whole["task_mb"], highest=TASK_MB, form=",.0f"),
             shown(whole["task_mb"] / tenth["task_mb"], ".2f"),
@@ -87,6 +88,7 @@ def scale(lab: Lab, study: Study) -> list[str]:
     aims = {
         "Growth of time per token, raw text to model": "1.3 at most",
         "The same, for sampling alone": "1.3 at most",
+        "Growth of the number of topics": "",
         "Peak MB of the whole run": "3,000 at most",
         "Peak MB of a map task": f"{TASK_MB:,} at most",
         "Growth of a map task's peak": "",

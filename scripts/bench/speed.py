@@ -139,5 +139,6 @@ def topics(lab: Lab, study: Study) -> list[str]:
         allowed = math.sqrt(min(growth, 4))
         sizes = " and ".join(shown(run["mean_topics"]) for run in (few, many))
         rates = " and ".join(shown(rate(run, "sweep_seconds"), ".2f") for run in (few, many))
-        rows.append([model, sizes, rates, shown(allowed, ".2f"), verdict(cost, highest=allowed)])
+        judged = f"{cost:.2f}, too few topics to judge" if growth < 3 else verdict(cost, highest=allowed)
+        rows.append([model, sizes, rates, shown(allowed, ".2f"), judged])
     return [table(["Model", "Topics", "Million tokens/s", "Aim: at most", "Growth of time per token"], rows)]

@@ -36,7 +36,7 @@ class Task:
         self.settings = {name: value for name, value in settings.items() if value is not None}
 
     def __str__(self) -> str:
-        shown = (f"{name}={getattr(value, 'name', value)}" for name, value in self.settings.items())
+        shown = (f"{name}={getattr(value, 'name', value)!s:.40}" for name, value in self.settings.items())
         return " ".join([self.function.__name__, *shown])
 
     def key(self) -> str:
