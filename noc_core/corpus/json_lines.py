@@ -29,6 +29,8 @@ def read_json_lines(path: str, options: ReadOptions) -> Iterator[Document]:
 
 def _parse(line: str, place: str) -> dict[str, Any]:
     remedy = 'Each line must be one whole object, such as {"text": "..."}; mend or remove this one.'
+    if line.lstrip().startswith("["):
+        remedy += " To turn a file that is one array into JSON Lines, use: jq -c '.[]'"
     try:
         record = _DECODER.decode(line.rstrip())
     except json.JSONDecodeError as error:

@@ -4,6 +4,7 @@ A model is only valid with the tokeniser that it was trained with, so these rule
 the model format.
 """
 
+import html
 import re
 import unicodedata
 from collections.abc import Collection
@@ -18,6 +19,15 @@ _BREAK = "\n"
 _CACHED_CHUNKS = 200_000
 _CACHED_CHUNK_CHARACTERS = 100
 
+# Known tags only, and attributes only with values, so that "a<b and c>d" and List<T> stay text.
+_ATTRIBUTES = r"""(?:\s{1,9}[\w:-]{1,40}=(?:"[^"<>]*"|'[^'<>]*'|[^\s"'<>]+))*\s*/?>"""
+_INLINE_TAG = re.compile(rf"</?(?:a|b|i|u|em|strong|span|font|code|small){_ATTRIBUTES}", re.IGNORECASE)
+_BLOCK_TAG = re.compile(
+    rf"</?(?:br|p|div|hr|h[1-6]|[ou]l|li|table|t[dhr]|img|pre|blockquote|su[bp]|html|body){_ATTRIBUTES}",
+    re.IGNORECASE,
+)
+_ENTITY = re.compile(r"&(?:amp;)?(#?\w{2,8};)")  # often escaped twice
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _PARAGRAPH_END = re.compile(r"\n[^\S\n]*\n")
 _WRAPPED_HYPHEN = re.compile(r"-(?<=\w-)[ \t]*\n[ \t]*(?=\w)")
 # The zero-width non-joiner is part of Persian spelling, and the zero-width space parts words.
@@ -54,6 +64,15 @@ def normalise(text: str) -> str:
     return unicodedata.normalize("NFC", text.replace("İ", "i").lower())
 
 
+def _without_markup(text: str) -> str:
+    """Exports from the web and from logs would otherwise make top words of `br`, `quot` and `0m`."""
+    if "<" in text:
+        text = _BLOCK_TAG.sub(" . ", _INLINE_TAG.sub("", text))
+    if "&" in text:
+        text = _ENTITY.sub(lambda entity: html.unescape(f"&{entity[1]}"), text)
+    return _COLOUR_CODE.sub("", text)
+
+
 class Tokeniser:
     def __init__(self, stop_words: Collection[str]) -> None:
         self._chunks = _Chunks(frozenset(map(normalise, stop_words)))
@@ -64,6 +83,7 @@ class Tokeniser:
         return self.split(document.text or "")
 
     def split(self, text: str) -> list[list[str]]:
+        text = _without_markup(text)
         if "\r" in text:
             text = text.replace("\r\n", "\n").replace("\r", "\n")
         text = text.replace("\u2029", "\n\n")

@@ -22,7 +22,7 @@ _UNWRAPPED = 100_000  # columns, when the output is not a terminal
     "--top", default=8, show_default=True, type=click.IntRange(1), help="Words, and phrases, for a topic."
 )
 def topics(model: str, as_json: bool, top: int) -> None:
-    """Print the tree of topics with their words and phrases. MODEL is a model file or a RUN.
+    """Print the tree of topics with their words and phrases. MODEL is a model file, a RUN or a STORE.
 
     \b
     Example:
@@ -40,7 +40,7 @@ def print_tree(described: list[dict[str, Any]]) -> None:
     for topic in described:
         label = Text.assemble(
             (f"[{topic['id']}] ", "dim"),
-            (_listed(topic["words"]), "bold"),
+            (_listed(topic["words"]) or topic["label"], "bold"),
             (f"  ({topic['tokens']:,} tokens)", "dim"),
         )
         if topic["phrases"]:

@@ -7,9 +7,8 @@ import click
 from mrjobs.launch import JobLauncher
 from noc_core.cli.options import config_option, gather, quiet_option, read_options, settings_options
 from noc_core.cli.runner_options import make_launcher, runner_options
-from noc_core.corpus.inputs import find_files
 from noc_core.corpus.readers import ReadOptions
-from noc_core.corpus.stop_words import OwnStopWords, load_stop_words
+from noc_core.corpus.stop_words import OwnStopWords
 from noc_core.models.settings import Settings
 
 
@@ -53,12 +52,8 @@ def run_training(
     # Late: scikit-learn takes a second to load, and other commands do without it.
     from noc_core.cli.progress import log, show_progress
     from noc_core.training import driver
-    from noc_core.training.preparation import Source
 
-    paths = find_files(inputs, options)
-    source = Source(
-        paths, options, load_stop_words(language, stop_words), language if stop_words is None else None
-    )
+    source = driver.find_source(inputs, options, language, stop_words)
     with show_progress(settings.sweeps, quiet) as report:
         path = driver.train(source, output, settings, launcher, report)
         log.info(f"The model is {path}")

@@ -26,6 +26,11 @@ TOKENISER = Tokeniser(["the", "of", "and", "s", "l", "don't"])
         ("NASA’s probes don't see l'été O'Brien", "nasa|probes|see|été o'brien"),
         ("buy 3.5 mp3 x snake_case _very_ C++", "buy|mp3|snake_case|very|c++"),
         ("see https://example.org/a mail me@example.org U.S. law", "see|mail|u.s|law"),
+        ('<p>hard&nbsp;<a href="x y">drive</a><BR />caf&eacute; &amp;quot;ok', "hard drive|café|ok"),
+        (
+            "List<Item> low<b then high>top R&D; \x1b[32mgreen\x1b[0m tea",
+            "list|item|low|then high|top|green tea",
+        ),
     ],
 )
 def test_split(text, expected):

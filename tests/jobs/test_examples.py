@@ -1,0 +1,96 @@
+"""Runs the examples of the README and the docs.
+
+A page's `sh` and `python` blocks, and the `$ ` lines of its `console` blocks, run in order in one folder that
+the `workspace` fixture fills. A block under the line `<!-- not run: REASON -->` only has its options checked.
+"""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from itertools import groupby
+from pathlib import Path
+
+import click
+import pytest
+from everyday import reviews, write_table
+from planted import write_documents
+
+from noc_core.cli.main import noc as commands
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+BLOCK = re.compile(
+    r"^(<!-- not run: .+? -->\s+)? *```(sh|bash|console|python)\n((?s:.*?))^ *```", re.MULTILINE
+)
+CONTEXT = click.Context(commands)
+
+
+def examples(page):
+    """Whether each is to be run, its language and its code."""
+    for excuse, language, code in BLOCK.findall(page.read_text("utf-8")):
+        if language != "python":
+            code = code.replace("\\\n", " ")
+        if language == "console":
+            code = "\n".join(line[2:] for line in code.splitlines() if line.startswith("$ "))
+        yield not excuse, language, code
+
+
+def check_options(script):
+    for line in re.findall(r"(?:^\s*|/|&& |\$\()noc (\w[^\n|&;>)]*)", script, re.MULTILINE):
+        name, *arguments = shlex.split(line, comments=True)
+        command = commands.get_command(CONTEXT, name)
+        assert command, f"no such command: noc {line}"
+        command.make_parser(click.Context(command)).parse_args(arguments)
+
+
+@pytest.fixture(scope="module")
+def workspace(noc, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("workspace")
+    (folder / "corpus").mkdir()
+    for name in ("reviews.jsonl", "corpus/reviews.jsonl"):
+        write_documents(folder / name, reviews(150))
+    write_table(folder / "reviews.csv", reviews(150))
+    write_documents(folder / "held-out.jsonl", reviews(30, seed=1))
+    shutil.copytree(ROOT / "conf", folder / "conf")
+    noc("train", folder / "reviews.jsonl", "-o", folder / "runs/reviews")
+    return folder
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_pages_examples(page, workspace, tmp_path):
+    folder = shutil.copytree(workspace, tmp_path / "workspace")
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    script = []
+    for runs, language, code in examples(page):
+        if language == "python":
+            compile(code, page.name, "exec")
+        else:
+            check_options(code)
+        if runs:
+            script.append((language == "python", code))
+    # Neighbouring blocks of one language share their variables.
+    for is_python, blocks in groupby(script, key=lambda block: block[0]):
+        code = "\n".join(code for _, code in blocks)
+        shell = [sys.executable, "-c"] if is_python else ["bash", "-ec"]
+        result = subprocess.run([*shell, code], cwd=folder, env=environment, capture_output=True, text=True)
+        assert result.returncode == 0, f"{code}\n{result.stderr}"
+
+
+@pytest.mark.parametrize("name", commands.list_commands(CONTEXT))
+def test_each_command_has_an_example_and_a_place_in_the_docs(noc, name):
+    example = re.search(rf"Examples?:\n((?: +.*noc {name}\b.*\n)+)", noc(name, "--help").stdout)
+    assert example
+    check_options(example[1])
+    assert f"`noc {name}" in (ROOT / "docs/commands.md").read_text("utf-8")
+
+
+def test_a_wrong_example_is_caught():
+    with pytest.raises(click.NoSuchOption):
+        check_options("noc topics run --tpo 3 | head")
+
+
+def test_version(noc):
+    assert re.fullmatch(r"noc, version \d+\.\d+\.\d+\n", noc("--version").stdout)
