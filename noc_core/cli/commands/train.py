@@ -34,9 +34,10 @@ def train(
       noc train reviews.jsonl -o runs/reviews
     """
     settings, options = gather(Settings, values), gather(ReadOptions, values)
-    run_training(
-        inputs, output, settings, options, language, stop_words, make_launcher(values, inputs, output), quiet
-    )
+    launcher = make_launcher(values, inputs, output)
+    path = run_training(inputs, output, settings, options, language, stop_words, launcher, quiet)
+    if not quiet:
+        click.echo(f"The model is {path}. See it with `noc topics` or `noc report`.", err=True)
 
 
 def run_training(
@@ -50,11 +51,9 @@ def run_training(
     quiet: bool,
 ) -> str:
     # Late: scikit-learn takes a second to load, and other commands do without it.
-    from noc_core.cli.progress import log, show_progress
+    from noc_core.cli.progress import show_progress
     from noc_core.training import driver
 
     source = driver.find_source(inputs, options, language, stop_words)
     with show_progress(settings.sweeps, quiet) as report:
-        path = driver.train(source, output, settings, launcher, report)
-        log.info(f"The model is {path}")
-    return path
+        return driver.train(source, output, settings, launcher, report)
