@@ -88,12 +88,12 @@ function layOut(focus) {
   });
 }
 
-// A roomy tile also shows its topic's phrases.
+// A roomy tile also shows its topic's phrases, and then its words.
 function contentOf({ topic, text: label, filled, inner, height, textHeight }) {
   if (!label) return [];
   const lines = filled || inner ? 0 : Math.floor((height - textHeight - 6) / (11 * LINE_HEIGHT));
-  const phrases = topic.phrases.map(({ text }) => text).filter((text) => !topic.label.includes(text));
-  const shown = phrases.slice(0, lines < 2 ? 0 : Math.min(lines, 6));
+  const terms = [...topic.phrases.map(({ text }) => text), ...topic.words.map(([text]) => text)];
+  const shown = terms.filter((text) => !topic.label.includes(text)).slice(0, lines < 2 ? 0 : Math.min(lines, 6));
   return [nameOf(label), ...shown.map((text) => element("small", {}, text))];
 }
 
