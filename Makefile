@@ -16,7 +16,7 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
 	$(BIN)/mypy
-	$(BIN)/stubtest cython_ext
+	$(BIN)/stubtest --allowlist .ci/stubtest-allowlist cython_ext
 
 cluster-up: .venv/.dev
 	$(BIN)/python -m scripts.cluster up

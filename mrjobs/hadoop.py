@@ -30,7 +30,7 @@ from noc_core.storage.hdfs_client import home, split
 if TYPE_CHECKING:
     from mrjobs.launch import JobLauncher
 
-log = logging.getLogger(__name__)
+log = logging.getLogger("noc_core.hadoop")  # shown with the driver's own messages
 
 ENVIRONMENT = "environment"  # the archive's folder in a task's working directory
 
@@ -191,6 +191,7 @@ class Runner(HadoopJobRunner):
             log.debug("hadoop: %s", message)
             if submitted := re.match(r"Submitted application (\S+)", message):
                 self._application = submitted[1]
+                log.info("Submitted %s", self._application)
             elif re.match(r"Job \S+ (completed successfully|failed with state)", message):
                 self._may_be_running = False
             if record["level"] != "INFO" or "failed with state" in message:

@@ -1,5 +1,6 @@
 """Runs a phase as an mrjob job, on any runner."""
 
+import errno
 import logging
 import os
 import tempfile
@@ -9,13 +10,16 @@ from importlib import import_module
 from pathlib import Path
 
 from mrjob.runner import MRJobRunner
-from mrjob.step import StepFailedException
 from mrjob.util import to_lines
 
+from mrjobs import local
 from mrjobs.phase_job import COUNTER_GROUP, PhaseJob, RecordProtocol
 from noc_core.errors import InputError, NocError
 from noc_core.storage import files
 from noc_core.training.phases import JobResult, Phase
+
+# Without a handler, mrjob's remarks on its own set-up would reach standard error.
+logging.getLogger("mrjob").addHandler(logging.NullHandler())
 
 RUNNERS = ("inline", "local", "hadoop")
 
@@ -71,21 +75,19 @@ class JobLauncher:
         ]
         arguments = [f"--folder={folder}", f"--plan={plan_name}", f"--workers={workers}"]
         arguments += [f"--memcached={server}" for server in self.memcached]
-        cause = _CauseOfFailure()
-        logging.getLogger("mrjob").addHandler(cause)
-        try:
-            if self.runner != "hadoop":
-                return self._run_here(job_of(phase), arguments, tasks)
+        if self.runner == "hadoop":
             from mrjobs import hadoop
 
             return _result(hadoop.make_runner(job_of(phase), arguments, tasks, folder, self))
-        except (StepFailedException, OSError) as error:
+        try:
+            return self._run_here(job_of(phase), arguments, tasks)
+        except OSError as error:
+            # Faults of the run's own disk are explained where they occur.
+            full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+            remedy = f"Free some space in {tempfile.gettempdir()}, or set TMPDIR" if full else "Mend that"
             raise NocError(
-                f"The {phase.name} job failed: {cause.text or error}\n"
-                "Mend that; the same command then resumes the run."
+                f"The {phase.name} job failed: {error}. {remedy}; the same command then resumes the run."
             ) from error
-        finally:
-            logging.getLogger("mrjob").removeHandler(cause)
 
     def _run_here(self, job: type[PhaseJob], arguments: list[str], tasks: list[str]) -> JobResult:
         # Not under the run, which may be on HDFS or have a name that mrjob would take for a glob.
@@ -100,7 +102,10 @@ class JobLauncher:
             own += [f"--num-cores={1 if self.runner == 'inline' else available_cores()}"]
             # Keeps the script's folder off the import path, where a job's name could hide a library.
             own += ["--cmdenv=PYTHONSAFEPATH=1"]
-            return _result(job([*inputs, *arguments, *own]).make_runner(), scratch)
+            described = job([*inputs, *arguments, *own])
+            if self.runner == "local":
+                return _result(local.Runner(**described._runner_kwargs()), scratch)
+            return _result(described.make_runner(), scratch)
 
 
 def _result(runner: MRJobRunner, spill: str | None = None) -> JobResult:
@@ -112,18 +117,6 @@ def _result(runner: MRJobRunner, spill: str | None = None) -> JobResult:
     attempts = groups.get("Job Counters", {})
     counters = {ours: attempts[theirs] for theirs, ours in ATTEMPT_COUNTERS.items() if theirs in attempts}
     return JobResult(records, {**counters, **groups.get(COUNTER_GROUP, {})})
-
-
-class _CauseOfFailure(logging.Handler):
-    """mrjob logs why a task failed, and leaves that out of its exception."""
-
-    def __init__(self) -> None:
-        super().__init__(logging.ERROR)
-        self.text = ""
-
-    def emit(self, record: logging.LogRecord) -> None:
-        if "Probable cause" in record.getMessage():
-            self.text = record.getMessage().strip()
 
 
 def available_cores() -> int:

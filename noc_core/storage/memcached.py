@@ -1,6 +1,7 @@
 """Values of any size in Memcached. Faults come back as misses and refused writes, never as exceptions."""
 
 import hashlib
+import time
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -12,6 +13,7 @@ from noc_core.errors import InputError
 
 CHUNK_BYTES = 1_000_000  # the default item limit of 1 MiB also counts the key and a header
 TIMEOUT_SECONDS = 2.0
+SHUN_SECONDS = 60.0  # before a server that did not answer is asked again
 LIFETIME_SECONDS = 24 * 3600
 COUNT_BYTES = 4  # the first chunk opens with the number of chunks
 
@@ -26,14 +28,14 @@ class Cache:
             raise InputError(
                 f"Cannot use {','.join(servers)} as Memcached servers. Write each as HOST:PORT."
             ) from None
-        self._dead: set[object] = set()
+        self._shunned_until: dict[object, float] = {}
 
     def put(self, name: str, data: bytes) -> bool:
         """Whether the server acknowledged every chunk."""
         starts = range(0, max(len(data), 1), CHUNK_BYTES)
         header = len(starts).to_bytes(COUNT_BYTES, "little")
         server = self._server_for(name)
-        if server not in self._dead:
+        if self._may_be_alive(server):
             with self._connect(server) as client:
                 # The first chunk goes last, so that a half-written value is a cheap miss.
                 return all(
@@ -48,7 +50,7 @@ class Cache:
 
     def get(self, name: str) -> bytes | None:
         server = self._server_for(name)
-        if server not in self._dead:
+        if self._may_be_alive(server):
             with self._connect(server) as client:
                 first = client.get(_key(name, 0))
                 if first is None:
@@ -61,6 +63,9 @@ class Cache:
                     chunks.append(chunk)
                 return b"".join(chunks)
         return None
+
+    def _may_be_alive(self, server: object) -> bool:
+        return time.monotonic() >= self._shunned_until.get(server, 0)
 
     def _server_for(self, name: str) -> object:
         # Placement ignores which servers are alive, so that every task looks in the same place.
@@ -80,7 +85,7 @@ class Cache:
             with closing(client):
                 yield client
         except (OSError, UnicodeError, MemcacheUnexpectedCloseError):  # the second from a bad host name
-            self._dead.add(server)
+            self._shunned_until[server] = time.monotonic() + SHUN_SECONDS
         except MemcacheError:
             pass  # alive but full, so later calls may succeed
 

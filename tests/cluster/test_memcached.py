@@ -56,6 +56,19 @@ def test_a_frozen_server_is_asked_once(start_memcached, tmp_path):
     assert broadcast.counters == {"cache_misses": 2}
 
 
+def test_a_server_that_comes_back_is_used_again(start_memcached, tmp_path, monkeypatch):
+    monkeypatch.setattr(memcached, "SHUN_SECONDS", 0)
+    server, address = start_memcached()
+    broadcast = Broadcast(str(tmp_path), [address])
+    name = broadcast.publish("counts", DATA)
+    server.send_signal(signal.SIGSTOP)
+    os.waitpid(server.pid, os.WUNTRACED)
+    broadcast.fetch(name)
+    server.send_signal(signal.SIGCONT)
+    broadcast.fetch(name)
+    assert broadcast.counters == {"cache_misses": 1, "cache_hits": 1}
+
+
 def test_losing_one_of_two_servers_keeps_the_others_values(start_memcached, tmp_path):
     (server, first), (_, second) = start_memcached(), start_memcached()
     writer = Broadcast(str(tmp_path), [first, second])
