@@ -15,6 +15,8 @@ extensions = [
         [source.as_posix()],
         # Fused multiply-adds round differently, and every node must reach the same model.
         extra_compile_args=["-O3", "-g0", "-ffp-contract=off", *sanitiser],
+        include_dirs=["cython_ext"],
+        depends=["cython_ext/simd.h"],
         extra_link_args=sanitiser,
         define_macros=[] if checked else [("CYTHON_WITHOUT_ASSERTIONS", None)],
     )

@@ -1,16 +1,25 @@
 # The word model as one shard sees it: for each of the shard's n-grams, the topics that serve it.
 cimport cython
-from libc.stdint cimport int32_t
+from libc.stdint cimport int32_t, uint16_t
 
 from cython_ext.restaurant cimport (
     MAX_ORDER, Process, Processes, backoff_mass, closes_table, opens_table, own_mass
 )
 from cython_ext.rng cimport Random
 
+cdef extern from "simd.h" nogil:
+    enum:
+        LANES
+        MENU_OVERRUN
+    double weigh_menu(const uint16_t*, const float*, int, const float*, float*)
+    int find_topic(const uint16_t*, int, int)
+
+cdef enum:
+    ABSENT = 0  # this dish is all zero, and stands for any that is not served
+
 
 cdef struct Dish:
     # An n-gram in one topic. A context always is a dish too, so its totals live here.
-    int32_t topic
     int32_t customers  # c
     int32_t tables  # t
     int32_t followers  # customers with this n-gram as their context
@@ -18,7 +27,7 @@ cdef struct Dish:
 
 
 cdef struct Menu:
-    int32_t start  # in Words.dishes; room for every topic it may gain is reserved
+    int32_t start  # its first dish; room for every topic it may gain is reserved
     int32_t length
 
 
@@ -36,15 +45,16 @@ cdef struct Words:
     const double* base  # [unigram]: G0
     Menu* menus  # [n-gram]
     Dish* dishes
+    uint16_t* topics  # [dish]; this and the masses are all that most moves read
+    float* masses  # [dish]: c - d t
     TopicTotals* totals  # [topic]
-    Dish absent  # all zero; stands for a dish that is not served
 
 
 cdef struct Chain:
     # What one token's word depends on in one topic, by context length.
     int longest
-    Dish* dishes[MAX_ORDER]
-    Dish* contexts[MAX_ORDER]
+    int32_t dishes[MAX_ORDER]
+    int32_t contexts[MAX_ORDER]
     double own[MAX_ORDER]  # the weight of joining a table
     double backoff[MAX_ORDER]  # the weight of opening one
 
@@ -52,9 +62,9 @@ cdef struct Chain:
 @cython.final
 cdef class Dishes:
     cdef Words words
-    cdef readonly Py_ssize_t tokens, topics, unigrams
+    cdef readonly Py_ssize_t tokens, topics, unigrams, menu_count
     cdef Processes processes
-    cdef object grams, base, menus, dishes, totals
+    cdef object grams, base, menus, dishes, dish_topics, masses, totals
 
 
 cdef inline int32_t gram_at(const Words* words, Py_ssize_t token, int length) noexcept nogil:
@@ -65,14 +75,23 @@ cdef inline Menu* menu_at(const Words* words, Py_ssize_t token, int length) noex
     return words.menus + gram_at(words, token, length)
 
 
-cdef inline Dish* find_dish(Words* words, const Menu* menu, int topic) noexcept nogil:
-    cdef Dish* dish = words.dishes + menu.start
-    cdef Dish* end = dish + menu.length
-    while dish != end:
-        if dish.topic == topic:
-            return dish
-        dish += 1
-    return &words.absent
+cdef inline int32_t find_dish(const Words* words, const Menu* menu, int topic) noexcept nogil:
+    cdef int place = find_topic(words.topics + menu.start, menu.length, topic)
+    return (menu.start + place) * (place < menu.length)
+
+
+cdef inline int32_t add_dish(Words* words, Menu* menu, int topic) noexcept nogil:
+    cdef int32_t dish = menu.start + menu.length
+    menu.length += 1
+    words.topics[dish] = topic
+    words.dishes[dish] = Dish(0, 0, 0, 0)
+    return dish
+
+
+cdef inline void drop_dish(Words* words, Menu* menu, int32_t dish) noexcept nogil:
+    menu.length -= 1
+    cdef int32_t last = menu.start + menu.length
+    words.topics[dish], words.masses[dish], words.dishes[dish] = words.topics[last], words.masses[last], words.dishes[last]
 
 
 cdef inline void change_totals(Words* words, int topic, int customers, int tables) noexcept nogil:
@@ -83,7 +102,7 @@ cdef inline void change_totals(Words* words, int topic, int customers, int table
     totals.backoff = backoff_mass(words.processes, totals.tables) * totals.inverse
 
 
-cdef inline void find_chain(Words* words, Chain* chain, Py_ssize_t token, int longest, int topic) noexcept nogil:
+cdef inline void find_chain(const Words* words, Chain* chain, Py_ssize_t token, int longest, int topic) noexcept nogil:
     cdef int length
     chain.longest = longest
     chain.dishes[0] = find_dish(words, menu_at(words, token, 0), topic)
@@ -96,17 +115,17 @@ cdef inline double predict(const Words* words, Chain* chain, Py_ssize_t token, i
     """The word's probability (docs/models.md, "Word model"); leaves the seating weights in the chain."""
     cdef const TopicTotals* totals = words.totals + topic
     cdef const Process* process = words.processes
+    cdef const Dish* context
     cdef int length
-    chain.own[0] = own_mass(process, chain.dishes[0].customers, chain.dishes[0].tables) * totals.inverse
+    chain.own[0] = words.masses[chain.dishes[0]] * totals.inverse
     chain.backoff[0] = totals.backoff * words.base[gram_at(words, token, 0)]
     cdef double probability = chain.own[0] + chain.backoff[0]
     for length in range(1, chain.longest + 1):
         process += 1
-        chain.own[length] = own_mass(process, chain.dishes[length].customers, chain.dishes[length].tables)
-        chain.backoff[length] = backoff_mass(process, chain.contexts[length].follower_tables) * probability
-        probability = (chain.own[length] + chain.backoff[length]) / (
-            chain.contexts[length].followers + process.concentration
-        )
+        context = words.dishes + chain.contexts[length]
+        chain.own[length] = words.masses[chain.dishes[length]]
+        chain.backoff[length] = backoff_mass(process, context.follower_tables) * probability
+        probability = (chain.own[length] + chain.backoff[length]) / (context.followers + process.concentration)
     return probability
 
 
@@ -121,7 +140,8 @@ cdef inline int tables_to_open(const Chain* chain, Random* random) noexcept nogi
 cdef inline int tables_to_close(const Words* words, const Chain* chain, Random* random) noexcept nogil:
     cdef int length = chain.longest
     while length >= 0 and closes_table(
-        words.processes + length, chain.dishes[length].customers, chain.dishes[length].tables, random
+        words.processes + length, words.dishes[chain.dishes[length]].customers,
+        words.dishes[chain.dishes[length]].tables, random,
     ):
         length -= 1
     return chain.longest - length
@@ -132,31 +152,25 @@ cdef inline void move_customer(
 ) noexcept nogil:
     """Seats (+1) or unseats (-1) a customer who opens or closes that many tables."""
     cdef int length, table_change
-    cdef Menu* menu
     cdef Dish* dish
     for length in range(chain.longest, -1, -1):
-        table_change = change if chain.longest - length < tables else 0
-        dish = chain.dishes[length]
-        if dish == &words.absent:
-            menu = menu_at(words, token, length)
-            assert menu.start + menu.length < menu[1].start
-            dish = words.dishes + menu.start + menu.length
-            dish[0] = Dish(topic, 0, 0, 0, 0)
-            menu.length += 1
+        table_change = change * (chain.longest - length < tables)
+        if change > 0 and chain.dishes[length] == ABSENT:
+            chain.dishes[length] = add_dish(words, menu_at(words, token, length), topic)
+        dish = words.dishes + chain.dishes[length]
         dish.customers += change
         dish.tables += table_change
         assert (dish.customers > 0) <= dish.tables <= dish.customers
-        if dish.customers == 0:
+        words.masses[chain.dishes[length]] = <float> own_mass(words.processes + length, dish.customers, dish.tables)
+        if change < 0 and dish.customers == 0:
             assert dish.followers == 0
-            menu = menu_at(words, token, length)
-            menu.length -= 1
-            dish[0] = words.dishes[menu.start + menu.length]
-            chain.dishes[length] = &words.absent
+            drop_dish(words, menu_at(words, token, length), chain.dishes[length])
+            chain.dishes[length] = ABSENT
         if length == 0:
             change_totals(words, topic, change, table_change)
-        else:
-            assert chain.contexts[length] != &words.absent
-            chain.contexts[length].followers += change
-            chain.contexts[length].follower_tables += table_change
+            return
+        assert chain.contexts[length] != ABSENT
+        words.dishes[chain.contexts[length]].followers += change
+        words.dishes[chain.contexts[length]].follower_tables += table_change
         if table_change == 0:
             return

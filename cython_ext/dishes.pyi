@@ -7,15 +7,28 @@ from cython_ext.restaurant import Processes
 
 @final
 class Dishes:
+    """There is a menu for each n-gram, and then one for each word's switches."""
+
+    @property
+    def tokens(self) -> int: ...
+    @property
+    def topics(self) -> int: ...
+    @property
+    def unigrams(self) -> int: ...
+    @property
+    def menu_count(self) -> int: ...
     def __init__(
         self,
         processes: Processes,
         grams: NDArray[np.int32],  # [token, context length], -1 before the run's start
-        gram_count: int,
-        base: NDArray[np.float64],  # [unigram]; unigrams are the first n-grams
-        dish_grams: NDArray[np.int32],  # [dish]
-        dishes: NDArray[np.int32],  # [dish, (topic, customers, tables, followers, follower tables)]
+        starts: NDArray[np.int64],  # [context length + 1]: the first n-gram of each length
+        base: NDArray[np.float64],  # [unigram]
+        dish_menus: NDArray[np.int32],  # [dish]
+        dish_topics: NDArray[np.int32],  # [dish]
+        dishes: NDArray[np.int32],  # [dish, (customers, tables, followers, follower tables)]
         totals: NDArray[np.float64],  # [topic, (customers, tables)]
     ) -> None: ...
-    def export(self) -> tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.float64]]:
-        """Copies of `dish_grams`, `dishes` and `totals` as they now stand."""
+    def export(
+        self,
+    ) -> tuple[NDArray[np.int64], NDArray[np.uint16], NDArray[np.int32], NDArray[np.float64]]:
+        """Copies of the last four arguments as they now stand."""

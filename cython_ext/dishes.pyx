@@ -1,68 +1,85 @@
 """Lays a shard's share of the broadcast counts out for the sweep."""
 cimport cython
-from libc.stdint cimport int32_t
+from libc.stdint cimport int32_t, int64_t, uint16_t
 
 import numpy as np
 
-from cython_ext.restaurant cimport Processes
-
-
-cdef inline void insert_by_size(Dish* dishes, Menu* menu, Dish dish) noexcept nogil:
-    # Large dishes first, so that searches end early. Ties go by topic: arrival order must not matter.
-    cdef int place = menu.start + menu.length
-    while place > menu.start and (
-        dishes[place - 1].customers < dish.customers
-        or dishes[place - 1].customers == dish.customers and dishes[place - 1].topic > dish.topic
-    ):
-        dishes[place] = dishes[place - 1]
-        place -= 1
-    dishes[place] = dish
-    menu.length += 1
+from cython_ext.restaurant cimport Processes, own_mass
 
 
 @cython.final
 cdef class Dishes:
-    def __init__(self, Processes processes, grams, Py_ssize_t gram_count, base, dish_grams, dishes, totals):
+    def __init__(
+        self, Processes processes, grams, const int64_t[::1] starts, base, dish_menus, dish_topics, dishes, totals
+    ):
+        cdef int length, order = processes.order
         self.tokens, self.topics, self.unigrams = len(grams), len(totals), len(base)
-        if grams.shape[1] != processes.order or dishes.shape != (len(dish_grams), sizeof(Dish) // 4):
+        if (
+            grams.shape[1] != order or starts.shape[0] != order + 1 or starts[1] != self.unigrams
+            or dishes.shape != (len(dish_menus), sizeof(Dish) // 4) or len(dish_topics) != len(dishes)
+        ):
             raise ValueError("the arrays' shapes do not agree")
-        for name, values, end in [("word", grams[:, 0], len(base)), ("n-gram", dish_grams, gram_count),
-                                  ("topic", dishes[:, 0], self.topics)]:
+        self.menu_count = starts[order] + self.unigrams
+        for name, values, end in [("word", grams[:, 0], len(base)), ("menu", dish_menus, self.menu_count),
+                                  ("topic", dish_topics, min(self.topics, 2**16))]:
             if len(values) and not 0 <= values.min() <= values.max() < end:
                 raise ValueError(f"a {name} is out of range")
-        served = np.bincount(dish_grams, minlength=gram_count)
-        occurrences = np.bincount(grams.ravel() + 1, minlength=gram_count + 1)[1:]
-        ends = np.cumsum(np.maximum(served, np.minimum(served + occurrences, self.topics)))
-        if ends[gram_count - 1] >= 2**31:
+        served = np.bincount(dish_menus, minlength=self.menu_count)
+        occurrences = np.bincount(grams.ravel() + 1, minlength=starts[order] + 1)[1:]
+        occurrences = np.append(occurrences, occurrences[:self.unigrams])
+        room = np.maximum(served, np.minimum(served + occurrences, self.topics))
+        size = 1 + room.sum() + MENU_OVERRUN
+        if size >= 2**31:
             raise ValueError("the shard is too large")
 
         self.processes, self.grams, self.base = processes, grams, base
-        self.menus = np.zeros((gram_count + 1, 2), np.int32)
-        self.menus[1:, 0] = ends
-        self.dishes = np.empty((ends[gram_count - 1], sizeof(Dish) // 4), np.int32)
+        self.menus = np.zeros((self.menu_count, 2), np.int32)
+        self.menus[:, 0] = 1 + np.cumsum(room) - room
+        self.dishes = np.zeros((size, sizeof(Dish) // 4), np.int32)
+        self.dish_topics, self.masses = np.zeros(size, np.uint16), np.zeros(size, np.float32)
         self.totals = np.zeros((self.topics, sizeof(TopicTotals) // 8))
+        self.totals[:, :2] = totals
         cdef const int32_t[:, ::1] grams_view = grams
         cdef const double[::1] base_view = base
         cdef int32_t[:, ::1] menus_view = self.menus
         cdef int32_t[:, ::1] dishes_view = self.dishes
+        cdef uint16_t[::1] topics_view = self.dish_topics
+        cdef float[::1] masses_view = self.masses
         cdef double[:, ::1] totals_view = self.totals
         self.words = Words(
-            processes.order, &processes.by_length[0], &grams_view[0, 0], &base_view[0], <Menu*> &menus_view[0, 0],
-            <Dish*> &dishes_view[0, 0], <TopicTotals*> &totals_view[0, 0], Dish(-1, 0, 0, 0, 0),
+            order, &processes.by_length[0], &grams_view[0, 0], &base_view[0], <Menu*> &menus_view[0, 0],
+            <Dish*> &dishes_view[0, 0], &topics_view[0], &masses_view[0], <TopicTotals*> &totals_view[0, 0],
         )
 
-        self.totals[:, :2] = totals
-        cdef const int32_t[::1] given_grams = dish_grams
+        cdef const int32_t[::1] given_menus = dish_menus
+        cdef const int32_t[::1] given_topics = dish_topics
         cdef const int32_t[:, ::1] given = dishes
         cdef Py_ssize_t row
+        cdef int32_t dish
         with nogil:
             for row in range(self.topics):
                 change_totals(&self.words, row, 0, 0)
             for row in range(given.shape[0]):
-                insert_by_size(self.words.dishes, self.words.menus + given_grams[row], (<Dish*> &given[row, 0])[0])
+                dish = make_way(&self.words, self.words.menus + given_menus[row], given_topics[row])
+                self.words.dishes[dish] = (<Dish*> &given[row, 0])[0]
+                length = 0
+                while length < order - 1 and given_menus[row] >= starts[length + 1]:
+                    length += 1
+                masses_view[dish] = <float> own_mass(self.words.processes + length, given[row, 0], given[row, 1])
 
     def export(self):
         lengths = self.menus[:, 1]
-        gram = np.repeat(np.arange(len(lengths)), lengths)
-        within = np.arange(len(gram)) - (np.cumsum(lengths) - lengths)[gram]
-        return gram, self.dishes[self.menus[gram, 0] + within], self.totals[:, :2].copy()
+        menus = np.repeat(np.arange(len(lengths)), lengths)
+        rows = self.menus[menus, 0] + np.arange(len(menus)) - (np.cumsum(lengths) - lengths)[menus]
+        return menus, self.dish_topics[rows], self.dishes[rows], self.totals[:, :2].copy()
+
+
+cdef inline int32_t make_way(Words* words, Menu* menu, int topic) noexcept nogil:
+    # A menu starts in order of topic, so that the order in which reducers' parts arrive does not matter.
+    cdef int32_t dish = add_dish(words, menu, topic)
+    while dish > menu.start and words.topics[dish - 1] > topic:
+        words.topics[dish], words.masses[dish] = words.topics[dish - 1], words.masses[dish - 1]
+        words.dishes[dish] = words.dishes[dish - 1]
+        dish -= 1
+    words.topics[dish] = topic
+    return dish

@@ -9,8 +9,8 @@ from cython_ext.rng cimport Random, uniform
 
 
 cdef struct Node:
-    double word_factor  # stay / (topic's customers + concentration): turns a dish's mass into a weight
     int32_t parent  # the root's is a spare node past the last topic
+    int32_t branch  # its ancestor on the first level
     int32_t first_child  # children are consecutive
     int32_t children
     bint has_grandchildren
@@ -32,11 +32,14 @@ cdef struct Mix:
     Node* nodes  # breadth first
     const TopicTotals* totals
     double total  # of all weights
+    float* factors  # [topic]: weight / (customers + concentration), which turns a dish's mass into a weight
+    float* unscaled  # [topic]: the same, over the parent's scale
 
 
 @cython.final
 cdef class TopicMix:
     cdef Mix mix
+    cdef float[:, ::1] factors
 
 
 cdef inline double weight(const Mix* mix, int topic) noexcept nogil:
@@ -45,6 +48,14 @@ cdef inline double weight(const Mix* mix, int topic) noexcept nogil:
 
 cdef inline double smoothing_weight(const Mix* mix) noexcept nogil:
     return mix.nodes[0].smoothing
+
+
+cdef inline double share_without(const Mix* mix, int topic, int draws) noexcept nogil:
+    """About what would be left of the topic's weight without that many of its draws."""
+    cdef const Node* node = mix.nodes + topic
+    cdef double arrived = node.stopped + node.passed, stops = node.stopped + node.stop_prior
+    cdef double reach = arrived + node.prior, choices = arrived + node.stop_prior + node.pass_prior
+    return (arrived - draws + node.prior) * (stops - draws) * choices / (reach * stops * (choices - draws))
 
 
 cdef inline void refresh_node(Mix* mix, int topic) noexcept nogil:
@@ -61,7 +72,7 @@ cdef inline void refresh_node(Mix* mix, int topic) noexcept nogil:
         node.stay = share * choices * (node.stopped + node.stop_prior)
         node.descend = share * (node.passed + node.pass_prior)
         node.smoothing = node.stay * mix.totals[topic].backoff + node.descend * node.smoothing_below
-    node.word_factor = node.stay * mix.totals[topic].inverse
+    mix.unscaled[topic] = <float> (node.stay * mix.totals[topic].inverse)
 
 
 cdef inline void refresh_root(Mix* mix) noexcept nogil:
@@ -70,7 +81,7 @@ cdef inline void refresh_root(Mix* mix) noexcept nogil:
     cdef double choices = root.passed + root.concentration if root.children else 0
     root.stay = (root.stopped + root.stop_prior) * choices / (root.passed + root.pass_prior) if root.children else 1
     root.smoothing = root.stay * mix.totals[0].backoff + root.smoothing_below
-    root.word_factor = root.stay * mix.totals[0].inverse
+    mix.factors[0] = <float> (root.stay * mix.totals[0].inverse)
     mix.total = root.stay + choices
 
 
@@ -83,19 +94,41 @@ cdef inline void refresh_scales(Mix* mix, int topic) noexcept nogil:
             refresh_scales(mix, child)
 
 
-cdef inline void refresh_path(Mix* mix, int topic) noexcept nogil:
-    """After the topic's counts changed, in the document or in the word model."""
+cdef inline void refresh_path(Mix* mix, int topic, int draws) noexcept nogil:
+    """Adds draws to the topic, and takes up any change in its words. The factors are left stale."""
     cdef Node* node
     cdef double before
+    mix.nodes[topic].stopped += draws
+    assert mix.nodes[topic].stopped >= 0
     while topic != 0:
         node = mix.nodes + topic
         before = node.smoothing
         refresh_node(mix, topic)
         mix.nodes[node.parent].smoothing_below += node.smoothing - before
+        mix.nodes[node.parent].passed += draws
         if node.parent == 0:
             refresh_scales(mix, topic)
         topic = node.parent
     refresh_root(mix)
+
+
+cdef inline void refresh_family(Mix* mix, int topic) noexcept nogil:
+    cdef const Node* node = mix.nodes + topic
+    cdef int child, end = node.first_child + node.children
+    cdef float scale = <float> node.scale
+    for child in range(node.first_child, end):
+        mix.factors[child] = mix.unscaled[child] * scale
+    if node.has_grandchildren:
+        for child in range(node.first_child, end):
+            refresh_family(mix, child)
+
+
+cdef inline void refresh_factors(Mix* mix, int topic) noexcept nogil:
+    """After `refresh_path` for any topics of this one's branch."""
+    cdef int branch = mix.nodes[topic].branch
+    if branch:
+        mix.factors[branch] = mix.unscaled[branch]
+        refresh_family(mix, branch)
 
 
 cdef inline void refresh_all(Mix* mix) noexcept nogil:
@@ -107,6 +140,7 @@ cdef inline void refresh_all(Mix* mix) noexcept nogil:
     for topic in range(1, 1 + mix.nodes[0].children):
         refresh_scales(mix, topic)
     refresh_root(mix)
+    refresh_family(mix, 0)
 
 
 cdef inline void clear(Mix* mix) noexcept nogil:
@@ -118,8 +152,8 @@ cdef inline void clear(Mix* mix) noexcept nogil:
 
 
 cdef inline void count_draw(Mix* mix, int topic, int change) noexcept nogil:
+    """Between `clear` and `refresh_all`."""
     mix.nodes[topic].stopped += change
-    assert mix.nodes[topic].stopped >= 0
     while topic != 0:
         topic = mix.nodes[topic].parent
         mix.nodes[topic].passed += change

@@ -11,23 +11,28 @@ cdef class TopicMix:
         cdef int topic, topics = len(parents)
         cdef Node* node
         cdef Node* parent
-        below_root = np.asarray(parents[1:])
+        below_root = np.asarray(parents[1:], np.int64)
         if not topics or (np.diff(below_root, prepend=0) < 0).any() or (below_root > np.arange(topics - 1)).any():
             raise ValueError("topics must come breadth first")
+        has_children = np.bincount(below_root, minlength=topics) > 0
         self.mix.topics = topics
         self.mix.nodes = <Node*> calloc(topics + 1, sizeof(Node))
         if self.mix.nodes == NULL:
             raise MemoryError
-        self.mix.nodes[0].scale = self.mix.nodes[topics].scale = 1
+        self.factors = np.zeros((2, topics + 1), np.float32)
+        self.mix.factors, self.mix.unscaled = &self.factors[0, 0], &self.factors[1, 0]
+        # With these, `share_without` needs no case for the root, a leaf or the spare node.
+        for topic in (0, topics):
+            self.mix.nodes[topic].scale, self.mix.nodes[topic].prior, self.mix.nodes[topic].stop_prior = 1, 1e9, 1
         for topic in range(topics):
             node = self.mix.nodes + topic
             node.parent = parents[topic] if topic else topics
-            node.stop_prior = stop_priors[topic]
-            node.pass_prior = pass_priors[topic]
+            node.stop_prior, node.pass_prior = (stop_priors[topic], pass_priors[topic]) if has_children[topic] else (1, 0)
             node.concentration = concentrations[topic]
             if topic:
                 parent = self.mix.nodes + node.parent
                 node.prior = parent.concentration * weights[topic]
+                node.branch = parent.branch or topic
                 if parent.children == 0:
                     parent.first_child = topic
                 parent.children += 1

@@ -1,222 +1,195 @@
-# Proposes topics for a whole run, by forward filtering and backward sampling (docs/models.md, "Sampling").
+# Proposes a topic for a block, or that it join the phrase before it (docs/models.md, "Sampling").
 #
-# A word either draws a topic afresh or carries on with the last one. The first is rank one and the second
-# is sparse, so a word costs time in proportion to the topics that serve it, not to all topics.
-from libc.stdint cimport int32_t, uint8_t
+# The block stays in the counts, and its own share is taken off by estimate. Most proposals are to stay, and
+# then nothing is written. Nothing here has to be exact: the Metropolis-Hastings step sees to that.
+from libc.stdint cimport int32_t
 
-from cython_ext.dishes cimport Chain, Dish, Menu, Words, find_chain, gram_at, menu_at, predict
-from cython_ext.mix cimport Mix, Node, draw_by_smoothing, smoothing_weight, weight
-from cython_ext.restaurant cimport own_mass
-from cython_ext.rng cimport Random, uniform
-
-cdef enum:
-    MAX_RUN = 16
-
-
-cdef struct Slot:
-    # One topic at one word. Zero where the topic has no dish.
-    double fresh  # weight * the word's own mass
-    double carry  # the factor for carrying on, beyond Word.carry_any
-    double explained  # 1 - the backoff weight of the word as a context
+from cython_ext.dishes cimport LANES, Chain, Dish, Menu, Words, find_chain, find_dish, gram_at, menu_at, weigh_menu
+from cython_ext.mix cimport draw_by_smoothing, share_without, smoothing_weight, weight
+from cython_ext.restaurant cimport Process, backoff_mass
+from cython_ext.rng cimport uniform
+from cython_ext.state cimport Block, State, context_length, is_switched
+from cython_ext.switches cimport Switch, predict_buddy, switch_after
 
 
-cdef struct Word:
-    const Dish* dishes  # its unigram menu
-    int served
-    Slot* slots  # [topic]
-    double* running  # [dish]: running sum of Slot.fresh
-    double sparse  # the sum of Slot.fresh
-    double base
-    double fresh_factor  # the chance of drawing afresh, over Mix.total
-    double carry_any  # a factor for carrying on that every topic gets
-    double before  # forward mass of the words before
-    double mass  # forward mass with this word
-    int carriers  # topics with a Slot.carry
-    int32_t* carrier_topics
-    double* carrier_running  # running sum of forward mass * Slot.carry
+cdef struct Choice:
+    int topic
+    bint link
 
 
-cdef inline double weigh_dishes(const Words* words, const Mix* mix, Word* word, Py_ssize_t token, bint scatter) noexcept nogil:
-    """The sum over topics of weight * the word's probability without context."""
-    cdef const Menu* menu = menu_at(words, token, 0)
-    cdef const Dish* dish = words.dishes + menu.start
-    cdef const Node* nodes = mix.nodes
-    cdef const Node* node
-    cdef double* running = word.running
-    cdef double value, total = 0, discount = words.processes[0].discount
-    cdef int place
-    word.dishes, word.served = dish, menu.length
-    for place in range(word.served):
-        node = nodes + dish.topic
-        value = (dish.customers - discount * dish.tables) * node.word_factor * nodes[node.parent].scale
-        if scatter:
-            word.slots[dish.topic].fresh = value
-        total += value
-        running[place] = total
-        dish += 1
-    word.sparse = total
-    word.base = words.base[gram_at(words, token, 0)]
-    return total + word.base * smoothing_weight(mix)
+cdef struct Offer:
+    # What the topics of one menu weigh, apart from the hidden ones.
+    const Menu* menu
+    double total
+    float lanes[LANES]
 
 
-cdef inline int first_above(const double* running, double target) noexcept nogil:
-    cdef int place = 0
-    while running[place] <= target:
-        place += 1
-    return place
+cdef struct Proposal:
+    Choice present
+    double link  # the weight of joining the phrase before
+    double own  # of the present topic, afresh
+    Offer word, pair  # of other topics that serve the block's first word, or its first two
+    double unseen  # a guess at the second word's probability where the pair is new; scales `word`
+    double base  # times `unseen`
+    double total
+    # The present topic, and the neighbours' if taking one would make a link. Their factors are set to zero.
+    int hidden[3]
+    float factors[3]
 
 
-cdef inline int draw_fresh(const Mix* mix, const Word* word, Random* random) noexcept nogil:
-    cdef double target = uniform(random) * (word.sparse + word.base * smoothing_weight(mix))
-    if target < word.sparse:
-        return word.dishes[first_above(word.running, target)].topic
-    return draw_by_smoothing(mix, random)
+cdef inline double less(double mass, double removed) noexcept nogil:
+    return (mass - removed + abs(mass - removed)) / 2  # at least 0, without a branch
 
 
-cdef inline double fresh_weight(const Mix* mix, const Word* word, int topic) noexcept nogil:
-    return word.fresh_factor * (word.slots[topic].fresh + word.base * weight(mix, topic) * mix.totals[topic].backoff)
-
-
-cdef inline double carry_weight(const Word* word, int topic) noexcept nogil:
-    return word.carry_any + word.slots[topic].carry
-
-
-cdef inline double forward_mass(const Mix* mix, const Word* run, int place, int topic) noexcept nogil:
-    """The mass of all paths on which the word at `place` has the topic."""
-    cdef double smoothing = weight(mix, topic) * mix.totals[topic].backoff
-    cdef double mass = 0
-    cdef const Word* word = run
-    while word <= run + place:
-        mass = mass * carry_weight(word, topic) + word.before * word.fresh_factor * (
-            word.slots[topic].fresh + word.base * smoothing
-        )
-        word += 1
-    return mass
-
-
-cdef inline void add_carrier(const Mix* mix, Word* run, int place, int topic, double carry) noexcept nogil:
-    cdef Word* word = run + place
-    cdef double so_far = word.carrier_running[word.carriers - 1] if word.carriers else 0
-    word.slots[topic].carry += carry
-    word.carrier_topics[word.carriers] = topic
-    word.carrier_running[word.carriers] = so_far + carry * forward_mass(mix, run, place - 1, topic)
-    word.carriers += 1
-
-
-cdef inline void carry_unseen_pairs(const Words* words, const Mix* mix, Word* run, int place, double link) noexcept nogil:
-    """With a switch, a phrase can go on through the backoff alone."""
-    cdef Word* word = run + place
-    cdef Word* previous = word - 1
-    cdef const Dish* dish
-    cdef int index
-    for index in range(previous.served):
-        dish = previous.dishes + index
-        if dish.followers:
-            previous.slots[dish.topic].explained = own_mass(words.processes + 1, dish.followers, dish.follower_tables) / (
-                dish.followers + words.processes[1].concentration
-            )
-    for index in range(word.served):
-        dish = word.dishes + index
-        add_carrier(
-            mix, run, place, dish.topic,
-            link * (1 - previous.slots[dish.topic].explained) * mix.totals[dish.topic].inverse
-            * own_mass(words.processes, dish.customers, dish.tables),
-        )
-    word.carry_any = link * word.base * smoothing_weight(mix) / mix.total
-
-
-cdef inline void carry_seen_pairs(
-    Words* words, const Mix* mix, Word* run, int place, Py_ssize_t token, double link, bint switched
-) noexcept nogil:
-    """Adds what a topic's context gives beyond the weights so far, taking the context to be as long as it can."""
-    cdef Word* word = run + place
-    cdef const Menu* menu = menu_at(words, token, 1)
+cdef inline double guess_linked(const Words* words, Py_ssize_t token, int longest, int topic, double* removed) noexcept nogil:
+    """`predict`, less `removed` customers; leaves there how many of them reach the empty context."""
     cdef Chain chain
-    cdef int index, topic
-    cdef double extra
-    for index in range(menu.length):
-        topic = words.dishes[menu.start + index].topic
-        find_chain(words, &chain, token, min(place, words.order - 1), topic)
-        while chain.dishes[chain.longest] == &words.absent:
-            chain.longest -= 1
-        extra = predict(words, &chain, token, topic)
-        if switched:
-            extra = extra * link - carry_weight(word, topic)
-        else:
-            # The word before will have raised the topic's weight, by about a half.
-            extra = extra * (weight(mix, topic) + 0.5) / mix.total - fresh_weight(mix, word, topic)
-        if extra > 0:
-            add_carrier(mix, run, place, topic, extra)
+    cdef const Process* process
+    cdef const Dish* context
+    cdef double probability = 0, share = 1, closed, mass
+    cdef int length
+    find_chain(words, &chain, token, longest, topic)
+    for length in range(longest, 0, -1):
+        process, context, mass = words.processes + length, words.dishes + chain.contexts[length], words.masses[chain.dishes[length]]
+        closed = removed[0] * (mass <= 1)
+        share /= context.followers - removed[0] + process.concentration
+        probability += share * less(mass, removed[0])
+        share *= backoff_mass(process, context.follower_tables - closed)
+        removed[0] = closed
+    return probability + share * (
+        less(words.masses[chain.dishes[0]], removed[0]) * words.totals[topic].inverse
+        + words.totals[topic].backoff * words.base[gram_at(words, token, 0)]
+    )
 
 
-cdef inline void filter_word(
-    Words* words, const Mix* mix, Word* run, int place, Py_ssize_t token, double link, bint switched
-) noexcept nogil:
-    """`link` is the switch's chance of carrying on, and 0 without a switch."""
-    cdef Word* word = run + place
-    word.before = run[place - 1].mass if place else 1
-    word.fresh_factor = (1 - link) / mix.total
-    word.carriers = 0
-    word.carry_any = 0
-    cdef double fresh = weigh_dishes(words, mix, word, token, True) * word.fresh_factor
-    if place:
-        if switched:
-            carry_unseen_pairs(words, mix, run, place, link)
-        carry_seen_pairs(words, mix, run, place, token, link, switched)
-    word.mass = word.before * (fresh + word.carry_any)
-    if word.carriers:
-        word.mass += word.carrier_running[word.carriers - 1]
+cdef inline double weigh_link(const State* state, const Block* block, const Proposal* proposal, double* removed) noexcept nogil:
+    cdef const Words* words = &state.words
+    cdef Py_ssize_t first = block.first
+    cdef int previous = state.topics[first - 1]
+    cdef bint linked = proposal.present.link
+    cdef double own = removed[0], chance
+    cdef Switch switch
+    if is_switched(state):
+        switch = switch_after(&state.switches, words, first - 1, previous)
+        chance = state.mix.total * (switch.went_on - own) / (switch.ended - (state.learning - own))
+    elif block.precedes and state.topics[first + block.length] == previous:
+        return 0
+    else:
+        chance = weight(&state.mix, previous) * share_without(&state.mix, previous, linked * block.length)
+    if state.switches.buddies != NULL:
+        removed[0] = 0
+        return chance * predict_buddy(&state.switches, words, first, own)
+    if block.length > 1:
+        chance *= proposal.unseen + less(words.masses[find_dish(words, proposal.pair.menu, previous)], own) / (
+            words.masses[find_dish(words, proposal.word.menu, previous)] + 0.5
+        )
+    return chance * guess_linked(words, first, min(context_length(state, first - 1) + 1, words.order - 1), previous, removed)
 
 
-cdef inline void draw_run(
-    const Mix* mix, const Word* run, int length, int32_t* topics, uint8_t* links, Random* random
-) noexcept nogil:
-    cdef int place = length - 1, end = length, topic = -1
-    cdef const Word* word
-    cdef double target, carried
-    # The words from `place` to `end` share a topic, which stays unknown (-1) until one of them fixes it.
-    while place >= 0:
-        word = run + place
-        if topic >= 0:
-            carried = forward_mass(mix, run, place - 1, topic) * carry_weight(word, topic) if place else 0
-            links[place] = carried > 0 and (
-                uniform(random) * (carried + word.before * fresh_weight(mix, word, topic)) < carried
-            )
-        else:
-            carried = word.carrier_running[word.carriers - 1] if word.carriers else 0
-            target = uniform(random) * word.mass
-            links[place] = target < carried + word.before * word.carry_any
-            if target < carried:
-                topic = word.carrier_topics[first_above(word.carrier_running, target)]
-            elif not links[place]:
-                topic = draw_fresh(mix, word, random)
-        if not links[place]:
-            while end > place:
-                end -= 1
-                topics[end] = topic
-            topic = -1
-        place -= 1
+cdef inline void weigh_offer(const State* state, Offer* offer) noexcept nogil:
+    offer.total = weigh_menu(
+        state.words.topics + offer.menu.start, state.words.masses + offer.menu.start, offer.menu.length,
+        state.mix.factors, offer.lanes,
+    )
 
 
-cdef inline double proposal_weight(
-    const Mix* mix, const Word* run, int length, const int32_t* topics, const uint8_t* links, bint switched
-) noexcept nogil:
-    cdef double product = 1, factor
-    cdef int place
-    for place in range(length):
-        factor = carry_weight(run + place, topics[place]) if links[place] else 0
-        # Without a switch, a fresh draw of the same topic is the same state as carrying on.
-        if not (switched and links[place]):
-            factor += fresh_weight(mix, run + place, topics[place])
-        product *= factor
-    return product
+cdef inline void weigh(State* state, const Block* block, Proposal* proposal) noexcept nogil:
+    """Call `reveal` before the counts change. A block with the spare topic is not in the counts."""
+    cdef const Words* words = &state.words
+    cdef Py_ssize_t first = block.first
+    cdef int topic = state.topics[first], spare = state.mix.topics
+    cdef bint linked = state.links[first], paired = block.length > 1 and state.switches.buddies == NULL
+    cdef double removed = state.learning, mass = 0
+    cdef float* factors = state.mix.factors
+    proposal.present = Choice(topic, linked)
+    proposal.word.menu = menu_at(words, first, 0)
+    proposal.pair.menu = NULL
+    proposal.pair.total = proposal.link = 0
+    proposal.unseen = 1
+    if paired:
+        proposal.pair.menu = menu_at(words, first + 1, 1)
+        proposal.unseen = max(words.base[gram_at(words, first + 1, 0)], 5e-4)
+        mass = less(words.masses[find_dish(words, proposal.pair.menu, topic)], removed)
+    if block.follows:
+        removed *= linked
+        proposal.link = weigh_link(state, block, proposal, &removed)
+        removed += state.learning * (1 - linked)
+    mass += proposal.unseen * less(words.masses[find_dish(words, proposal.word.menu, topic)], removed)
+
+    if not is_switched(state):
+        hide(factors, proposal, 1, state.topics[first - 1] if block.follows else spare)
+        hide(factors, proposal, 2, state.topics[first + block.length] if block.precedes else spare)
+    hide(factors, proposal, 0, topic)
+    proposal.own = mass * proposal.factors[0] * share_without(
+        &state.mix, topic, (1 - linked if is_switched(state) else block.length) * (topic != spare)
+    )
+    weigh_offer(state, &proposal.word)
+    proposal.word.total *= proposal.unseen
+    if paired:
+        weigh_offer(state, &proposal.pair)
+    proposal.base = proposal.unseen * words.base[gram_at(words, first, 0)]
+    proposal.total = proposal.word.total + (
+        proposal.link + proposal.own + proposal.pair.total + proposal.base * smoothing_weight(&state.mix)
+    )
 
 
-cdef inline void forget(Word* run, int length) noexcept nogil:
-    """Zeroes the slots. Call it before any menu changes."""
-    cdef Word* word = run
-    cdef int index
-    while word < run + length:
-        for index in range(word.served):
-            word.slots[word.dishes[index].topic] = Slot(0, 0, 0)
-        word += 1
+cdef inline void hide(float* factors, Proposal* proposal, int slot, int topic) noexcept nogil:
+    proposal.hidden[slot], proposal.factors[slot] = topic, factors[topic]
+    factors[topic] = 0
+
+
+cdef inline void reveal(State* state, const Proposal* proposal) noexcept nogil:
+    state.mix.factors[proposal.hidden[0]] = proposal.factors[0]
+    if not is_switched(state):
+        state.mix.factors[proposal.hidden[2]] = proposal.factors[2]
+        state.mix.factors[proposal.hidden[1]] = proposal.factors[1]
+
+
+cdef inline int draw_offered(const State* state, const Offer* offer, float target, int otherwise) noexcept nogil:
+    """Picks a lane, and walks along it. Only rounding can lead past its end."""
+    cdef float[LANES] before = [0, offer.lanes[0], offer.lanes[0] + offer.lanes[1], 0]
+    before[3] = before[2] + offer.lanes[2]
+    cdef int lane = (target >= before[1]) + (target >= before[2]) + (target >= before[3])
+    cdef int32_t dish = offer.menu.start + lane, end = offer.menu.start + offer.menu.length
+    target -= before[lane]
+    while dish < end:
+        target -= state.words.masses[dish] * state.mix.factors[state.words.topics[dish]]
+        if target < 0:
+            return state.words.topics[dish]
+        dish += LANES
+    return otherwise
+
+
+cdef inline Choice draw_other(State* state, const Block* block, const Proposal* proposal, double target) noexcept nogil:
+    """`target` is uniform over the total, less the present choice's own part. That can still come up."""
+    cdef int present = proposal.present.topic
+    cdef double other = proposal.own if proposal.present.link else proposal.link
+    if target < other:
+        return Choice(present, False) if proposal.present.link else Choice(state.topics[block.first - 1], True)
+    target -= other
+    if target < proposal.word.total:
+        return Choice(draw_offered(state, &proposal.word, <float> (target / proposal.unseen), present), False)
+    target -= proposal.word.total
+    if target < proposal.pair.total:
+        return Choice(draw_offered(state, &proposal.pair, <float> target, present), False)
+    return Choice(draw_by_smoothing(&state.mix, &state.random), False)
+
+
+cdef inline bint is_barred(const State* state, const Proposal* proposal, Choice choice) noexcept nogil:
+    """Without a switch, a fresh draw of a neighbour's topic would be a link."""
+    return not is_switched(state) and not choice.link and choice.topic in (proposal.hidden[1], proposal.hidden[2])
+
+
+cdef inline double chance_of(const State* state, const Proposal* proposal, Choice choice) noexcept nogil:
+    cdef const Words* words = &state.words
+    cdef int topic = choice.topic
+    cdef double mass
+    if choice.link:
+        return proposal.link / proposal.total
+    mass = proposal.unseen * words.masses[find_dish(words, proposal.word.menu, topic)]
+    if proposal.pair.menu != NULL:
+        mass += words.masses[find_dish(words, proposal.pair.menu, topic)]
+    return (
+        (proposal.own if topic == proposal.present.topic else mass * state.mix.factors[topic])
+        + proposal.base * weight(&state.mix, topic) * words.totals[topic].backoff
+    ) / proposal.total

@@ -10,17 +10,19 @@ LONGEST_RUN: int
 
 @final
 class Sampler:
+    """Changes its arguments in place. See switches.pxd for the last four."""
+
     def __init__(
         self,
         dishes: Dishes,
         mix: TopicMix,
-        document_starts: NDArray[np.int64],  # [document + 1], in runs
-        run_starts: NDArray[np.int64],  # [run + 1], in tokens
-        topics: NDArray[np.int32],  # [token], changed in place
-        links: NDArray[np.uint8],  # [token], changed in place
-        switches: NDArray[np.float64] | None,  # [unigram, (ended, went on)] with priors, changed in place
+        document_starts: NDArray[np.int64],  # [document + 1], in tokens
+        topics: NDArray[np.int32],  # [token]
+        links: NDArray[np.uint8],  # [token]
+        switches: NDArray[np.float64] | None = None,  # [unigram, (ended, went on)]
+        by_topic: bool = False,
+        buddies: NDArray[np.float64] | None = None,  # [n-gram]
+        buddy_prior: float = 0,
     ) -> None: ...
     def sweep(self, seed: int) -> tuple[int, int]:
-        """Resamples every run once, without the GIL. Returns the proposals made and accepted."""
-    def sweep_and_measure(self, seed: int) -> tuple[tuple[int, int], NDArray[np.float64]]:
-        """Also returns the sums that ambiguity.pxd describes."""
+        """Offers every token a move, without the GIL. Returns the changes proposed and accepted."""

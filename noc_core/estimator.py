@@ -63,6 +63,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         depth: int = Settings.depth,
         ngram: int = Settings.ngram,
         max_topics: int = Settings.max_topics,
+        topics: int | None = Settings.topics,
         min_count: int | None = Settings.min_count,
         language: str = "en",
         stop_words: OwnStopWords | None = None,
@@ -82,6 +83,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         self.depth = depth
         self.ngram = ngram
         self.max_topics = max_topics
+        self.topics = topics
         self.min_count = min_count
         self.language = language
         self.stop_words = stop_words

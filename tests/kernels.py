@@ -8,9 +8,9 @@ from reference.joint import Story, posterior
 from noc_core.arrays import Tally, pair_keys
 from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.corpus.shard import Shard
-from noc_core.models.counts import Counts, Seating
 from noc_core.models.parameters import Hyperparameters, Parameters
-from noc_core.models.sampler import Assignments, build_sampler, load_dishes
+from noc_core.models.sampler import Assignments, build_sampler, count_ngrams, load_counts, seat_counts
+from noc_core.models.settings import MODEL_KINDS, Settings
 from noc_core.models.start import shared_topic_links
 from noc_core.models.tree import Tree
 
@@ -18,21 +18,25 @@ from noc_core.models.tree import Tree
 MISFIT_LIMIT = 5
 
 
-def make_story(parents, weights, order=3, switched=False, discounted=True, base=(0.5, 0.3, 0.2)):
+def make_story(parents, weights, model="noc", order=3, base=(0.5, 0.3, 0.2)):
+    kind, order = MODEL_KINDS[model], Settings(model, ngram=order).ngram
     return Story(
         parents=parents,
         weights=weights,
-        stop_priors=[(0.8, 1.5), (1.2, 0.9), (0.7, 1.1), (1, 1)],
+        stop_priors=[(0.8 * (kind.prior == "tree"), 1.5), (1.2, 0.9), (0.7, 1.1), (1, 1)],
         choice_concentrations=[1.3, 0.7, 2.0, 1],
-        discounts=[discount * discounted for discount in [0.3, 0.5, 0.6][:order]],
+        discounts=[discount * (kind.words == "pitman-yor") for discount in [0.3, 0.5, 0.6][:order]],
         concentrations=[1.5, 0.6, 0.4][:order],
         base=list(base),
-        switch_prior=(0.9, 0.6) if switched else None,
+        switch_prior=(0.9, 0.6) if kind.switched else None,
+        switch_by_topic=kind.phrases == "topic switch",
+        shared_bigrams=kind.words == "shared bigrams",
     )
 
 
 THREE = [-1, 0, 0], [1, 0.7, 0.3]
 FIVE = [-1, 0, 0, 1, 1], [1, 0.6, 0.4, 0.25, 0.75]
+WIDE = [-1] + [0] * 6, [1, 0.3, 0.1, 0.2, 0.05, 0.15, 0.2]
 DEEP = [-1, 0, 0, 1, 3, 3], [1, 0.7, 0.3, 1, 0.4, 0.6]
 CASES = {
     "repeated trigram": (make_story(*THREE), [[[0, 1, 2]], [[0, 1, 2]]]),
@@ -40,10 +44,14 @@ CASES = {
     "three levels": (make_story(*FIVE), [[[0, 1], [1]], [[0]]]),
     "four levels": (make_story(*DEEP), [[[0, 1], [0, 1]]]),
     "bigrams": (make_story(*THREE, order=2), [[[0, 1, 0, 1]], [[1]]]),
-    "no discount": (make_story(*THREE, discounted=False), [[[0, 1, 0], [0, 1]], [[2]]]),
-    "switch": (make_story(*THREE, switched=True), [[[0, 1, 2], [0, 1]]]),
-    "switch, repeated word": (make_story(*THREE, switched=True), [[[0, 0, 0, 1]], [[0]]]),
-    "switch, three levels": (make_story(*FIVE, switched=True), [[[0, 1]], [[0, 2]]]),
+    "no discount": (make_story(*THREE, "noc-dp"), [[[0, 1, 0], [0, 1]], [[2]]]),
+    "switch": (make_story(*THREE, "noc-buddy"), [[[0, 1, 2], [0, 1]]]),
+    "switch, repeated word": (make_story(*THREE, "noc-buddy"), [[[0, 0, 0, 1]], [[0]]]),
+    "switch, three levels": (make_story(*FIVE, "noc-buddy"), [[[0, 1]], [[0, 2]]]),
+    "crf-bc": (make_story(*THREE, "crf-bc"), [[[0, 1, 0, 1]], [[0, 0]]]),
+    "pdlda": (make_story(*THREE, "pdlda"), [[[0, 1, 2], [0, 1]], [[1]]]),
+    "hdp": (make_story(*WIDE, "hdp"), [[[0], [0], [1]], [[0]]]),
+    "lda": (make_story(*THREE, "lda"), [[[0], [1], [0], [0]], [[2], [0], [1]]]),
 }
 
 
@@ -57,7 +65,15 @@ def parameters_of(story, switches=None):
         np.array(story.switch_prior or (1, 1), float),
     )
     tree = Tree(np.array(story.parents))
-    return Parameters(tree, np.array(story.weights, float), np.array(story.base), switches, hyper)
+    return Parameters(
+        tree,
+        np.array(story.weights, float),
+        np.array(story.base),
+        switches,
+        hyper,
+        story.switch_by_topic,
+        story.shared_bigrams,
+    )
 
 
 class Chain:
@@ -67,7 +83,9 @@ class Chain:
         random = np.random.default_rng(seed)
         self.shard = Shard.of(EncodedDocuments.of(documents, int), len(story.discounts))
         words = self.shard.documents.words
-        topics = random.integers(len(story.parents), size=len(words), dtype=np.int32)
+        topics = random.integers(
+            not story.stop_priors[0][0], len(story.parents), size=len(words), dtype=np.int32
+        )
         links = shared_topic_links(self.shard.documents, topics)
         self.assignments = Assignments(topics, links)
         switches = None
@@ -77,10 +95,10 @@ class Chain:
             switches = Tally.of(pair_keys(words[later - 1], links[later])).at(keys.ravel()).reshape(-1, 2)
         self.parameters = parameters_of(story, switches)
         seeds = random.integers(2**63, size=len(story.parents), dtype=np.uint64)
-        counts = Counts.of(topics, words, links, len(story.discounts))
-        self.seating, _ = Seating.draw(counts, self.parameters.hyper.processes(), self.parameters.base, seeds)
-        self.dishes = load_dishes(self.shard, self.parameters, [self.seating], np.arange(len(story.parents)))
-        self.sampler = build_sampler(self.shard, self.parameters, self.dishes, self.assignments)
+        counts = count_ngrams(self.shard, self.parameters, self.assignments)
+        self.seating, _ = seat_counts(counts, self.parameters, seeds)
+        self.counts = load_counts(self.shard, self.parameters, [self.seating], np.arange(len(story.parents)))
+        self.sampler = build_sampler(self.shard, self.parameters, self.counts, self.assignments)
 
 
 def misfit(seen, expected):

@@ -6,12 +6,13 @@ from copy import deepcopy
 
 import numpy as np
 
-from cython_ext.inference import decode_tokens, fit_mixes, score_tokens
+from cython_ext.inference import fit_mixes
+from cython_ext.trellis import decode_tokens, score_tokens
 from noc_core.arrays import Array
 from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.corpus.shard import Shard
 from noc_core.models.model import Model
-from noc_core.models.sampler import Assignments, build_sampler, load_dishes
+from noc_core.models.sampler import Assignments, build_sampler, load_counts
 
 # A chain stays near its first mode, so the posterior mean takes several short ones.
 CHAINS = 16
@@ -30,12 +31,12 @@ class Batch:
 
     def __init__(self, model: Model, documents: EncodedDocuments) -> None:
         self._documents = documents
-        self._shard = shard = Shard.of(documents, model.settings.ngram)
-        dishes = load_dishes(shard, model.parameters, [model.seating], np.arange(len(model.parameters.tree)))
+        shard = Shard.of(documents, model.settings.ngram)
+        counts = load_counts(shard, model.parameters, [model.seating], np.arange(len(model.parameters.tree)))
         self._assignments = Assignments(
             np.zeros(len(documents.words), np.int32), np.zeros(len(documents.words), np.uint8)
         )
-        self._sampler = build_sampler(shard, model.parameters, dishes, self._assignments)
+        self._sampler = build_sampler(shard, model.parameters, counts, self._assignments)
 
     def mixes(self, token_ends: Array | None = None) -> Array:
         """[document, topic], fitted to each document's tokens before its end; by default, to all of them."""
@@ -62,16 +63,15 @@ class Batch:
         return np.log(self.probabilities(self.mixes(halfway))[scored]), owners[scored]
 
     def _fit(self, token_ends: Array | None, seed: int, chains: int, burn_in: int, samples: int) -> Array:
-        starts, cut = self._documents.token_starts(), self._shard.documents
+        starts = self._documents.token_starts()
         token_ends = starts[1:] if token_ends is None else token_ends
         words = self._documents.words.astype("<i4")
         digests = [
             hashlib.blake2b(words[start:end].tobytes(), digest_size=8).digest()
             for start, end in zip(starts, token_ends, strict=False)
         ]
-        fitted_runs = np.searchsorted(cut.run_starts, token_ends) - cut.document_starts[:-1]
         seeds = np.frombuffer(b"".join(digests), "<u8") ^ np.uint64(seed)
-        return fit_mixes(self._sampler, fitted_runs, seeds, chains, burn_in, samples)
+        return fit_mixes(self._sampler, token_ends, seeds, chains, burn_in, samples)
 
     def probabilities(self, mixes: Array) -> Array:
         """[token]: given the document's mix and the earlier words of the run."""

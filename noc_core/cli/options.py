@@ -88,6 +88,12 @@ settings_options = together(
     field_option(Settings, "depth", "Levels of the tree, with the root."),
     field_option(Settings, "ngram", "Words in the longest n-gram; 1 turns phrases off."),
     field_option(Settings, "max_topics", "The most topics that the tree may have."),
+    field_option(
+        Settings,
+        "topics",
+        "For lda and pdlda, the number of topics; other models start from it.  [default: by corpus size]",
+        type=int,
+    ),
     field_option(Settings, "min_count", "Drop rarer words.  [default: 1 to 5, by corpus size]", type=int),
     click.option(
         "--language", default="en", show_default=True, help="Picks the stop words; `none` for none."

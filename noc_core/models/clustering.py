@@ -1,6 +1,7 @@
 """Fits the start to a sample, by hierarchical k-means (docs/models.md, "The start")."""
 
 import warnings
+from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
@@ -60,6 +61,12 @@ def fit_start(sample: EncodedDocuments, vocabulary_size: int, topics: int, depth
     return Start(
         Tree(np.array(parents)), embedding, np.concatenate(centroids), np.array(cluster_topics, np.int64)
     )
+
+
+def fit_flat_start(sample: EncodedDocuments, vocabulary_size: int, topics: int, seed: int) -> Start:
+    """Exactly that many topics under an empty root, whether or not the sample has a cluster for each."""
+    start = fit_start(sample, vocabulary_size, topics + 1, 2, seed)
+    return replace(start, tree=Tree(np.append(-1, np.zeros(topics, np.int64))), flat=True)
 
 
 def _fit_embedding(frequencies: sparse.csr_matrix, seed: int) -> Embedding:

@@ -17,20 +17,47 @@ GIBBS_PASSES = 2
 class Counts:
     ngrams: Ngrams
     occurrences: Array  # [row]: times the n-gram stands within a phrase of its topic
+    endings: Array | None = (
+        None  # [row]: times a switch ended the phrase after a unigram, if topics have their own
+    )
 
     @classmethod
-    def of(cls, topics: Array, words: Array, links: Array, order: int) -> "Counts":
+    def of(
+        cls, topics: Array, words: Array, links: Array, order: int, ended: Array | None = None
+    ) -> "Counts":
+        """`ended` lists the tokens after which a switch ended the phrase."""
         ngrams, rows = Ngrams.number(topics, words, links, order)
-        return cls(ngrams, np.bincount(rows.ravel() + 1)[1:].astype(np.int32))
+        endings = (
+            None if ended is None else np.bincount(rows[ended, 0], minlength=len(ngrams)).astype(np.int32)
+        )
+        return cls(ngrams, np.bincount(rows.ravel() + 1)[1:].astype(np.int32), endings)
 
     @classmethod
     def total(cls, parts: Sequence["Counts"]) -> "Counts":
-        ngrams, rows = Ngrams.union([part.ngrams for part in parts])
-        occurrences = np.concatenate([part.occurrences for part in parts])
-        return cls(ngrams, sum_by(rows, occurrences, len(ngrams)).astype(np.int32))
+        return cls.gather(parts, *Ngrams.union([part.ngrams for part in parts]))
+
+    @classmethod
+    def gather(cls, parts: Sequence["Counts"], ngrams: Ngrams, rows: Array) -> "Counts":
+        """Sums the parts, whose rows, one part after another, are those `rows` of `ngrams`."""
+        occurrences = _summed([part.occurrences for part in parts], rows, len(ngrams))
+        if all(part.endings is None for part in parts):
+            return cls(ngrams, occurrences)
+        return cls(ngrams, occurrences, _summed([part.ended() for part in parts], rows, len(ngrams)))
 
     def select(self, kept: Array) -> "Counts":
-        return Counts(self.ngrams.select(kept), self.occurrences[kept])
+        if kept.all():
+            return self
+        endings = None if self.endings is None else self.endings[kept]
+        return Counts(self.ngrams.select(kept), self.occurrences[kept], endings)
+
+    def ended(self) -> Array:
+        return np.zeros_like(self.occurrences) if self.endings is None else self.endings
+
+    def switches(self) -> Array:
+        """[unigram row, (ended, went on)]."""
+        unigrams, bigrams = self.ngrams.level(0), self.ngrams.level(1)
+        went_on = sum_by(self.ngrams.prefixes()[bigrams], self.occurrences[bigrams], unigrams.stop)
+        return np.stack([self.ended()[unigrams], went_on], axis=1)
 
     def unigrams(self) -> tuple[Array, Array, Array]:
         """Topic, word and tokens."""
@@ -45,12 +72,16 @@ class Seating:
     tables: Array  # [row]: t
 
     @classmethod
-    def draw(cls, counts: Counts, processes: Processes, base: Array, seeds: Array) -> tuple["Seating", Array]:
+    def draw(
+        cls, counts: Counts, processes: Processes, base: Array, seeds: Array, loners_only: bool = False
+    ) -> tuple["Seating", Array]:
         """Seats each topic from its own seed. Also gives, by context length, the powers of (1 - discount)."""
         ngrams = counts.ngrams
         suffixes = ngrams.suffixes()
         longer = slice(ngrams.starts[1], None)
         direct = counts.occurrences - sum_by(suffixes[longer], counts.occurrences[longer], len(ngrams))
+        if loners_only:
+            direct[longer] = 0
         customers, tables, discount_factors = seat_topics(
             processes,
             ngrams.topics(),
@@ -68,11 +99,10 @@ class Seating:
     def join(cls, parts: Sequence["Seating"], new_numbers: Array) -> "Seating":
         """Of parts that share no topic, with the topics renumbered."""
         ngrams, rows = Ngrams.union([part.counts.ngrams.renumbered(new_numbers) for part in parts])
-        order = np.argsort(rows)
         return cls(
-            Counts(ngrams, np.concatenate([part.counts.occurrences for part in parts])[order]),
-            np.concatenate([part.customers for part in parts])[order],
-            np.concatenate([part.tables for part in parts])[order],
+            Counts.gather([part.counts for part in parts], ngrams, rows),
+            _summed([part.customers for part in parts], rows, len(ngrams)),
+            _summed([part.tables for part in parts], rows, len(ngrams)),
         )
 
     def context_totals(self) -> Array:
@@ -88,3 +118,7 @@ class Seating:
         return np.stack(
             [sum_by(contexts, values[rows], size) for values in (self.customers, self.tables)], axis=1
         )
+
+
+def _summed(parts: list[Array], rows: Array, size: int) -> Array:
+    return sum_by(rows, np.concatenate(parts), size).astype(np.int32)

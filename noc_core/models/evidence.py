@@ -9,10 +9,12 @@ from scipy.special import gammaln
 
 from noc_core.arrays import Array, Tally, pair_keys, ranges, split_keys
 from noc_core.corpus.encoded import EncodedDocuments
-from noc_core.models.counts import Seating
+from noc_core.models.counts import Counts, Seating
 from noc_core.models.parameters import Parameters
 from noc_core.models.sampler import Assignments
 from noc_core.models.tree import Tree
+
+_NOTHING = Tally.of(np.zeros(0, np.int64))
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class DocumentEvidence:
         documents: EncodedDocuments,
         assignments: Assignments,
         parameters: Parameters,
-        ambiguity: Array,
+        ambiguity: Array | None,  # None leaves out what only MergeTopic needs
         random: np.random.Generator,
     ) -> "DocumentEvidence":
         tree, switched = parameters.tree, parameters.switches is not None
@@ -38,16 +40,11 @@ class DocumentEvidence:
         passes = _passes(stops, tree)
         reached = Tally.total([stops, passes])
         choosing = np.flatnonzero(documents.places() > 0) if switched else np.zeros(0, np.int64)
-
-        first, second, pairs = related_entries(*split_keys(stops.keys), tree)
-        gains = pooling_gain(
-            stops.values[first], stops.values[second], np.add(*label_priors(pairs, parameters))
-        )
         return cls(
             tables=_draw_tables(reached, parameters, random),
             stops=_histogram(stops),
             passes=_histogram(passes),
-            overlaps=Tally.total([Tally(pairs, gains), _by_pair(-ambiguity, tree)]),
+            overlaps=_NOTHING if ambiguity is None else _overlaps(stops, ambiguity, parameters),
             switches=Tally.of(pair_keys(documents.words[choosing - 1], assignments.links[choosing])),
         )
 
@@ -60,9 +57,11 @@ class WordEvidence:
     restaurant_customers: Tally  # (context length, customers) -> restaurants
     restaurant_tables: Tally  # (context length, tables) -> restaurants
     discount_factors: Tally  # context length -> powers of (1 - discount)
+    switch_uses: Tally  # (ended, went on) -> switches, if each topic has its own
+    buddies: Tally  # (word, next word) -> tokens, if all topics share the bigrams
 
     @classmethod
-    def of(cls, seating: Seating, discount_factors: Array) -> "WordEvidence":
+    def of(cls, seating: Seating, discount_factors: Array, parameters: Parameters) -> "WordEvidence":
         ngrams = seating.counts.ngrams
         topics, words, tokens = seating.counts.unigrams()
         tables = seating.tables[ngrams.level(0)]
@@ -77,6 +76,10 @@ class WordEvidence:
             restaurant_customers=Tally.of(pair_keys(lengths[used], totals[used, 0])),
             restaurant_tables=Tally.of(pair_keys(lengths[used], totals[used, 1])),
             discount_factors=Tally(np.arange(ngrams.order), discount_factors),
+            switch_uses=Tally.of(pair_keys(*seating.counts.switches().T))
+            if parameters.switch_by_topic
+            else _NOTHING,
+            buddies=_bigrams(seating.counts) if parameters.shared_bigrams else _NOTHING,
         )
 
 
@@ -126,11 +129,22 @@ def related_entries(rows: Array, topics: Array, tree: Tree) -> tuple[Array, Arra
     return first, second, pair_keys(topics[first], topics[second])
 
 
+def _overlaps(stops: Tally, ambiguity: Array, parameters: Parameters) -> Tally:
+    first, second, pairs = related_entries(*split_keys(stops.keys), parameters.tree)
+    gains = pooling_gain(stops.values[first], stops.values[second], np.add(*label_priors(pairs, parameters)))
+    return Tally.total([Tally(pairs, gains), _by_pair(-ambiguity, parameters.tree)])
+
+
 def _by_pair(ambiguity: Array, tree: Tree) -> Tally:
     second, place = np.nonzero(ambiguity)
     parents = tree.parents[second]
     sibling = np.searchsorted(tree.parents, parents) + place
     return Tally(pair_keys(np.where(sibling == second, parents, sibling), second), ambiguity[second, place])
+
+
+def _bigrams(counts: Counts) -> Tally:
+    words, rows = counts.ngrams.words(), counts.ngrams.level(1)
+    return Tally.of(pair_keys(words[counts.ngrams.prefixes()[rows]], words[rows]), counts.occurrences[rows])
 
 
 def _passes(stops: Tally, tree: Tree) -> Tally:

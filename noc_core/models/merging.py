@@ -32,10 +32,12 @@ def plan_merges(
     sizes = topic_sizes(words, len(tree))
     targets = np.arange(len(tree))
     small = tree.subtree_sums(sizes) < min(SMALLEST_TOPIC, SMALLEST_SHARE * sizes.sum())
-    for topic in np.flatnonzero(small):
-        targets[topic] = targets[tree.parents[topic]]
-
+    small[[0, sizes.argmax()]] = False
     pairs, gains = merge_gains(parameters, documents, words)
+    homes = _closest_large(pairs, gains, small, sizes) if parameters.flat else tree.parents
+    for topic in np.flatnonzero(small):
+        targets[topic] = targets[homes[topic]]
+
     has_children = np.bincount(tree.parents[1:][~small[1:]], minlength=len(tree)) > 0
     # A gain holds only while both topics are as they were, so each takes part in one merge.
     taken = small.copy()
@@ -54,6 +56,15 @@ def plan_merges(
     siblings = tree.parents == tree.parents[targets]
     weights = sum_by(new_numbers[siblings], parameters.weights[siblings], len(merged))
     return replace(parameters, tree=merged, weights=merged.shares_among_siblings(weights)), new_numbers
+
+
+def _closest_large(pairs: Array, gains: Array, small: Array, sizes: Array) -> Array:
+    """[topic]: where a small one goes when its parent takes no tokens."""
+    homes = np.full(len(sizes), sizes.argmax())
+    first, second = split_keys(pairs[np.argsort(gains, kind="stable")])
+    for pair in np.flatnonzero(small[first] != small[second]):  # the best comes last
+        homes[first[pair]], homes[second[pair]] = second[pair], first[pair]
+    return homes
 
 
 def merge_gains(

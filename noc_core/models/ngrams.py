@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from noc_core.arrays import Array, find_sorted, pair_keys, split_keys, starts_of
+from noc_core.arrays import Array, find_sorted, group_keys, pair_keys, split_keys, starts_of
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Ngrams:
         levels: list[Array] = []
         tokens, parents = np.arange(len(words)), topics
         for length in range(order):
-            keys, inverse = np.unique(pair_keys(parents, words[tokens]), return_inverse=True)
+            keys, inverse = group_keys(pair_keys(parents, words[tokens]))
             rows[tokens, length] = inverse + sum(map(len, levels))
             levels.append(keys)
             tokens = tokens[tokens + 1 < len(words)] + 1
@@ -105,7 +105,7 @@ class Ngrams:
         levels: list[Array] = []
         for length in range(self.order):
             wanted = self._rekeyed(length, rows) if length else self.words()[self.level(0)]
-            keys, inverse = np.unique(wanted, return_inverse=True)
+            keys, inverse = group_keys(wanted)
             rows[self.level(length)] = inverse + sum(map(len, levels))
             levels.append(keys)
         return self._of_levels(levels), rows

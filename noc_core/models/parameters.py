@@ -24,11 +24,11 @@ class Hyperparameters:
         lengths = np.arange(settings.ngram).clip(max=2)
         levels = np.arange(settings.depth).clip(max=1)
         return cls(
-            discounts=np.array([0.5, 0.75, 0.8])[lengths] * settings.kind.discounted,
+            discounts=np.array([0.5, 0.75, 0.8])[lengths] * (settings.kind.words == "pitman-yor"),
             concentrations=np.array([100.0, 5.0, 2.0])[lengths],
             tree_concentration=3.0,
             choice_concentrations=np.full(settings.depth, 2.0),
-            stop_priors=np.array([[2.0, 4.0], [2.0, 3.0]])[levels],
+            stop_priors=np.array([[2.0 * (settings.kind.prior == "tree"), 4.0], [2.0, 3.0]])[levels],
             switch_prior=np.array([1.0, 1.0]),
         )
 
@@ -43,3 +43,10 @@ class Parameters:
     base: Array  # [word]: G0
     switches: Array | None  # [word, (ended, went on)]: what phrases did after it, in a model with a switch
     hyper: Hyperparameters
+    switch_by_topic: bool = False  # each topic has its own switches, which are counted with its n-grams
+    shared_bigrams: bool = False  # a phrase's later words come from bigrams that all topics share
+
+    @property
+    def flat(self) -> bool:
+        """Whether the root only holds the topics together, and takes no tokens."""
+        return bool(self.hyper.stop_priors[0, 0] == 0)

@@ -10,7 +10,7 @@ from cython_ext.mix import TopicMix
 from cython_ext.sweep import Sampler
 from noc_core.arrays import Array
 from noc_core.corpus.shard import Shard
-from noc_core.models.counts import Seating
+from noc_core.models.counts import Counts, Seating
 from noc_core.models.parameters import Parameters
 
 
@@ -20,33 +20,56 @@ class Assignments:
     links: Array  # [token], uint8: whether it continues the phrase of the word before
 
 
-def load_dishes(
+@dataclass(frozen=True)
+class ShardCounts:
+    """The counts of a shard's own n-grams, as the kernels hold them."""
+
+    dishes: Dishes
+    buddies: Array | None  # [n-gram]: see switches.pxd
+
+
+def load_counts(
     shard: Shard, parameters: Parameters, seatings: Iterable[Seating], new_numbers: Array
-) -> Dishes:
-    """Keeps only the shard's own n-grams. The seatings' topics are renumbered by `new_numbers`."""
-    grams, dishes = [], []
+) -> ShardCounts:
+    """The seatings' topics are renumbered by `new_numbers`."""
+    menus, topics, dishes = [], [], []
     totals = np.zeros((len(parameters.tree), 2))
+    buddies = np.zeros(len(shard.ngrams)) if parameters.shared_bigrams else None
     for seating in seatings:
-        rows = shard.ngrams.locate(seating.counts.ngrams)
-        here = np.flatnonzero(rows >= 0)
-        topics = new_numbers[seating.counts.ngrams.topics()[here]]
-        columns = [topics, seating.customers[here], seating.tables[here], *seating.context_totals()[here].T]
-        grams.append(rows[here].astype(np.int32))
-        dishes.append(np.stack(columns, axis=1, dtype=np.int32))
+        counts = seating.counts
+        grams, topic_of = shard.ngrams.locate(counts.ngrams), new_numbers[counts.ngrams.topics()]
+        served = np.flatnonzero((grams >= 0) & (seating.customers > 0))
+        menus.append(grams[served])
+        topics.append(topic_of[served])
+        columns = [seating.customers, seating.tables, *seating.context_totals().T]
+        dishes.append(np.stack([column[served] for column in columns], axis=1, dtype=np.int32))
         totals[new_numbers[new_numbers >= 0]] += seating.topic_totals(len(new_numbers))[new_numbers >= 0]
-    return Dishes(
+        if parameters.switch_by_topic:
+            ended, went_on = counts.switches().T
+            used = np.flatnonzero((grams[: len(ended)] >= 0) & (ended + went_on > 0))
+            menus.append(grams[used] + len(shard.ngrams))
+            topics.append(topic_of[used])
+            dishes.append(np.pad(np.stack([ended + went_on, went_on], axis=1)[used], ((0, 0), (0, 2))))
+        if buddies is not None:
+            sizes = np.append(counts.switches()[:, 1], counts.occurrences[counts.ngrams.level(1)])
+            buddies += np.bincount(grams[: len(sizes)] + 1, sizes, len(buddies) + 1)[1:]
+    loaded = Dishes(
         parameters.hyper.processes(),
         shard.grams,
-        len(shard.ngrams),
+        shard.ngrams.starts,
         parameters.base[_words_of(shard)],
-        np.concatenate(grams),
-        np.concatenate(dishes),
+        np.concatenate(menus, dtype=np.int32),
+        np.concatenate(topics, dtype=np.int32),
+        np.concatenate(dishes, dtype=np.int32),
         totals,
     )
+    return ShardCounts(loaded, buddies)
 
 
-def build_sampler(shard: Shard, parameters: Parameters, dishes: Dishes, assignments: Assignments) -> Sampler:
-    """The sampler changes `dishes` and `assignments` in place."""
+def build_sampler(
+    shard: Shard, parameters: Parameters, counts: ShardCounts, assignments: Assignments
+) -> Sampler:
+    """The sampler changes `counts` and `assignments` in place."""
     hyper, levels = parameters.hyper, parameters.tree.levels()
     stop_priors, pass_priors = hyper.stop_priors[levels].T
     mix = TopicMix(
@@ -56,18 +79,33 @@ def build_sampler(shard: Shard, parameters: Parameters, dishes: Dishes, assignme
         pass_priors,
         hyper.choice_concentrations[levels],
     )
-    switches = (
-        None if parameters.switches is None else parameters.switches[_words_of(shard)] + hyper.switch_prior
-    )
-    documents = shard.documents
+    switches = parameters.switches
+    if switches is not None:
+        switches = switches[_words_of(shard)] * (not parameters.switch_by_topic) + hyper.switch_prior
     return Sampler(
-        dishes,
+        counts.dishes,
         mix,
-        documents.document_starts,
-        documents.run_starts,
+        shard.documents.token_starts(),
         assignments.topics,
         assignments.links,
         switches,
+        parameters.switch_by_topic,
+        counts.buddies,
+        hyper.concentrations[1] / len(parameters.base) if parameters.shared_bigrams else 0,
+    )
+
+
+def count_ngrams(shard: Shard, parameters: Parameters, assignments: Assignments) -> Counts:
+    documents, links = shard.documents, assignments.links
+    ended = (
+        np.flatnonzero((documents.places() > 0) & (links == 0)) - 1 if parameters.switch_by_topic else None
+    )
+    return Counts.of(assignments.topics, documents.words, links, shard.ngrams.order, ended)
+
+
+def seat_counts(counts: Counts, parameters: Parameters, seeds: Array) -> tuple[Seating, Array]:
+    return Seating.draw(
+        counts, parameters.hyper.processes(), parameters.base, seeds, parameters.shared_bigrams
     )
 
 

@@ -1,6 +1,7 @@
 """The choices that decide which model a corpus gives."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from cython_ext.restaurant import LONGEST_NGRAM
 from noc_core.errors import InputError
@@ -8,14 +9,25 @@ from noc_core.errors import InputError
 
 @dataclass(frozen=True)
 class ModelKind:
-    switched: bool  # a switch makes phrases; otherwise sharing a topic does
-    discounted: bool  # Pitman-Yor restaurants; otherwise Dirichlet ones
+    """A topic prior, a phrase rule and a word model (docs/models.md)."""
+
+    prior: Literal["tree", "hdp", "fixed"]
+    phrases: Literal["none", "same topic", "word switch", "topic switch"]
+    words: Literal["pitman-yor", "dirichlet", "shared bigrams"]
+
+    @property
+    def switched(self) -> bool:
+        return self.phrases.endswith("switch")
 
 
 MODEL_KINDS = {
-    "noc": ModelKind(switched=False, discounted=True),
-    "noc-dp": ModelKind(switched=False, discounted=False),
-    "noc-buddy": ModelKind(switched=True, discounted=True),
+    "noc": ModelKind("tree", "same topic", "pitman-yor"),
+    "noc-dp": ModelKind("tree", "same topic", "dirichlet"),
+    "noc-buddy": ModelKind("tree", "word switch", "pitman-yor"),
+    "crf-bc": ModelKind("hdp", "topic switch", "shared bigrams"),
+    "pdlda": ModelKind("fixed", "topic switch", "pitman-yor"),
+    "hdp": ModelKind("hdp", "none", "dirichlet"),
+    "lda": ModelKind("fixed", "none", "dirichlet"),
 }
 
 _LIMITS = {
@@ -27,6 +39,7 @@ _LIMITS = {
     "depth": (2, 6),
     "ngram": (1, LONGEST_NGRAM),
     "max_topics": (2, 20_000),
+    "topics": (2, 20_000),
     "min_count": (1, 2**31),
 }
 
@@ -44,6 +57,7 @@ class Settings:
     depth: int = 3
     ngram: int = 3
     max_topics: int = 1000
+    topics: int | None = None  # of a model with a fixed number; the others start from that many
     min_count: int | None = None
 
     def __post_init__(self) -> None:
@@ -55,6 +69,15 @@ class Settings:
                 raise InputError(f"{option_name(name)} is {value}, and must be from {lowest} to {highest:,}.")
         if self.kind.switched and self.ngram < 2:
             raise InputError(f"--model {self.model} is a model of phrases, and needs --ngram 2 or more.")
+        if self.topics and self.topics > self.max_topics:
+            raise InputError(
+                f"--topics {self.topics} is over --max-topics {self.max_topics}. Raise that too."
+            )
+        # What the model leaves no choice about is stored as it takes effect.
+        if self.kind.prior != "tree":
+            object.__setattr__(self, "depth", 2)
+        if self.kind.phrases == "none":
+            object.__setattr__(self, "ngram", 1)
 
     @property
     def kind(self) -> ModelKind:

@@ -28,6 +28,7 @@ class Start:
     embedding: Embedding
     centroids: Array  # [cluster, dimension]
     topics: Array  # [cluster]: its topic, which several clusters may share
+    flat: bool = False  # whether the root takes no tokens
 
     def assign(
         self, documents: EncodedDocuments, vocabulary_size: int, random: np.random.Generator
@@ -35,7 +36,7 @@ class Start:
         points = self.embedding.of(documents, vocabulary_size)
         paths = np.zeros(len(documents), np.int64)
         # Parents come before their children, so one pass takes each document all the way down.
-        for parent in np.flatnonzero(self.tree.child_counts()):
+        for parent in np.unique(self.tree.parents[self.topics]):
             clusters = np.flatnonzero(self.tree.parents[self.topics] == parent)
             members = np.flatnonzero(paths == parent)
             centroids = self.centroids[clusters]
@@ -47,6 +48,9 @@ class Start:
         ancestors = np.stack([self.tree.ancestors_at(level) for level in range(levels.max() + 1)])
         ends = paths[documents.document_of_token()]
         topics = ancestors[random.integers(levels[ends] + 1), ends].astype(np.int32)
+        if self.flat:
+            strays = np.flatnonzero(topics == 0)
+            topics[strays] = random.integers(1, len(self.tree), len(strays))
         return Assignments(topics, shared_topic_links(documents, topics))
 
 

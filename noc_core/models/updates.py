@@ -15,6 +15,7 @@ from noc_core.models.tree import Tree
 BASE_PRIOR = 0.5  # eta, per word
 WORD_CONCENTRATION_MEAN = 100.0  # of the exponential prior on gamma
 CONCENTRATION_MEAN = 5.0  # of those on alpha, beta and sigma
+FIXED_TOPIC_PRIOR = 1.0  # of the Dirichlet on pi, for each topic, where their number is fixed
 SLICE_STEPS = 5
 
 
@@ -28,6 +29,11 @@ def draw_hyperparameters(
             zip(hyper.discounts, hyper.concentrations, strict=True)
         )
     ]
+    if parameters.shared_bigrams:
+        processes[1] = (
+            0,
+            _draw_buddy_prior(hyper.concentrations[1], words.buddies, len(parameters.base), random),
+        )
     levels = tree.levels()
     tables = documents.tables.at(np.arange(len(tree)))
     passing_topics, passes = split_keys(documents.passes.keys)
@@ -47,7 +53,7 @@ def draw_hyperparameters(
             hyper.tree_concentration, int(np.count_nonzero(tables)), Tally.of(family_tables), random
         ),
         choice_concentrations=np.array(choices),
-        switch_prior=_draw_switch_prior(hyper.switch_prior, switch_counts(parameters, documents), random),
+        switch_prior=_draw_switch_prior(parameters, documents, words, random),
     )
 
 
@@ -60,22 +66,25 @@ def next_parameters(
 ) -> tuple[Parameters, Array]:
     """For the next sweep, with each topic's new number. Empty topics go, and new children come."""
     tables = documents.tables.at(np.arange(len(parameters.tree)))
-    used = tables > 0
+    fixed = settings.kind.prior == "fixed"
+    used = (tables > 0) | fixed
     used[0] = True
     parents_of_new = np.flatnonzero(used & (parameters.tree.levels() < settings.depth - 1))
-    parents_of_new = parents_of_new[: max(0, settings.max_topics - used.sum())]
+    parents_of_new = parents_of_new[: 0 if fixed else max(0, settings.max_topics - used.sum())]
     tree, new_numbers = Tree.arrange(
         np.append(parameters.tree.parents, parents_of_new),
         np.append(used, np.ones(len(parents_of_new), bool)),
     )
     new_numbers = new_numbers[: len(used)]
     shapes = np.full(len(tree), parameters.hyper.tree_concentration)
-    shapes[new_numbers[used]] = tables[used]
+    shapes[new_numbers[used]] = tables[used] + FIXED_TOPIC_PRIOR * fixed
     base = random.gamma(_base_shapes(parameters, words))
     # A gamma draw with a small shape can round to zero, and a weight of zero has no logarithm.
     weights = tree.shares_among_siblings(random.gamma(shapes) + 1e-12)
     switches = switch_counts(parameters, documents)
-    return Parameters(tree, weights, base / base.sum(), switches, parameters.hyper), new_numbers
+    return replace(
+        parameters, tree=tree, weights=weights, base=base / base.sum(), switches=switches
+    ), new_numbers
 
 
 def mean_parameters(
@@ -90,8 +99,9 @@ def mean_parameters(
     shapes[new_numbers[tables > 0]] = tables[tables > 0]
     base = _base_shapes(parameters, words)
     switches = switch_counts(parameters, documents)
-    return Parameters(
-        tree, tree.shares_among_siblings(shapes), base / base.sum(), switches, parameters.hyper
+    weights = tree.shares_among_siblings(shapes)
+    return replace(
+        parameters, tree=tree, weights=weights, base=base / base.sum(), switches=switches
     ), new_numbers
 
 
@@ -170,10 +180,24 @@ def _draw_process(
     )
 
 
-def _draw_switch_prior(prior: Array, switches: Array | None, random: np.random.Generator) -> Array:
+def _draw_buddy_prior(current: float, buddies: Tally, words: int, random: np.random.Generator) -> float:
+    bigrams = Tally.of(buddies.values)
+    contexts = Tally.of(Tally.of(split_keys(buddies.keys)[0], buddies.values).values)
+
+    def log_likelihood(value: float) -> float:
+        chosen = (bigrams.values * log_rising(value / words, bigrams.keys)).sum()
+        return chosen - (contexts.values * log_rising(value, contexts.keys)).sum()
+
+    return _draw_positive(current, log_likelihood, WORD_CONCENTRATION_MEAN, random)
+
+
+def _draw_switch_prior(
+    parameters: Parameters, documents: DocumentEvidence, words: WordEvidence, random: np.random.Generator
+) -> Array:
+    prior, switches = parameters.hyper.switch_prior, switch_counts(parameters, documents)
     if switches is None:
         return prior
-    histogram = Tally.of(pair_keys(*switches.T))
+    histogram = words.switch_uses if parameters.switch_by_topic else Tally.of(pair_keys(*switches.T))
     ended, went_on = split_keys(histogram.keys)
 
     def log_likelihood(end: float, go_on: float) -> float:

@@ -10,7 +10,7 @@ from noc_core.arrays import Tally
 from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.errors import NocError
 from noc_core.models import evidence, updates
-from noc_core.models.clustering import fit_start, starting_size
+from noc_core.models.clustering import fit_flat_start, fit_start, starting_size
 from noc_core.models.counts import Seating
 from noc_core.models.merging import plan_merges, topic_sizes
 from noc_core.models.model import Model
@@ -31,13 +31,13 @@ class Chain:
     def start(self) -> ChainState:
         corpus, settings = self._corpus, self._settings
         words = len(corpus.vocabulary)
-        start = fit_start(
-            self._run.store.get(EncodedDocuments, corpus.sample),
-            words,
-            min(starting_size(corpus.tokens), settings.max_topics),
-            settings.depth,
-            int(generator(settings.seed, 0, Purpose.DRIVER).integers(2**31)),
-        )
+        sample = self._run.store.get(EncodedDocuments, corpus.sample)
+        topics = settings.topics or min(starting_size(corpus.tokens), settings.max_topics)
+        seed = int(generator(settings.seed, 0, Purpose.DRIVER).integers(2**31))
+        if settings.kind.prior == "tree":
+            start = fit_start(sample, words, topics, settings.depth, seed)
+        else:
+            start = fit_flat_start(sample, words, topics, seed)
         base = np.sqrt(corpus.word_counts)
         parameters = Parameters(
             tree=start.tree,
@@ -45,6 +45,8 @@ class Chain:
             base=base / base.sum(),
             switches=np.zeros((words, 2), np.int64) if settings.kind.switched else None,
             hyper=Hyperparameters.initial(settings),
+            switch_by_topic=settings.kind.phrases == "topic switch",
+            shared_bigrams=settings.kind.words == "shared bigrams",
         )
         return self.begin(START, parameters, start)
 
@@ -58,7 +60,8 @@ class Chain:
         settings = self._settings
         remaining = settings.sweeps - state.sweeps
         unmerged = state.sweeps - state.merged_at
-        if unmerged >= settings.merge_every or (unmerged and remaining <= 0):
+        merging = settings.kind.prior != "fixed"
+        if merging and (unmerged >= settings.merge_every or (unmerged and remaining <= 0)):
             state = replace(state, merged_at=state.sweeps)
             if merges := plan_merges(state.parameters, state.documents, state.words):
                 return self._step(MERGE_TOPICS, state, *merges)
@@ -72,9 +75,8 @@ class Chain:
         parameters, new_numbers = updates.next_parameters(
             parameters, state.documents, state.words, settings, random
         )
-        return self._step(
-            SWEEP, state, parameters, new_numbers, sweeps=min(remaining, settings.sweeps_per_job)
-        )
+        sweeps = min(remaining, settings.sweeps_per_job)
+        return self._step(SWEEP, state, parameters, new_numbers, sweeps=sweeps, merging=merging)
 
     def finish(self, state: ChainState) -> Model:
         run, corpus = self._run, self._corpus

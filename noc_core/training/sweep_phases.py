@@ -6,19 +6,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cython_ext.ambiguity import measure_ambiguity
 from noc_core.arrays import Array
 from noc_core.corpus.shard import Shard
 from noc_core.models import evidence
 from noc_core.models.counts import Counts, Seating
 from noc_core.models.evidence import DocumentEvidence, WordEvidence
 from noc_core.models.parameters import Parameters
-from noc_core.models.sampler import Assignments, build_sampler, load_dishes
+from noc_core.models.sampler import Assignments, build_sampler, count_ngrams, load_counts, seat_counts
 from noc_core.models.start import Start, shared_topic_links
 from noc_core.randomness import Purpose, generator, kernel_seeds
 from noc_core.storage.blocks import pack, unpack
 from noc_core.training.phases import Phase, Record, Store
 
-_UNMEASURED = np.zeros((0, 0))
+MEASURED_TOKENS = 200  # for each topic and shard, in the estimate of ambiguity
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class SweepPlan:
     seatings: list[str]  # [partition], from the step before
     new_numbers: Array  # [topic of the step before]
     sweeps: int = 0
+    merging: bool = False  # whether MergeTopic will want evidence from this step
     opening: str = ""  # the shared block that the first step assigns topics from
 
 
@@ -64,15 +66,16 @@ def map_sweep(store: Store, plan: SweepPlan, unit: int) -> Iterator[Record]:
     shard, random = open_shard(store, plan, unit)
     assignments = _renumbered(store, plan, unit, shard)
     seatings = (store.get(Seating, name, shared=True) for name in plan.seatings)
-    dishes = load_dishes(shard, plan.parameters, seatings, plan.new_numbers)
-    sampler = build_sampler(shard, plan.parameters, dishes, assignments)
+    sampler = build_sampler(
+        shard, plan.parameters, load_counts(shard, plan.parameters, seatings, plan.new_numbers), assignments
+    )
     began = time.perf_counter()
-    *seeds, last_seed = kernel_seeds(random, plan.sweeps)
-    for seed in seeds:
-        sampler.sweep(seed)
-    moves, ambiguity = sampler.sweep_and_measure(last_seed)
+    for seed in kernel_seeds(random, plan.sweeps):
+        moves = sampler.sweep(seed)
     yield Record("effort", f"{unit:06}", pack(Effort(time.perf_counter() - began, *moves)))
-    del sampler, dishes
+    stride = max(1, len(assignments.topics) // (MEASURED_TOKENS * len(plan.parameters.tree)))
+    ambiguity = measure_ambiguity(sampler, stride) if plan.merging else None
+    del sampler
     yield from emit_counts(store, plan, unit, shard, assignments, random, ambiguity)
 
 
@@ -91,9 +94,9 @@ def reduce_counts(store: Store, plan: SweepPlan, key: str, records: list[Record]
     counts = Counts.total([unpack(Counts, record.payload) for record in records])
     parameters = plan.parameters
     seeds = kernel_seeds(generator(plan.seed, plan.step, Purpose.SEATING), len(parameters.tree))
-    seating, discount_factors = Seating.draw(counts, parameters.hyper.processes(), parameters.base, seeds)
+    seating, discount_factors = seat_counts(counts, parameters, seeds)
     name = store.put(f"{plan.folder}/{key}", seating, shared=True)
-    merged = Merged(assignments, words=WordEvidence.of(seating, discount_factors), seating=name)
+    merged = Merged(assignments, words=WordEvidence.of(seating, discount_factors, parameters), seating=name)
     return [Record("merged", key, pack(merged))]
 
 
@@ -117,7 +120,7 @@ def emit_counts(
     shard: Shard,
     assignments: Assignments,
     random: np.random.Generator,
-    ambiguity: Array = _UNMEASURED,
+    ambiguity: Array | None = None,
 ) -> Iterator[Record]:
     # The name holds a digest, so it ties these counts to this attempt's assignments.
     name = store.put(f"{plan.folder}/assignments-{unit:06}", assignments)
@@ -126,7 +129,7 @@ def emit_counts(
         name,
         pack(DocumentEvidence.of(shard.documents, assignments, plan.parameters, ambiguity, random)),
     )
-    counts = Counts.of(assignments.topics, shard.documents.words, assignments.links, shard.ngrams.order)
+    counts = count_ngrams(shard, plan.parameters, assignments)
     partitions = counts.ngrams.topics() % plan.partitions
     for partition in range(plan.partitions):
         yield Record(f"seating-{partition}", name, pack(counts.select(partitions == partition)))

@@ -18,6 +18,11 @@ class Story:
     concentrations: list
     base: list
     switch_prior: tuple | None = None  # (end, go on)
+    switch_by_topic: bool = False
+    shared_bigrams: bool = False  # with concentrations[1] spread evenly over the words as their prior
+
+    def switch(self, word, topic):
+        return word, topic if self.switch_by_topic else None
 
     def path(self, topic):
         return [*self.path(self.parents[topic]), topic] if topic else [0]
@@ -69,7 +74,7 @@ def seatings(story, customers):
 
 
 def run_states(story, length):
-    topics = range(len(story.parents))
+    topics = range(not story.stop_priors[0][0], len(story.parents))  # a flat model's root takes no tokens
     for drawn in product(topics, repeat=length):
         same = [place > 0 and drawn[place] == drawn[place - 1] for place in range(length)]
         choices = [(False, True) if story.switch_prior and linked else (linked,) for linked in same]
@@ -85,10 +90,17 @@ def contexts(story, run, state):
         yield context
 
 
+def buddy_probability(story, buddies, before, word):
+    prior, words = story.concentrations[1], range(len(story.base))
+    return (buddies[before, word] + prior / len(words)) / (
+        sum(buddies[before, other] for other in words) + prior
+    )
+
+
 def joint(story, documents, states):
     """`states` has one entry for each run of the corpus."""
     states, probability = iter(states), 1.0
-    customers, switches = {}, Counter()
+    customers, switches, buddies = {}, Counter(), Counter()
     for document in documents:
         draws = []
         for run in document:
@@ -96,13 +108,18 @@ def joint(story, documents, states):
             for place, context in enumerate(contexts(story, run, state)):
                 topic, link = state[place]
                 if story.switch_prior and place:
-                    odds = [switches[run[place - 1], side] + story.switch_prior[side] for side in (0, 1)]
+                    switch = story.switch(run[place - 1], state[place - 1][0])
+                    odds = [switches[switch, side] + story.switch_prior[side] for side in (0, 1)]
                     probability *= odds[link] / sum(odds)
-                    switches[run[place - 1], link] += 1
+                    switches[switch, link] += 1
                 if not (story.switch_prior and link):
                     probability *= topic_probability(story, draws, topic)
                     draws.append(topic)
-                customers.setdefault(topic, []).append((context, run[place]))
+                if story.shared_bigrams and link:
+                    probability *= buddy_probability(story, buddies, *run[place - 1 : place + 1])
+                    buddies[run[place - 1], run[place]] += 1
+                else:
+                    customers.setdefault(topic, []).append((context, run[place]))
     for arrivals in customers.values():
         probability *= sum(seatings(story, arrivals).values())
     return probability

@@ -1,6 +1,6 @@
 """Held-out probabilities from given counts, by summing over every assignment. Imports no product code."""
 
-from reference.joint import contexts, run_states
+from reference.joint import buddy_probability, contexts, run_states
 
 
 def word_probability(story, dishes, topic, context, word):
@@ -13,7 +13,7 @@ def word_probability(story, dishes, topic, context, word):
     return (customers - discount * tables + backoff * below) / (concentration + sum(size for size, _ in here))
 
 
-def run_probabilities(story, dishes, mix, link_chances, run):
+def run_probabilities(story, dishes, mix, switches, buddies, run):
     """Of the run jointly with each of its states."""
     states = {}
     for state in run_states(story, len(run)):
@@ -21,10 +21,15 @@ def run_probabilities(story, dishes, mix, link_chances, run):
         for place, context in enumerate(contexts(story, run, state)):
             topic, link = state[place]
             if story.switch_prior and place:
-                chance = link_chances[run[place - 1]]
+                switch = story.switch(run[place - 1], state[place - 1][0])
+                odds = [switches[switch, side] + story.switch_prior[side] for side in (0, 1)]
+                chance = odds[1] / sum(odds)
                 probability *= chance if link else (1 - chance) * mix[topic]
             else:
                 probability *= mix[topic]
-            probability *= word_probability(story, dishes, topic, context, run[place])
+            if story.shared_bigrams and link:
+                probability *= buddy_probability(story, buddies, run[place - 1], run[place])
+            else:
+                probability *= word_probability(story, dishes, topic, context, run[place])
         states[state] = probability
     return states

@@ -49,8 +49,10 @@ def chain():
     states = []
     for _ in range(120):
         seeds = random.integers(2**63, size=TOPICS + 1, dtype=np.uint64)
-        seated = WordEvidence.of(*Seating.draw(counts, parameters.hyper.processes(), uniform, seeds))
-        drawn = DocumentEvidence.of(documents, assignments, parameters, np.zeros((0, 0)), random)
+        seated = WordEvidence.of(
+            *Seating.draw(counts, parameters.hyper.processes(), uniform, seeds), parameters
+        )
+        drawn = DocumentEvidence.of(documents, assignments, parameters, None, random)
         parameters = replace(parameters, hyper=draw_hyperparameters(parameters, drawn, seated, random))
         parameters, _ = next_parameters(
             parameters, drawn, seated, Settings(depth=2, max_topics=TOPICS + 1), random

@@ -37,15 +37,16 @@ def test_summed_parts_equal_a_recount(shards, order):
     assert spelled(Counts.total(halves)) == expected
 
 
-@pytest.mark.parametrize("switched", [False, True])
+@pytest.mark.parametrize("model", ["noc", "noc-buddy"])
 @given(documents=corpora)
-def test_after_sweeps_the_kernel_holds_a_seating_of_its_assignments(switched, documents):
-    chain = Chain(make_story(*FIVE, switched=switched), documents)
+def test_after_sweeps_the_kernel_holds_a_seating_of_its_assignments(model, documents):
+    chain = Chain(make_story(*FIVE, model), documents)
     for seed in range(30):
         chain.sampler.sweep(seed)
-    grams, rows, totals = chain.dishes.export()
+    grams, topics, rows, totals = chain.counts.dishes.export()
     dishes = {
-        (row[0], *chain.shard.ngrams.spell(gram)): row[1:] for gram, row in zip(grams, rows, strict=True)
+        (topic, *chain.shard.ngrams.spell(gram)): row
+        for gram, topic, row in zip(grams, topics, rows, strict=True)
     }
     occurrences = recount(chain.assignments.topics, chain.shard.documents.words, chain.assignments.links, 3)
     assert set(dishes) == set(occurrences) and len(dishes) == len(rows)

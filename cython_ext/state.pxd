@@ -1,0 +1,145 @@
+# A shard's assignments and counts, and the exact probability of taking a block of tokens out or putting it in.
+from libc.stdint cimport int32_t, int64_t, uint8_t
+
+from cython_ext.dishes cimport (
+    Chain, Words, find_chain, gram_at, move_customer, predict, tables_to_close, tables_to_open
+)
+from cython_ext.mix cimport Mix, clear, count_draw, refresh_all, refresh_path, weight
+from cython_ext.rng cimport Random
+from cython_ext.switches cimport (
+    Switches, count_buddy, count_switch, predict_buddy, switch_after, switch_probability
+)
+
+cdef enum:
+    MAX_RUN = 16
+
+
+cdef struct State:
+    Words words
+    Mix mix
+    Switches switches
+    Py_ssize_t tokens
+    int32_t* topics  # [token]: z
+    uint8_t* links  # [token]: whether it continues the phrase of the word before
+    bint learning  # otherwise the word model and the switches stay as they are
+    Random random
+    int64_t proposed
+    int64_t accepted
+
+
+cdef struct Block:
+    # A token and the rest of its phrase.
+    Py_ssize_t first
+    int length
+    bint follows  # another word of its run
+    bint precedes
+
+
+cdef inline bint is_switched(const State* state) noexcept nogil:
+    return state.switches.by_word != NULL
+
+
+cdef inline bint draws_topic(const State* state, Py_ssize_t token) noexcept nogil:
+    return not (is_switched(state) & state.links[token])
+
+
+cdef inline bint follows_word(const State* state, Py_ssize_t token) noexcept nogil:
+    return state.words.order > 1 and gram_at(&state.words, token, 1) >= 0
+
+
+cdef inline Block block_at(const State* state, Py_ssize_t first) noexcept nogil:
+    cdef Py_ssize_t end = first + 1
+    while end < state.tokens and state.links[end]:
+        end += 1
+    return Block(first, end - first, follows_word(state, first), end < state.tokens and follows_word(state, end))
+
+
+cdef inline int context_length(const State* state, Py_ssize_t token) noexcept nogil:
+    cdef int length = 0
+    while length < state.words.order - 1 and state.links[token - length]:
+        length += 1
+    return length
+
+
+cdef inline void open_document(State* state, Py_ssize_t first, Py_ssize_t end) noexcept nogil:
+    cdef Py_ssize_t token
+    clear(&state.mix)
+    for token in range(first, end):
+        count_draw(&state.mix, state.topics[token], draws_topic(state, token))
+    refresh_all(&state.mix)
+
+
+cdef inline double move_switch(State* state, Py_ssize_t token, int change) noexcept nogil:
+    """Of the switch before the token."""
+    cdef int topic = state.topics[token - 1]
+    cdef bint link = state.links[token]
+    if state.learning and change < 0:
+        count_switch(&state.switches, &state.words, token - 1, topic, link, -1)
+    cdef double probability = switch_probability(switch_after(&state.switches, &state.words, token - 1, topic), link)
+    if state.learning and change > 0:
+        count_switch(&state.switches, &state.words, token - 1, topic, link, 1)
+    return probability
+
+
+cdef inline double remove_token(State* state, Py_ssize_t token, int* tables, bint draw_tables) noexcept nogil:
+    """Returns the probability of its word and topic, given the rest. Its seating is drawn, or read."""
+    cdef Chain chain
+    cdef int topic = state.topics[token]
+    cdef double probability
+    if state.switches.buddies != NULL and state.links[token]:
+        count_buddy(&state.switches, &state.words, token, -state.learning)
+        return predict_buddy(&state.switches, &state.words, token, 0)
+    find_chain(&state.words, &chain, token, context_length(state, token), topic)
+    if state.learning:
+        if draw_tables:
+            tables[0] = tables_to_close(&state.words, &chain, &state.random)
+        move_customer(&state.words, &chain, token, topic, tables[0], -1)
+    probability = predict(&state.words, &chain, token, topic)
+    refresh_path(&state.mix, topic, -draws_topic(state, token))
+    return probability * weight(&state.mix, topic) / state.mix.total if draws_topic(state, token) else probability
+
+
+cdef inline double add_token(State* state, Py_ssize_t token, int* tables, bint draw_tables) noexcept nogil:
+    """The reverse of `remove_token`."""
+    cdef Chain chain
+    cdef int topic = state.topics[token]
+    cdef double probability
+    if state.switches.buddies != NULL and state.links[token]:
+        probability = predict_buddy(&state.switches, &state.words, token, 0)
+        count_buddy(&state.switches, &state.words, token, state.learning)
+        return probability
+    find_chain(&state.words, &chain, token, context_length(state, token), topic)
+    probability = predict(&state.words, &chain, token, topic)
+    if draws_topic(state, token):
+        probability *= weight(&state.mix, topic) / state.mix.total
+    if state.learning:
+        if draw_tables:
+            tables[0] = tables_to_open(&chain, &state.random)
+        move_customer(&state.words, &chain, token, topic, tables[0], 1)
+    refresh_path(&state.mix, topic, draws_topic(state, token))
+    return probability
+
+
+cdef inline double remove_block(State* state, const Block* block, int* tables, bint draw_tables) noexcept nogil:
+    """Returns the block's probability given the rest."""
+    cdef double probability = 1
+    cdef int place
+    if state.switches.by_topic != NULL and block.precedes:
+        probability = move_switch(state, block.first + block.length, -1)
+    for place in range(block.length - 1, -1, -1):
+        probability *= remove_token(state, block.first + place, tables + place, draw_tables)
+        if is_switched(state) and (place or block.follows):
+            probability *= move_switch(state, block.first + place, -1)
+    return probability
+
+
+cdef inline double add_block(State* state, const Block* block, int* tables, bint draw_tables) noexcept nogil:
+    cdef double probability = 1
+    cdef int place
+    for place in range(block.length):
+        if is_switched(state) and (place or block.follows):
+            probability *= move_switch(state, block.first + place, 1)
+        probability *= add_token(state, block.first + place, tables + place, draw_tables)
+    if state.switches.by_topic != NULL and block.precedes:
+        probability *= move_switch(state, block.first + block.length, 1)
+    return probability
