@@ -53,7 +53,7 @@ byId("balance").addEventListener("input", () => drawWords(state.selected));
 byId("search").addEventListener("input", followSearch);
 byId("search").addEventListener("keydown", (event) => {
   const found = [...rows.values()].filter((row) => !state.matches || state.matches.get(row.topic));
-  const first = found.find((row) => keyOf(row.topic.label).includes(keyOf(event.target.value))) ?? found[0];
+  const [first] = found.sort((one, other) => usesOf(other.topic, state.matches) - usesOf(one.topic, state.matches));
   if (!first || !["ArrowDown", "Enter"].includes(event.key) || event.isComposing) return;
   event.preventDefault();
   first.focus();

@@ -30,6 +30,12 @@ function search(query) {
   return matches;
 }
 
+// How often the topic uses the commonest of its matching terms.
+function usesOf(topic, matches) {
+  const counts = new Map([...topic.words, ...topic.phrases.map(({ text, count }) => [text, count])]);
+  return Math.max(0, ...(matches?.get(topic) ?? []).map((text) => counts.get(text) ?? 0));
+}
+
 function drawOutline({ selected, open, matches }) {
   const focused = [...rows].find(([, row]) => row === document.activeElement)?.[0];
   const draw = (topic) => {

@@ -17,7 +17,7 @@ from sklearn.pipeline import make_pipeline
 
 from noc_core import TopicModel, load
 from noc_core.errors import InputError
-from noc_core.models.settings import Settings
+from noc_core.models.settings import MODEL_KINDS, Settings
 
 TRAINING, HELD_OUT = pandas.DataFrame(reviews(90)), pandas.DataFrame(reviews(15, seed=1))
 
@@ -47,6 +47,21 @@ def test_a_loaded_model_is_fitted(fitted, tmp_path):
     loaded = load(tmp_path)
     assert np.array_equal(loaded.transform(HELD_OUT["text"]), fitted.transform(HELD_OUT["text"]))
     assert clone(loaded).fit(TRAINING["text"]).topics_ == loaded.topics_ == fitted.topics_
+
+
+@pytest.mark.parametrize("kind", MODEL_KINDS)
+def test_every_model_describes_tags_and_reports(noc, kind, tmp_path):
+    model = TopicModel(model=kind, sweeps=10, topics=3 if kind.endswith("lda") else None).fit(
+        TRAINING["text"]
+    )
+    assert model.transform(["oven"]).sum() == pytest.approx(1)
+    assert model.to_pyldavis(["oven"])["topic_term_dists"].sum(axis=1) == pytest.approx(1)
+    model.save(tmp_path / "model.noc")
+    corpus = write_documents(tmp_path / "a.jsonl", [{"text": "Frying pan, oven, lid, knife, kettle"}])
+    row = json.loads(noc("infer", tmp_path, corpus, "--tokens").stdout)
+    assert [each["text"] for each in row["phrases"]] == ([] if kind in ("lda", "hdp") else ["frying pan"])
+    noc("report", tmp_path, "-o", tmp_path / "a.html", "--corpus", corpus)
+    assert all(topic["label"] in (tmp_path / "a.html").read_text("utf-8") for topic in model.topics_)
 
 
 def test_in_a_pipeline():

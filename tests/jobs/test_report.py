@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 from everyday import reviews
-from planted import write_documents
+from planted import planted_documents, write_documents
 from playwright.sync_api import expect, sync_playwright
 
 from noc_core.report.examples import excerpt
@@ -99,10 +99,18 @@ def test_expand_and_collapse(visit, report, topics, leaf):
 def test_search(visit, report, topics, leaf):
     page = visit(report)
     page.keyboard.press("/")
-    page.keyboard.type(leaf["phrases"][0]["text"].upper())
-    expect(page.get_by_role("treeitem")).to_have_count(3)
+    phrase = leaf["phrases"][0]["text"]
+    page.keyboard.type(phrase.upper())
+    expect(link(page, "#outline", leaf["id"]).locator(".match")).to_contain_text(phrase)
+    assert page.get_by_role("treeitem").count() < len(topics)
     page.keyboard.press("Enter")
-    expect(page.locator("#label")).to_have_text(leaf["label"])
+    uses = [
+        (each["count"], topic["label"])
+        for topic in topics
+        for each in topic["phrases"]
+        if phrase in each["text"]
+    ]
+    expect(page.locator("#label")).to_have_text(max(uses)[1])
     page.locator("#search").fill("zzqx (")
     expect(page.locator("#found")).to_have_text("No topics found")
     page.locator("#search").fill("")
@@ -193,11 +201,16 @@ def test_changes_and_damaged_metrics(noc, visit, small_run, leaf, tmp_path, capl
     expect(page.locator("#label")).to_have_text(leaf["label"])
 
 
-def test_300_topics_take_under_5_mb(report, topics):
-    """The page holds a bounded amount for each topic, whatever the corpus."""
-    data = re.search(r'application/json">(.*?)</script>', report.read_text())[1]
-    largest = max(len(json.dumps(topic)) for topic in json.loads(data)["topics"])
-    assert report.stat().st_size + 300 * largest < 5_000_000
+def test_300_topics_take_under_5_mb(noc, visit, tmp_path):
+    corpus = write_documents(tmp_path / "corpus.jsonl", planted_documents(20, 15, 1500))
+    noc("train", corpus, "-o", tmp_path, "--model", "pdlda", "--topics", 300, "--sweeps", 2)
+    noc("report", tmp_path, "-o", tmp_path / "a.html", "--corpus", corpus)
+    assert (tmp_path / "a.html").stat().st_size < 5_000_000
+    page = visit(tmp_path / "a.html")
+    expect(page.get_by_role("treeitem")).to_have_count(301)
+    expect(page.locator("#facts")).to_contain_text("The root has no words")
+    page.locator("#map a").first.click()
+    expect(page.locator("#examples figure")).to_have_count(3)
 
 
 def test_an_excerpt_marks_phrases_where_they_are_thickest():
