@@ -222,6 +222,8 @@ class Runner(HadoopJobRunner):
         return 0, step
 
     def _failure(self, attempts: list[dict], complaints: str) -> NocError:
+        # If HDFS is full or gone, no task could say so, and this raises the true cause.
+        files.publish(files.join(self._scratch, "failed"), b"\n")
         name = self._application or "the job"
         logs = f"\nSee `yarn logs -applicationId {name}`." if self._application else ""
         last = attempts[-1] if attempts and "state KILLED" not in complaints else {}
