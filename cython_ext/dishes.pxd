@@ -13,6 +13,7 @@ cdef extern from "simd.h" nogil:
         MENU_OVERRUN
     double weigh_menu(const uint16_t*, const float*, int, const float*, float*)
     int find_topic(const uint16_t*, int, int)
+    void prefetch(const void*)
 
 cdef enum:
     ABSENT = 0  # this dish is all zero, and stands for any that is not served

@@ -28,15 +28,17 @@ cdef class Dishes:
         occurrences = np.bincount(grams.ravel() + 1, minlength=starts[order] + 1)[1:]
         occurrences = np.append(occurrences, occurrences[:self.unigrams])
         room = np.maximum(served, np.minimum(served + occurrences, self.topics))
-        size = 1 + room.sum() + MENU_OVERRUN
+        cdef Py_ssize_t size = 1 + room.sum() + MENU_OVERRUN
         if size >= 2**31:
             raise ValueError("the shard is too large")
 
         self.processes, self.grams, self.base = processes, grams, base
         self.menus = np.zeros((self.menu_count, 2), np.int32)
         self.menus[:, 0] = 1 + np.cumsum(room) - room
-        self.dishes = np.zeros((size, sizeof(Dish) // 4), np.int32)
-        self.dish_topics, self.masses = np.zeros(size, np.uint16), np.zeros(size, np.float32)
+        # In one allocation, which is then large enough for NumPy to ask for huge pages.
+        dishes_bytes, masses, topics = np.split(np.zeros((sizeof(Dish) + 6) * size, np.uint8), [sizeof(Dish) * size, (sizeof(Dish) + 4) * size])
+        self.dishes = dishes_bytes.view(np.int32).reshape(size, -1)
+        self.masses, self.dish_topics = masses.view(np.float32), topics.view(np.uint16)
         self.totals = np.zeros((self.topics, sizeof(TopicTotals) // 8))
         self.totals[:, :2] = totals
         cdef const int32_t[:, ::1] grams_view = grams

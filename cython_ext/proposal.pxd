@@ -4,7 +4,9 @@
 # then nothing is written. Nothing here has to be exact: the Metropolis-Hastings step sees to that.
 from libc.stdint cimport int32_t
 
-from cython_ext.dishes cimport LANES, Chain, Dish, Menu, Words, find_chain, find_dish, gram_at, menu_at, weigh_menu
+from cython_ext.dishes cimport (
+    LANES, Chain, Dish, Menu, Words, find_chain, find_dish, gram_at, menu_at, prefetch, weigh_menu
+)
 from cython_ext.mix cimport draw_by_smoothing, share_without, smoothing_weight, weight
 from cython_ext.restaurant cimport Process, backoff_mass
 from cython_ext.rng cimport uniform
@@ -186,7 +188,9 @@ cdef inline double chance_of(const State* state, const Proposal* proposal, Choic
     cdef double mass
     if choice.link:
         return proposal.link / proposal.total
-    mass = proposal.unseen * words.masses[find_dish(words, proposal.word.menu, topic)]
+    cdef int32_t dish = find_dish(words, proposal.word.menu, topic)
+    prefetch(words.dishes + dish)
+    mass = proposal.unseen * words.masses[dish]
     if proposal.pair.menu != NULL:
         mass += words.masses[find_dish(words, proposal.pair.menu, topic)]
     return (

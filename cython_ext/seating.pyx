@@ -35,7 +35,8 @@ cdef inline void seat(Row* rows, const Process* processes, Row* dish, Random* ra
         context = rows + chain[length].context
         own[length] = own_mass(processes + length, chain[length].customers, chain[length].tables)
         backoff[length] = backoff_mass(processes + length, context.follower_tables) * probability
-        probability = (own[length] + backoff[length]) / (context.followers + processes[length].concentration)
+        if length < longest:
+            probability = (own[length] + backoff[length]) / (context.followers + processes[length].concentration)
     for length in range(longest, -1, -1):
         context = rows + chain[length].context
         chain[length].customers += 1

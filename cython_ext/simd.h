@@ -48,3 +48,9 @@ static inline int find_topic(const uint16_t *topics, int length, int topic) {
 #endif
     return place;
 }
+
+/* Without the empty statement, GCC takes a function that only prefetches to do nothing, and drops it. */
+static inline void prefetch(const void *address) {
+    __builtin_prefetch(address);
+    __asm__ volatile("");
+}

@@ -4,38 +4,39 @@ from libc.stdint cimport int32_t, uint8_t, uint64_t
 
 import numpy as np
 
-from cython_ext.dishes cimport Dishes, Words
+from cython_ext.dishes cimport Dishes, Menu, Words, find_dish, menu_at, prefetch
 from cython_ext.mix cimport TopicMix
-from cython_ext.state cimport MAX_RUN, open_document
+from cython_ext.state cimport MAX_RUN, is_switched, open_document
 from cython_ext.switches cimport Switch
-
-cdef extern from *:
-    void __builtin_prefetch(const void*) nogil
 
 LONGEST_RUN = MAX_RUN
 
 cdef enum:
-    AHEAD = 3  # tokens; their menus' places are fetched twice as far ahead
+    AHEAD = 6  # tokens; their menus' places are fetched twice as far ahead
 
 
-cdef inline void prefetch(const Words* words, Py_ssize_t token) noexcept nogil:
+cdef inline void look_ahead(const State* state, Py_ssize_t token) noexcept nogil:
     # Menus lie all over memory, and which ones come next is known.
+    cdef const Words* words = &state.words
     cdef const int32_t* grams = words.grams + (token + AHEAD) * words.order
     cdef const int32_t* later = grams + AHEAD * words.order
-    cdef int32_t start = words.menus[grams[0]].start
-    __builtin_prefetch(words.topics + start)
-    __builtin_prefetch(words.topics + start + 32)
-    __builtin_prefetch(words.masses + start)
-    __builtin_prefetch(words.masses + start + 16)
-    __builtin_prefetch(words.masses + start + 32)
-    __builtin_prefetch(words.dishes + start)
-    __builtin_prefetch(words.base + grams[0])
-    __builtin_prefetch(words.menus + later[0])
-    if words.order > 1:
-        start = words.menus[max(grams[1], 0)].start
-        __builtin_prefetch(words.topics + start)
-        __builtin_prefetch(words.masses + start)
-        __builtin_prefetch(words.menus + max(later[1], 0))
+    cdef Menu menu = words.menus[grams[0]]
+    cdef int line, length
+    for line in range(3):
+        prefetch(words.topics + menu.start + min(32 * line, menu.length))
+    for line in range(6):
+        prefetch(words.masses + menu.start + min(16 * line, menu.length))
+    prefetch(words.base + grams[0])
+    prefetch(words.dishes + find_dish(words, menu_at(words, token + AHEAD // 2, 0), state.topics[token + AHEAD // 2]))
+    prefetch(words.menus + later[0])
+    if is_switched(state):
+        prefetch(state.switches.by_word + grams[0])
+    for length in range(1, min(words.order, 3)):
+        menu = words.menus[max(grams[length], 0)]
+        prefetch(words.topics + menu.start)
+        prefetch(words.masses + menu.start)
+        prefetch(words.dishes + menu.start)
+        prefetch(words.menus + max(later[length], 0))
 
 
 @cython.final
@@ -86,6 +87,6 @@ cdef class Sampler:
                 open_document(state, self.document_starts[document], self.document_starts[document + 1])
                 for token in range(self.document_starts[document], self.document_starts[document + 1]):
                     if token + 2 * AHEAD < state.tokens:
-                        prefetch(&state.words, token)
+                        look_ahead(state, token)
                     resample(state, token)
         return state.proposed, state.accepted

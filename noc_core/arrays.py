@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from cython_ext.keys import group_keys
+
 Array = NDArray[Any]
 
 
@@ -34,23 +36,8 @@ def sum_by(groups: Array, values: Array, size: int) -> Array:
     return np.bincount(groups, values, size).astype(values.dtype if values.dtype.kind == "f" else np.int64)
 
 
-def group_keys(keys: Array) -> tuple[Array, Array]:
-    """The distinct keys in order, and each key's place among them."""
-    first, second = split_keys(keys)
-    index_bits, second_bits = len(keys).bit_length(), int(second.max(initial=0)).bit_length()
-    if int(first.max(initial=0)).bit_length() + second_bits + index_bits > 63:
-        return np.unique(keys, return_inverse=True)
-    # Sorting values is several times faster than finding their order, so each carries its index along.
-    packed = np.sort((first << second_bits | second) << index_bits | np.arange(len(keys)))
-    order = packed & ((1 << index_bits) - 1)
-    begins = np.diff(packed >> index_bits, prepend=-1) != 0
-    groups = np.empty(len(keys), np.int64)
-    groups[order] = np.cumsum(begins) - 1
-    return keys[order[begins]], groups
-
-
 def find_sorted(keys: Array, wanted: Array) -> Array:
-    """The index of each wanted key, or -1."""
+    """The index of each wanted key, or -1. For pairs of small integers `find_keys` is faster."""
     if not len(keys):
         return np.full(len(wanted), -1)
     places = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
@@ -67,10 +54,8 @@ class Tally:
     @classmethod
     def of(cls, keys: Array, values: Array | None = None) -> "Tally":
         """Sums the values of equal keys, or counts them."""
-        if values is None:
-            return cls(*np.unique(keys, return_counts=True))
-        distinct, groups = group_keys(keys.astype(np.int64, copy=False))
-        return cls(distinct, sum_by(groups, values, len(distinct)))
+        distinct, groups = group_keys(np.ascontiguousarray(keys, np.int64))
+        return cls(distinct, np.bincount(groups) if values is None else sum_by(groups, values, len(distinct)))
 
     @classmethod
     def total(cls, parts: Sequence["Tally"]) -> "Tally":

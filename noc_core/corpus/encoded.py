@@ -51,6 +51,12 @@ class EncodedDocuments:
         """Each token's place in its run."""
         return np.arange(len(self.words)) - np.repeat(self.run_starts[:-1], np.diff(self.run_starts))
 
+    def later_tokens(self) -> Array:
+        """Those that follow another in their run."""
+        later = np.ones(len(self.words) + 1, bool)
+        later[self.run_starts] = False
+        return np.flatnonzero(later)
+
     def select(self, documents: Array) -> "EncodedDocuments":
         run_counts = np.diff(self.document_starts)[documents]
         runs = ranges(self.document_starts[documents], run_counts)

@@ -4,17 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from noc_core.arrays import Array, Tally, ranges, split_keys, sum_by
-from noc_core.models.evidence import (
-    DocumentEvidence,
-    WordEvidence,
-    label_priors,
-    log_rising,
-    pooling_gain,
-    related_entries,
-)
+from cython_ext.urns import pool_relatives
+from noc_core.arrays import Array, Tally, pair_keys, ranges, split_keys, sum_by
+from noc_core.models.evidence import DocumentEvidence, WordEvidence, label_priors
 from noc_core.models.parameters import Parameters
 from noc_core.models.tree import Tree
+from noc_core.models.updates import log_rising
 
 SMALLEST_TOPIC = 50  # tokens
 SMALLEST_SHARE = 0.02  # of all tokens, which is less in a tiny corpus
@@ -32,7 +27,7 @@ def plan_merges(
     sizes = topic_sizes(words, len(tree))
     targets = np.arange(len(tree))
     small = tree.subtree_sums(sizes) < min(SMALLEST_TOPIC, SMALLEST_SHARE * sizes.sum())
-    small[[0, sizes.argmax()]] = False
+    small[0] = small[sizes.argmax()] = False
     pairs, gains = merge_gains(parameters, documents, words)
     homes = _closest_large(pairs, gains, small, sizes) if parameters.flat else tree.parents
     for topic in np.flatnonzero(small):
@@ -78,27 +73,20 @@ def merge_gains(
 def _word_gains(parameters: Parameters, words: WordEvidence) -> Tally:
     # Each restaurant is taken as a Dirichlet with the weight that it now gives to the base distribution.
     tree, hyper = parameters.tree, parameters.hyper
-    word_ids, topics = split_keys(words.tokens.keys)
-    tokens, sizes = words.tokens.values, topic_sizes(words, len(tree))
     backoffs = hyper.concentrations[0] + hyper.discounts[0] * words.topic_tables.at(np.arange(len(tree)))
-
-    def prior_of(pairs: Array) -> Array:
-        first, second = split_keys(pairs)
-        return np.sqrt(backoffs[first] * backoffs[second])
-
-    first, second, pairs = related_entries(word_ids, topics, tree)
-    priors = prior_of(pairs) * parameters.base[word_ids[first]]
-    shared = Tally.of(pairs, pooling_gain(tokens[first], tokens[second], priors))
-    first, second = split_keys(shared.keys)
-    return Tally(
-        shared.keys, shared.values - pooling_gain(sizes[first], sizes[second], prior_of(shared.keys))
-    )
+    first, second = tree.relatives()
+    priors = np.sqrt(backoffs[first] * backoffs[second])
+    gains = pool_relatives(words.tokens.keys, words.tokens.values, tree.parents, priors, parameters.base)
+    sizes, sharing = topic_sizes(words, len(tree)), gains > 0
+    first, second, priors = first[sharing], second[sharing], priors[sharing]
+    dilution = log_rising(priors + sizes[first], sizes[second]) - log_rising(priors, sizes[second])
+    return Tally.of(pair_keys(first, second), gains[sharing] - dilution)
 
 
 def _document_gains(pairs: Array, parameters: Parameters, documents: DocumentEvidence) -> Array:
     # Merging saves what it costs to say, for each draw, which of the two it was.
     stop_topics, draws = split_keys(documents.stops.keys)
-    priors = label_priors(pairs, parameters)
+    priors = label_priors(*split_keys(pairs), parameters)
     gains = documents.overlaps.at(pairs)
     for topics, own_prior in zip(split_keys(pairs), priors, strict=True):
         starts = np.searchsorted(stop_topics, topics)

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from noc_core.arrays import Array, find_sorted, group_keys, pair_keys, split_keys, starts_of
+from cython_ext.keys import find_keys, group_keys
+from noc_core.arrays import Array, pair_keys, split_keys, starts_of
 
 
 @dataclass(frozen=True)
@@ -19,15 +20,13 @@ class Ngrams:
     def number(cls, topics: Array, words: Array, links: Array, order: int) -> tuple["Ngrams", Array]:
         """The n-grams of linked tokens, and [token, context length]: the row that ends there, or -1."""
         rows = np.full((len(words), order), -1, np.int32)
-        levels: list[Array] = []
-        tokens, parents = np.arange(len(words)), topics
-        for length in range(order):
-            keys, inverse = group_keys(pair_keys(parents, words[tokens]))
-            rows[tokens, length] = inverse + sum(map(len, levels))
+        keys, rows[:, 0] = group_keys(pair_keys(topics, words))
+        levels, tokens = [keys], np.flatnonzero(links)
+        for length in range(1, order):
+            tokens = tokens[rows[tokens - 1, length - 1] >= 0]
+            keys, groups = group_keys(pair_keys(rows[tokens - 1, length - 1], words[tokens]))
+            rows[tokens, length] = groups + sum(map(len, levels))
             levels.append(keys)
-            tokens = tokens[tokens + 1 < len(words)] + 1
-            tokens = tokens[links[tokens] != 0]
-            parents = rows[tokens - 1, length]
         return cls._of_levels(levels), rows
 
     @classmethod
@@ -37,11 +36,10 @@ class Ngrams:
         levels: list[Array] = []
         for length in range(parts[0].order):
             moved = [part._rekeyed(length, rows) for part, rows in zip(parts, new_rows, strict=True)]
-            # A stable sort merges the parts' sorted stretches in linear time.
-            keys = np.sort(np.concatenate(moved), kind="stable")
-            keys = keys[np.diff(keys, prepend=-1) != 0]
-            for part, rows, wanted in zip(parts, new_rows, moved, strict=True):
-                rows[part.level(length)] = np.searchsorted(keys, wanted) + sum(map(len, levels))
+            keys, groups = group_keys(np.concatenate(moved))
+            places = np.split(groups + sum(map(len, levels)), np.cumsum(list(map(len, moved))))
+            for part, rows, own in zip(parts, new_rows, places, strict=False):
+                rows[part.level(length)] = own
             levels.append(keys)
         return cls._of_levels(levels), np.concatenate(new_rows)
 
@@ -128,5 +126,5 @@ class Ngrams:
         return pair_keys(new_rows[prefixes], words) if length else keys
 
     def _find(self, length: int, wanted: Array) -> Array:
-        found = find_sorted(self.keys[self.level(length)], wanted)
+        found = find_keys(self.keys[self.level(length)], wanted)
         return np.where(found < 0, -1, found + self.starts[length])

@@ -97,9 +97,10 @@ def build_sampler(
 
 def count_ngrams(shard: Shard, parameters: Parameters, assignments: Assignments) -> Counts:
     documents, links = shard.documents, assignments.links
-    ended = (
-        np.flatnonzero((documents.places() > 0) & (links == 0)) - 1 if parameters.switch_by_topic else None
-    )
+    ended = None
+    if parameters.switch_by_topic:
+        later = documents.later_tokens()
+        ended = later[links[later] == 0] - 1
     return Counts.of(assignments.topics, documents.words, links, shard.ngrams.order, ended)
 
 

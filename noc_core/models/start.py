@@ -55,7 +55,9 @@ class Start:
 
 
 def shared_topic_links(documents: EncodedDocuments, topics: Array) -> Array:
-    return ((documents.places() > 0) & (topics == np.roll(topics, 1))).astype(np.uint8)
+    links = topics == np.roll(topics, 1)
+    links[documents.run_starts[:-1]] = False
+    return links.view(np.uint8)
 
 
 def term_frequencies(documents: EncodedDocuments, vocabulary_size: int) -> sparse.csr_matrix:

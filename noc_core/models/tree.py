@@ -53,3 +53,15 @@ class Tree:
     def shares_among_siblings(self, values: Array) -> Array:
         sums = np.bincount(self.parents[1:], values[1:], len(self))
         return np.append(1.0, values[1:] / sums[self.parents[1:]])
+
+    def relatives(self) -> tuple[Array, Array]:
+        """The pairs that could merge, as two arrays [topic, place in its family]: the other one, and the topic.
+
+        The other is the earlier sibling at that place, the parent at the topic's own place, or else -1.
+        """
+        width = max(1, self.child_counts().max())
+        topics = np.repeat(np.arange(len(self))[:, None], width, axis=1)
+        siblings = np.searchsorted(self.parents, self.parents)[:, None] + np.arange(width)
+        return np.select(
+            [siblings < topics, siblings == topics], [siblings, self.parents[topics]], -1
+        ), topics

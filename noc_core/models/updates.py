@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import betaln
+from scipy.special import betaln, gammaln
 
 from noc_core.arrays import Array, Tally, pair_keys, split_keys
-from noc_core.models.evidence import DocumentEvidence, WordEvidence, log_rising
+from noc_core.models.evidence import DocumentEvidence, WordEvidence
 from noc_core.models.parameters import Hyperparameters, Parameters
 from noc_core.models.settings import Settings
 from noc_core.models.tree import Tree
@@ -110,6 +110,11 @@ def switch_counts(parameters: Parameters, documents: DocumentEvidence) -> Array 
         return None
     keys = pair_keys(np.arange(len(parameters.base))[:, None], [0, 1])
     return documents.switches.at(keys.ravel()).reshape(keys.shape)
+
+
+def log_rising(start: Array | float, count: Array) -> Array:
+    """log of start (start + 1) ... (start + count - 1)."""
+    return gammaln(start + count) - gammaln(start)
 
 
 def draw_concentration(current: float, tables: int, sizes: Tally, random: np.random.Generator) -> float:

@@ -1,7 +1,6 @@
 """Dataclasses of arrays and plain values as checksummed bytes (docs/formats.md). Nothing is pickled."""
 
 import dataclasses
-import hashlib
 import json
 import re
 import typing
@@ -9,11 +8,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 import safetensors.numpy
+from xxhash import xxh3_128_hexdigest
 
 from noc_core.errors import InputError
 
 VERSION = 1
-_HEADER = re.compile(rb"noc (\w+) (\d{1,6}) ([0-9a-f]{64})\n")
+_HEADER = re.compile(rb"noc (\w+) (\d{1,6}) ([0-9a-f]{32})\n")
 _VALUES = "values.json"
 
 Block = TypeVar("Block")
@@ -23,7 +23,7 @@ def pack(block: Any) -> bytes:
     arrays: dict[str, np.ndarray] = {}
     values = json.dumps(_flatten(block, "", arrays), allow_nan=False)
     body = safetensors.numpy.save({**arrays, _VALUES: np.frombuffer(values.encode(), np.uint8)})
-    return f"noc {_kind(type(block))} {VERSION} {hashlib.sha256(body).hexdigest()}\n".encode() + body
+    return f"noc {_kind(type(block))} {VERSION} {xxh3_128_hexdigest(body)}\n".encode() + body
 
 
 def unpack(cls: type[Block], data: bytes, source: str = "a block of the run") -> Block:
@@ -36,7 +36,7 @@ def unpack(cls: type[Block], data: bytes, source: str = "a block of the run") ->
             f"{source} has format version {int(header[2])}, and this noc reads up to {VERSION}. Upgrade noc."
         )
     body = data[header.end() :]
-    if hashlib.sha256(body).hexdigest() != header[3].decode():
+    if xxh3_128_hexdigest(body) != header[3].decode():
         raise InputError(f"{source} is cut short or damaged: its checksum is wrong. Restore it from a copy.")
     try:
         arrays = safetensors.numpy.load(body)
@@ -45,6 +45,12 @@ def unpack(cls: type[Block], data: bytes, source: str = "a block of the run") ->
         raise InputError(
             f"{source} does not hold a whole {kind} ({error}). Restore it from a copy."
         ) from error
+
+
+def checksum(data: bytes) -> str:
+    """The one that a block's first line gives."""
+    header = _HEADER.match(data)
+    return header[3].decode() if header else ""
 
 
 def _kind(cls: type) -> str:

@@ -5,7 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
-from noc_core.storage.blocks import Block, pack, unpack
+from noc_core.errors import NocError
+from noc_core.storage import files
+from noc_core.storage.blocks import Block, checksum, pack, unpack
 from noc_core.storage.broadcast import Broadcast
 
 
@@ -20,13 +22,24 @@ class Store:
 
     def __init__(self, folder: str, servers: Sequence[str]) -> None:
         self.shared = Broadcast(folder, servers)
-        self._private = Broadcast(folder)
 
     def put(self, label: str, block: Any, shared: bool = False) -> str:
-        return (self.shared if shared else self._private).publish(label, pack(block))
+        """Returns a name that holds a digest, so rival attempts at a task cannot overwrite each other."""
+        data = pack(block)
+        if shared:
+            return self.shared.publish(label, data)
+        name = f"{label}-{checksum(data)}"
+        files.publish(files.join(self.shared.folder, name), data)
+        return name
 
     def get(self, cls: type[Block], name: str, shared: bool = False) -> Block:
-        return unpack(cls, (self.shared if shared else self._private).fetch(name))
+        if shared:
+            return unpack(cls, self.shared.fetch(name))
+        path = files.join(self.shared.folder, name)
+        try:
+            return unpack(cls, files.read(path), path)
+        except FileNotFoundError:
+            raise NocError(f"{path} is missing. Restore it, or train into a new folder.") from None
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,82 @@
+"""Grouping and finding keys that are pairs of small integers, in linear time."""
+from libc.stdint cimport int32_t, int64_t, uint64_t
+
+import numpy as np
+
+cdef enum:
+    DIGIT_BITS = 11
+    DIGITS = 1 << DIGIT_BITS
+
+
+cdef struct Entry:
+    uint64_t key
+    int64_t index
+
+
+def group_keys(const int64_t[::1] keys):
+    cdef Py_ssize_t index, count = keys.shape[0], distinct = 0
+    cdef int64_t used = 0
+    for index in range(count):
+        used |= keys[index]
+    if used < 0:
+        raise ValueError("a key is negative")
+    cdef int second_bits = int(used & 0xFFFFFFFFLL).bit_length(), bits = second_bits + int(used >> 32).bit_length()
+    cdef int64_t[:, :, ::1] buffers = np.empty((2, count + 1, 2), np.int64)
+    cdef Entry* entries = <Entry*> &buffers[0, 0, 0]
+    cdef Entry* spare = <Entry*> &buffers[1, 0, 0]
+    found, groups = np.empty(count, np.int64), np.empty(count, np.int32)
+    cdef int64_t[::1] found_view = found
+    cdef int32_t[::1] groups_view = groups
+    cdef uint64_t key, last = ~0ULL
+    cdef int shift = 0
+    with nogil:
+        for index in range(count):
+            entries[index] = Entry(keys[index] >> 32 << second_bits | keys[index] & 0xFFFFFFFFLL, index)
+        while shift < bits:
+            sort_by_digit(entries, spare, count, shift)
+            entries, spare = spare, entries
+            shift += DIGIT_BITS
+        for index in range(count):
+            key = entries[index].key
+            distinct += key != last
+            found_view[distinct - 1] = key >> second_bits << 32 | key & ((1ULL << second_bits) - 1)
+            groups_view[entries[index].index] = distinct - 1
+            last = key
+    return found[:distinct].copy(), groups
+
+
+cdef void sort_by_digit(const Entry* entries, Entry* out, Py_ssize_t count, int shift) noexcept nogil:
+    cdef Py_ssize_t places[DIGITS]
+    cdef Py_ssize_t index, digit, total = 0
+    for digit in range(DIGITS):
+        places[digit] = 0
+    for index in range(count):
+        places[entries[index].key >> shift & (DIGITS - 1)] += 1
+    for digit in range(DIGITS):
+        places[digit], total = total, total + places[digit]
+    for index in range(count):
+        digit = entries[index].key >> shift & (DIGITS - 1)
+        out[places[digit]] = entries[index]
+        places[digit] += 1
+
+
+def find_keys(const int64_t[::1] keys, const int64_t[::1] wanted):
+    places = np.full(wanted.shape[0], -1)
+    if not keys.shape[0]:
+        return places
+    cdef int64_t[::1] places_view = places
+    cdef int64_t first, lowest = keys[0] >> 32, highest = keys[keys.shape[0] - 1] >> 32
+    cdef const int64_t[::1] ends = np.cumsum(np.bincount((np.asarray(keys) >> 32) - lowest + 1))
+    cdef Py_ssize_t index, place, length
+    with nogil:
+        for index in range(wanted.shape[0]):
+            first = wanted[index] >> 32
+            if not lowest <= first <= highest:
+                continue
+            place = ends[first - lowest]
+            length = ends[first - lowest + 1] - place
+            while length > 1:
+                place += (keys[place + (length >> 1)] <= wanted[index]) * (length >> 1)
+                length -= length >> 1
+            places_view[index] = place if keys[place] == wanted[index] else -1
+    return places
