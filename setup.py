@@ -14,7 +14,7 @@ extensions = [
         f"cython_ext.{source.stem}",
         [source.as_posix()],
         # Fused multiply-adds round differently, and every node must reach the same model.
-        extra_compile_args=["-O3", "-g0", "-ffp-contract=off", *sanitiser],
+        extra_compile_args=["-O3", "-g0", "-ffp-contract=off", "-fno-wrapv", *sanitiser],
         include_dirs=["cython_ext"],
         depends=["cython_ext/simd.h"],
         extra_link_args=sanitiser,

@@ -3,7 +3,7 @@ from libc.math cimport log1p
 
 import numpy as np
 
-from cython_ext.dishes cimport Menu, gram_at, menu_at
+from cython_ext.dishes cimport Menu, gram_at, menu_at, rough_mass, topic_of
 from cython_ext.mix cimport Mix, Node, share_without, weight
 from cython_ext.proposal cimport less
 from cython_ext.state cimport State, draws_topic, open_document
@@ -44,7 +44,7 @@ cdef inline void note_token(const State* state, Py_ssize_t token, float* masses,
     cdef const Node* parent = mix.nodes + node.parent
     cdef double odds, base = state.words.base[gram_at(&state.words, token, 0)]
     for dish in range(menu.start, menu.start + menu.length):
-        masses[state.words.topics[dish]] = state.words.masses[dish]
+        masses[topic_of(state.words.entries[dish])] = rough_mass(state.words.entries[dish])
     masses[topic] = <float> less(masses[topic], 1)
     cdef double inverse = 1 / (word_weight(mix, masses, base, topic) * share_without(mix, topic, 1))
     for other in range(node.first_child, node.first_child + node.children):
@@ -53,4 +53,4 @@ cdef inline void note_token(const State* state, Py_ssize_t token, float* masses,
         odds = word_weight(mix, masses, base, node.parent if other == topic else other) * inverse
         sums[max(topic, other) * width + min(topic, other) - parent.first_child] += surprise(odds)
     for dish in range(menu.start, menu.start + menu.length):
-        masses[state.words.topics[dish]] = 0
+        masses[topic_of(state.words.entries[dish])] = 0

@@ -1,6 +1,6 @@
 # The word model as one shard sees it: for each of the shard's n-grams, the topics that serve it.
 cimport cython
-from libc.stdint cimport int32_t, uint16_t
+from libc.stdint cimport int32_t, uint32_t
 
 from cython_ext.restaurant cimport (
     MAX_ORDER, Process, Processes, backoff_mass, closes_table, opens_table, own_mass
@@ -11,8 +11,12 @@ cdef extern from "simd.h" nogil:
     enum:
         LANES
         MENU_OVERRUN
-    double weigh_menu(const uint16_t*, const float*, int, const float*, float*)
-    int find_topic(const uint16_t*, int, int)
+    ctypedef uint32_t Entry
+    Entry make_entry(float, int)
+    int topic_of(Entry)
+    float rough_mass(Entry)
+    double weigh_menu(const Entry*, int, const float*, float*)
+    int find_topic(const Entry*, int, int)
     void prefetch(const void*)
 
 cdef enum:
@@ -46,8 +50,7 @@ cdef struct Words:
     const double* base  # [unigram]: G0
     Menu* menus  # [n-gram]
     Dish* dishes
-    uint16_t* topics  # [dish]; this and the masses are all that most moves read
-    float* masses  # [dish]: c - d t
+    Entry* entries  # [dish]: its topic and, roughly, c - d t; all that most moves read
     TopicTotals* totals  # [topic]
 
 
@@ -65,7 +68,7 @@ cdef class Dishes:
     cdef Words words
     cdef readonly Py_ssize_t tokens, topics, unigrams, menu_count
     cdef Processes processes
-    cdef object grams, base, menus, dishes, dish_topics, masses, totals
+    cdef object grams, base, menus, dishes, entries, totals
 
 
 cdef inline int32_t gram_at(const Words* words, Py_ssize_t token, int length) noexcept nogil:
@@ -77,14 +80,24 @@ cdef inline Menu* menu_at(const Words* words, Py_ssize_t token, int length) noex
 
 
 cdef inline int32_t find_dish(const Words* words, const Menu* menu, int topic) noexcept nogil:
-    cdef int place = find_topic(words.topics + menu.start, menu.length, topic)
+    cdef int place = find_topic(words.entries + menu.start, menu.length, topic)
     return (menu.start + place) * (place < menu.length)
+
+
+cdef inline int32_t find_dish_at(const Words* words, const Menu* menu, int topic, int32_t guess) noexcept nogil:
+    if <uint32_t> (guess - menu.start) < <uint32_t> menu.length and topic_of(words.entries[guess]) == topic:
+        return guess
+    return find_dish(words, menu, topic)
+
+
+cdef inline double mass_of(const Words* words, int32_t dish, int length) noexcept nogil:
+    return own_mass(words.processes + length, words.dishes[dish].customers, words.dishes[dish].tables)
 
 
 cdef inline int32_t add_dish(Words* words, Menu* menu, int topic) noexcept nogil:
     cdef int32_t dish = menu.start + menu.length
     menu.length += 1
-    words.topics[dish] = topic
+    words.entries[dish] = make_entry(1, topic)
     words.dishes[dish] = Dish(0, 0, 0, 0)
     return dish
 
@@ -92,7 +105,7 @@ cdef inline int32_t add_dish(Words* words, Menu* menu, int topic) noexcept nogil
 cdef inline void drop_dish(Words* words, Menu* menu, int32_t dish) noexcept nogil:
     menu.length -= 1
     cdef int32_t last = menu.start + menu.length
-    words.topics[dish], words.masses[dish], words.dishes[dish] = words.topics[last], words.masses[last], words.dishes[last]
+    words.entries[dish], words.dishes[dish] = words.entries[last], words.dishes[last]
 
 
 cdef inline void change_totals(Words* words, int topic, int customers, int tables) noexcept nogil:
@@ -103,13 +116,16 @@ cdef inline void change_totals(Words* words, int topic, int customers, int table
     totals.backoff = backoff_mass(words.processes, totals.tables) * totals.inverse
 
 
-cdef inline void find_chain(const Words* words, Chain* chain, Py_ssize_t token, int longest, int topic) noexcept nogil:
+cdef inline void find_chain(
+    const Words* words, Chain* chain, Py_ssize_t token, int longest, int topic, const int32_t* seats
+) noexcept nogil:
+    """`seats` guesses each token's unigram dish."""
     cdef int length
     chain.longest = longest
-    chain.dishes[0] = find_dish(words, menu_at(words, token, 0), topic)
+    chain.dishes[0] = find_dish_at(words, menu_at(words, token, 0), topic, seats[token])
     for length in range(1, longest + 1):
         chain.dishes[length] = find_dish(words, menu_at(words, token, length), topic)
-        chain.contexts[length] = find_dish(words, menu_at(words, token - 1, length - 1), topic)
+        chain.contexts[length] = find_dish_at(words, menu_at(words, token - 1, length - 1), topic, seats[token - 1])
 
 
 cdef inline double predict(const Words* words, Chain* chain, Py_ssize_t token, int topic) noexcept nogil:
@@ -118,13 +134,13 @@ cdef inline double predict(const Words* words, Chain* chain, Py_ssize_t token, i
     cdef const Process* process = words.processes
     cdef const Dish* context
     cdef int length
-    chain.own[0] = words.masses[chain.dishes[0]] * totals.inverse
+    chain.own[0] = mass_of(words, chain.dishes[0], 0) * totals.inverse
     chain.backoff[0] = totals.backoff * words.base[gram_at(words, token, 0)]
     cdef double probability = chain.own[0] + chain.backoff[0]
     for length in range(1, chain.longest + 1):
         process += 1
         context = words.dishes + chain.contexts[length]
-        chain.own[length] = words.masses[chain.dishes[length]]
+        chain.own[length] = mass_of(words, chain.dishes[length], length)
         chain.backoff[length] = backoff_mass(process, context.follower_tables) * probability
         probability = (chain.own[length] + chain.backoff[length]) / (context.followers + process.concentration)
     return probability
@@ -162,7 +178,7 @@ cdef inline void move_customer(
         dish.customers += change
         dish.tables += table_change
         assert (dish.customers > 0) <= dish.tables <= dish.customers
-        words.masses[chain.dishes[length]] = <float> own_mass(words.processes + length, dish.customers, dish.tables)
+        words.entries[chain.dishes[length]] = make_entry(<float> mass_of(words, chain.dishes[length], length), topic)
         if change < 0 and dish.customers == 0:
             assert dish.followers == 0
             drop_dish(words, menu_at(words, token, length), chain.dishes[length])

@@ -30,5 +30,5 @@ class Dishes:
     ) -> None: ...
     def export(
         self,
-    ) -> tuple[NDArray[np.int64], NDArray[np.uint16], NDArray[np.int32], NDArray[np.float64]]:
+    ) -> tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.int32], NDArray[np.float64]]:
         """Copies of the last four arguments as they now stand."""

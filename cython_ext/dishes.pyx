@@ -1,10 +1,10 @@
 """Lays a shard's share of the broadcast counts out for the sweep."""
 cimport cython
-from libc.stdint cimport int32_t, int64_t, uint16_t
+from libc.stdint cimport int32_t, int64_t
 
 import numpy as np
 
-from cython_ext.restaurant cimport Processes, own_mass
+from cython_ext.restaurant cimport Processes
 
 
 @cython.final
@@ -36,21 +36,20 @@ cdef class Dishes:
         self.menus = np.zeros((self.menu_count, 2), np.int32)
         self.menus[:, 0] = 1 + np.cumsum(room) - room
         # In one allocation, which is then large enough for NumPy to ask for huge pages.
-        dishes_bytes, masses, topics = np.split(np.zeros((sizeof(Dish) + 6) * size, np.uint8), [sizeof(Dish) * size, (sizeof(Dish) + 4) * size])
-        self.dishes = dishes_bytes.view(np.int32).reshape(size, -1)
-        self.masses, self.dish_topics = masses.view(np.float32), topics.view(np.uint16)
+        memory = np.zeros((sizeof(Dish) // 4 + 1) * size, np.int32)
+        self.dishes = memory[:len(memory) - size].reshape(size, -1)
+        self.entries = memory[len(memory) - size:]
         self.totals = np.zeros((self.topics, sizeof(TopicTotals) // 8))
         self.totals[:, :2] = totals
         cdef const int32_t[:, ::1] grams_view = grams
         cdef const double[::1] base_view = base
         cdef int32_t[:, ::1] menus_view = self.menus
         cdef int32_t[:, ::1] dishes_view = self.dishes
-        cdef uint16_t[::1] topics_view = self.dish_topics
-        cdef float[::1] masses_view = self.masses
+        cdef int32_t[::1] entries_view = self.entries
         cdef double[:, ::1] totals_view = self.totals
         self.words = Words(
             order, &processes.by_length[0], &grams_view[0, 0], &base_view[0], <Menu*> &menus_view[0, 0],
-            <Dish*> &dishes_view[0, 0], &topics_view[0], &masses_view[0], <TopicTotals*> &totals_view[0, 0],
+            <Dish*> &dishes_view[0, 0], <Entry*> &entries_view[0], <TopicTotals*> &totals_view[0, 0],
         )
 
         cdef const int32_t[::1] given_menus = dish_menus
@@ -67,21 +66,19 @@ cdef class Dishes:
                 length = 0
                 while length < order - 1 and given_menus[row] >= starts[length + 1]:
                     length += 1
-                masses_view[dish] = <float> own_mass(self.words.processes + length, given[row, 0], given[row, 1])
+                self.words.entries[dish] = make_entry(<float> mass_of(&self.words, dish, length), given_topics[row])
 
     def export(self):
         lengths = self.menus[:, 1]
         menus = np.repeat(np.arange(len(lengths)), lengths)
         rows = self.menus[menus, 0] + np.arange(len(menus)) - (np.cumsum(lengths) - lengths)[menus]
-        return menus, self.dish_topics[rows], self.dishes[rows], self.totals[:, :2].copy()
+        return menus, self.entries[rows] & 0xFFFF, self.dishes[rows], self.totals[:, :2].copy()
 
 
 cdef inline int32_t make_way(Words* words, Menu* menu, int topic) noexcept nogil:
     # A menu starts in order of topic, so that the order in which reducers' parts arrive does not matter.
     cdef int32_t dish = add_dish(words, menu, topic)
-    while dish > menu.start and words.topics[dish - 1] > topic:
-        words.topics[dish], words.masses[dish] = words.topics[dish - 1], words.masses[dish - 1]
-        words.dishes[dish] = words.dishes[dish - 1]
+    while dish > menu.start and topic_of(words.entries[dish - 1]) > topic:
+        words.entries[dish], words.dishes[dish] = words.entries[dish - 1], words.dishes[dish - 1]
         dish -= 1
-    words.topics[dish] = topic
     return dish

@@ -3,6 +3,7 @@ from libc.stdint cimport int64_t, uint64_t
 
 import numpy as np
 
+from cython_ext.dishes cimport ABSENT
 from cython_ext.mix cimport refresh_factors, weight
 from cython_ext.proposal cimport Choice, Proposal, draw_other, is_barred, reveal, weigh
 from cython_ext.rng cimport uniform
@@ -45,11 +46,12 @@ cdef inline void place_token(State* state, Py_ssize_t token) noexcept nogil:
     """A first topic, given the tokens before."""
     cdef Block block = Block(token, 1, follows_word(state, token), False)
     cdef Proposal proposal
-    cdef Choice choice = Choice(state.mix.topics, False)
+    cdef Choice unplaced = Choice(state.mix.topics, False, ABSENT)
     cdef int unused_tables = 0
-    assign(state, &block, choice)
+    cdef Choice choice = unplaced
+    assign(state, &block, unplaced)
     weigh(state, &block, &proposal)
-    while choice.topic == state.mix.topics:
+    while choice.topic == unplaced.topic:
         choice = draw_other(state, &block, &proposal, uniform(&state.random) * proposal.total)
     choice.link |= is_barred(state, &proposal, choice)
     reveal(state, &proposal)

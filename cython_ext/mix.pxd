@@ -29,6 +29,8 @@ cdef struct Node:
 
 cdef struct Mix:
     int topics
+    int last_parent
+    int32_t* arriving  # [topic]: the draws of the next document
     Node* nodes  # breadth first
     const TopicTotals* totals
     double total  # of all weights
@@ -40,6 +42,7 @@ cdef struct Mix:
 cdef class TopicMix:
     cdef Mix mix
     cdef float[:, ::1] factors
+    cdef int32_t[::1] arriving
 
 
 cdef inline double weight(const Mix* mix, int topic) noexcept nogil:
@@ -132,31 +135,23 @@ cdef inline void refresh_factors(Mix* mix, int topic) noexcept nogil:
 
 
 cdef inline void refresh_all(Mix* mix) noexcept nogil:
-    """After `clear`. Starting afresh for each document keeps rounding from building up."""
-    cdef int topic
-    for topic in range(mix.topics - 1, 0, -1):
-        refresh_node(mix, topic)
-        mix.nodes[mix.nodes[topic].parent].smoothing_below += mix.nodes[topic].smoothing
-    for topic in range(1, 1 + mix.nodes[0].children):
+    """Takes the arriving draws for the document's. Starting afresh keeps rounding from building up."""
+    cdef int topic, child, passed
+    cdef double smoothing
+    cdef Node* node
+    for topic in range(mix.last_parent, -1, -1):
+        node, passed, smoothing = mix.nodes + topic, 0, 0
+        for child in range(node.first_child, node.first_child + node.children):
+            mix.nodes[child].stopped, mix.arriving[child] = mix.arriving[child], 0
+            refresh_node(mix, child)
+            passed += mix.nodes[child].stopped + mix.nodes[child].passed
+            smoothing += mix.nodes[child].smoothing
+        node.passed, node.smoothing_below = passed, smoothing
+    mix.nodes[0].stopped, mix.arriving[0] = mix.arriving[0], 0
+    for topic in range(1, min(mix.nodes[0].children, mix.last_parent) + 1):
         refresh_scales(mix, topic)
     refresh_root(mix)
     refresh_family(mix, 0)
-
-
-cdef inline void clear(Mix* mix) noexcept nogil:
-    cdef int topic
-    for topic in range(mix.topics):
-        mix.nodes[topic].stopped = 0
-        mix.nodes[topic].passed = 0
-        mix.nodes[topic].smoothing_below = 0
-
-
-cdef inline void count_draw(Mix* mix, int topic, int change) noexcept nogil:
-    """Between `clear` and `refresh_all`."""
-    mix.nodes[topic].stopped += change
-    while topic != 0:
-        topic = mix.nodes[topic].parent
-        mix.nodes[topic].passed += change
 
 
 cdef inline int draw_by_smoothing(const Mix* mix, Random* random) noexcept nogil:

@@ -19,6 +19,9 @@ cdef class TopicMix:
         self.mix.nodes = <Node*> calloc(topics + 1, sizeof(Node))
         if self.mix.nodes == NULL:
             raise MemoryError
+        self.mix.last_parent = below_root.max(initial=0)
+        self.arriving = np.zeros(topics, np.int32)
+        self.mix.arriving = &self.arriving[0]
         self.factors = np.zeros((2, topics + 1), np.float32)
         self.mix.factors, self.mix.unscaled = &self.factors[0, 0], &self.factors[1, 0]
         # With these, `share_without` needs no case for the root, a leaf or the spare node.

@@ -5,7 +5,8 @@
 from libc.stdint cimport int32_t
 
 from cython_ext.dishes cimport (
-    LANES, Chain, Dish, Menu, Words, find_chain, find_dish, gram_at, menu_at, prefetch, weigh_menu
+    ABSENT, LANES, Chain, Dish, Entry, Menu, Words, find_chain, find_dish, find_dish_at, gram_at, menu_at, prefetch,
+    rough_mass, topic_of, weigh_menu,
 )
 from cython_ext.mix cimport draw_by_smoothing, share_without, smoothing_weight, weight
 from cython_ext.restaurant cimport Process, backoff_mass
@@ -17,6 +18,7 @@ from cython_ext.switches cimport Switch, predict_buddy, switch_after
 cdef struct Choice:
     int topic
     bint link
+    int32_t seat  # a guess at the first word's unigram dish
 
 
 cdef struct Offer:
@@ -43,23 +45,29 @@ cdef inline double less(double mass, double removed) noexcept nogil:
     return (mass - removed + abs(mass - removed)) / 2  # at least 0, without a branch
 
 
-cdef inline double guess_linked(const Words* words, Py_ssize_t token, int longest, int topic, double* removed) noexcept nogil:
+cdef inline double served_mass(const Words* words, const Menu* menu, int topic) noexcept nogil:
+    return rough_mass(words.entries[find_dish(words, menu, topic)])
+
+
+cdef inline double guess_linked(const State* state, Py_ssize_t token, int longest, int topic, double* removed) noexcept nogil:
     """`predict`, less `removed` customers; leaves there how many of them reach the empty context."""
+    cdef const Words* words = &state.words
     cdef Chain chain
     cdef const Process* process
     cdef const Dish* context
     cdef double probability = 0, share = 1, closed, mass
     cdef int length
-    find_chain(words, &chain, token, longest, topic)
+    find_chain(words, &chain, token, longest, topic, state.seats)
     for length in range(longest, 0, -1):
-        process, context, mass = words.processes + length, words.dishes + chain.contexts[length], words.masses[chain.dishes[length]]
-        closed = removed[0] * (mass <= 1)
+        process, context = words.processes + length, words.dishes + chain.contexts[length]
+        mass = rough_mass(words.entries[chain.dishes[length]])
+        closed = removed[0] * (mass < 1.01)
         share /= context.followers - removed[0] + process.concentration
         probability += share * less(mass, removed[0])
         share *= backoff_mass(process, context.follower_tables - closed)
         removed[0] = closed
     return probability + share * (
-        less(words.masses[chain.dishes[0]], removed[0]) * words.totals[topic].inverse
+        less(rough_mass(words.entries[chain.dishes[0]]), removed[0]) * words.totals[topic].inverse
         + words.totals[topic].backoff * words.base[gram_at(words, token, 0)]
     )
 
@@ -82,16 +90,15 @@ cdef inline double weigh_link(const State* state, const Block* block, const Prop
         removed[0] = 0
         return chance * predict_buddy(&state.switches, words, first, own)
     if block.length > 1:
-        chance *= proposal.unseen + less(words.masses[find_dish(words, proposal.pair.menu, previous)], own) / (
-            words.masses[find_dish(words, proposal.word.menu, previous)] + 0.5
+        chance *= proposal.unseen + less(served_mass(words, proposal.pair.menu, previous), own) / (
+            served_mass(words, proposal.word.menu, previous) + 0.5
         )
-    return chance * guess_linked(words, first, min(context_length(state, first - 1) + 1, words.order - 1), previous, removed)
+    return chance * guess_linked(state, first, min(context_length(state, first - 1) + 1, words.order - 1), previous, removed)
 
 
 cdef inline void weigh_offer(const State* state, Offer* offer) noexcept nogil:
     offer.total = weigh_menu(
-        state.words.topics + offer.menu.start, state.words.masses + offer.menu.start, offer.menu.length,
-        state.mix.factors, offer.lanes,
+        state.words.entries + offer.menu.start, offer.menu.length, state.mix.factors, offer.lanes
     )
 
 
@@ -103,20 +110,21 @@ cdef inline void weigh(State* state, const Block* block, Proposal* proposal) noe
     cdef bint linked = state.links[first], paired = block.length > 1 and state.switches.buddies == NULL
     cdef double removed = state.learning, mass = 0
     cdef float* factors = state.mix.factors
-    proposal.present = Choice(topic, linked)
     proposal.word.menu = menu_at(words, first, 0)
+    state.seats[first] = find_dish_at(words, proposal.word.menu, topic, state.seats[first])
+    proposal.present = Choice(topic, linked, state.seats[first])
     proposal.pair.menu = NULL
     proposal.pair.total = proposal.link = 0
     proposal.unseen = 1
     if paired:
         proposal.pair.menu = menu_at(words, first + 1, 1)
         proposal.unseen = max(words.base[gram_at(words, first + 1, 0)], 5e-4)
-        mass = less(words.masses[find_dish(words, proposal.pair.menu, topic)], removed)
+        mass = less(served_mass(words, proposal.pair.menu, topic), removed)
     if block.follows:
         removed *= linked
         proposal.link = weigh_link(state, block, proposal, &removed)
         removed += state.learning * (1 - linked)
-    mass += proposal.unseen * less(words.masses[find_dish(words, proposal.word.menu, topic)], removed)
+    mass += proposal.unseen * less(rough_mass(words.entries[proposal.present.seat]), removed)
 
     if not is_switched(state):
         hide(factors, proposal, 1, state.topics[first - 1] if block.follows else spare)
@@ -147,34 +155,36 @@ cdef inline void reveal(State* state, const Proposal* proposal) noexcept nogil:
         state.mix.factors[proposal.hidden[1]] = proposal.factors[1]
 
 
-cdef inline int draw_offered(const State* state, const Offer* offer, float target, int otherwise) noexcept nogil:
+cdef inline Choice draw_offered(const State* state, const Offer* offer, float target, Choice otherwise) noexcept nogil:
     """Picks a lane, and walks along it. Only rounding can lead past its end."""
     cdef float[LANES] before = [0, offer.lanes[0], offer.lanes[0] + offer.lanes[1], 0]
     before[3] = before[2] + offer.lanes[2]
     cdef int lane = (target >= before[1]) + (target >= before[2]) + (target >= before[3])
     cdef int32_t dish = offer.menu.start + lane, end = offer.menu.start + offer.menu.length
+    cdef Entry entry
     target -= before[lane]
     while dish < end:
-        target -= state.words.masses[dish] * state.mix.factors[state.words.topics[dish]]
+        entry = state.words.entries[dish]
+        target -= rough_mass(entry) * state.mix.factors[topic_of(entry)]
         if target < 0:
-            return state.words.topics[dish]
+            return Choice(topic_of(entry), False, dish)
         dish += LANES
     return otherwise
 
 
 cdef inline Choice draw_other(State* state, const Block* block, const Proposal* proposal, double target) noexcept nogil:
     """`target` is uniform over the total, less the present choice's own part. That can still come up."""
-    cdef int present = proposal.present.topic
-    cdef double other = proposal.own if proposal.present.link else proposal.link
+    cdef Choice present = proposal.present
+    cdef double other = proposal.own if present.link else proposal.link
     if target < other:
-        return Choice(present, False) if proposal.present.link else Choice(state.topics[block.first - 1], True)
+        return Choice(present.topic if present.link else state.topics[block.first - 1], not present.link, present.seat)
     target -= other
     if target < proposal.word.total:
-        return Choice(draw_offered(state, &proposal.word, <float> (target / proposal.unseen), present), False)
+        return draw_offered(state, &proposal.word, <float> (target / proposal.unseen), present)
     target -= proposal.word.total
     if target < proposal.pair.total:
-        return Choice(draw_offered(state, &proposal.pair, <float> target, present), False)
-    return Choice(draw_by_smoothing(&state.mix, &state.random), False)
+        return draw_offered(state, &proposal.pair, <float> target, present)
+    return Choice(draw_by_smoothing(&state.mix, &state.random), False, ABSENT)
 
 
 cdef inline bint is_barred(const State* state, const Proposal* proposal, Choice choice) noexcept nogil:
@@ -188,11 +198,11 @@ cdef inline double chance_of(const State* state, const Proposal* proposal, Choic
     cdef double mass
     if choice.link:
         return proposal.link / proposal.total
-    cdef int32_t dish = find_dish(words, proposal.word.menu, topic)
+    cdef int32_t dish = find_dish_at(words, proposal.word.menu, topic, choice.seat)
     prefetch(words.dishes + dish)
-    mass = proposal.unseen * words.masses[dish]
+    mass = proposal.unseen * rough_mass(words.entries[dish])
     if proposal.pair.menu != NULL:
-        mass += words.masses[find_dish(words, proposal.pair.menu, topic)]
+        mass += served_mass(words, proposal.pair.menu, topic)
     return (
         (proposal.own if topic == proposal.present.topic else mass * state.mix.factors[topic])
         + proposal.base * weight(&state.mix, topic) * words.totals[topic].backoff

@@ -50,7 +50,9 @@ cdef inline double chance_alone(const Process* process, int customers, int table
 cdef inline bint closes_table(const Process* process, int customers, int tables, Random* random) noexcept nogil:
     if tables == customers:
         return True
-    return tables > 1 and uniform(random) < chance_alone(process, customers, tables)
+    # At most t - 1 customers sit alone, which settles most draws without a look at the table.
+    cdef double draw = uniform(random)
+    return draw * customers < tables - 1 and draw < chance_alone(process, customers, tables)
 
 
 cdef inline bint opens_table(double own, double backoff, Random* random) noexcept nogil:

@@ -4,7 +4,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t
 from cython_ext.dishes cimport (
     Chain, Words, find_chain, gram_at, move_customer, predict, tables_to_close, tables_to_open
 )
-from cython_ext.mix cimport Mix, clear, count_draw, refresh_all, refresh_path, weight
+from cython_ext.mix cimport Mix, refresh_all, refresh_path, weight
 from cython_ext.rng cimport Random
 from cython_ext.switches cimport (
     Switches, count_buddy, count_switch, predict_buddy, switch_after, switch_probability
@@ -21,6 +21,7 @@ cdef struct State:
     Py_ssize_t tokens
     int32_t* topics  # [token]: z
     uint8_t* links  # [token]: whether it continues the phrase of the word before
+    int32_t* seats  # [token]: where its unigram dish was last seen, which saves most searches
     bint learning  # otherwise the word model and the switches stay as they are
     Random random
     int64_t proposed
@@ -63,9 +64,8 @@ cdef inline int context_length(const State* state, Py_ssize_t token) noexcept no
 
 cdef inline void open_document(State* state, Py_ssize_t first, Py_ssize_t end) noexcept nogil:
     cdef Py_ssize_t token
-    clear(&state.mix)
     for token in range(first, end):
-        count_draw(&state.mix, state.topics[token], draws_topic(state, token))
+        state.mix.arriving[state.topics[token]] += draws_topic(state, token)
     refresh_all(&state.mix)
 
 
@@ -89,7 +89,7 @@ cdef inline double remove_token(State* state, Py_ssize_t token, int* tables, bin
     if state.switches.buddies != NULL and state.links[token]:
         count_buddy(&state.switches, &state.words, token, -state.learning)
         return predict_buddy(&state.switches, &state.words, token, 0)
-    find_chain(&state.words, &chain, token, context_length(state, token), topic)
+    find_chain(&state.words, &chain, token, context_length(state, token), topic, state.seats)
     if state.learning:
         if draw_tables:
             tables[0] = tables_to_close(&state.words, &chain, &state.random)
@@ -108,7 +108,7 @@ cdef inline double add_token(State* state, Py_ssize_t token, int* tables, bint d
         probability = predict_buddy(&state.switches, &state.words, token, 0)
         count_buddy(&state.switches, &state.words, token, state.learning)
         return probability
-    find_chain(&state.words, &chain, token, context_length(state, token), topic)
+    find_chain(&state.words, &chain, token, context_length(state, token), topic, state.seats)
     probability = predict(&state.words, &chain, token, topic)
     if draws_topic(state, token):
         probability *= weight(&state.mix, topic) / state.mix.total
@@ -116,6 +116,7 @@ cdef inline double add_token(State* state, Py_ssize_t token, int* tables, bint d
         if draw_tables:
             tables[0] = tables_to_open(&chain, &state.random)
         move_customer(&state.words, &chain, token, topic, tables[0], 1)
+    state.seats[token] = chain.dishes[0]
     refresh_path(&state.mix, topic, draws_topic(state, token))
     return probability
 

@@ -20,7 +20,7 @@ cdef class Sampler:
 
 cdef inline void assign(State* state, const Block* block, Choice choice) noexcept nogil:
     cdef int place
-    state.links[block.first] = choice.link
+    state.links[block.first], state.seats[block.first] = choice.link, choice.seat
     for place in range(block.length):
         state.topics[block.first + place] = choice.topic
 

@@ -4,7 +4,7 @@ from libc.stdint cimport int32_t, uint8_t, uint64_t
 
 import numpy as np
 
-from cython_ext.dishes cimport Dishes, Menu, Words, find_dish, menu_at, prefetch
+from cython_ext.dishes cimport Dishes, Entry, Words, prefetch
 from cython_ext.mix cimport TopicMix
 from cython_ext.state cimport MAX_RUN, is_switched, open_document
 from cython_ext.switches cimport Switch
@@ -12,7 +12,7 @@ from cython_ext.switches cimport Switch
 LONGEST_RUN = MAX_RUN
 
 cdef enum:
-    AHEAD = 6  # tokens; their menus' places are fetched twice as far ahead
+    AHEAD = 4  # tokens; their menus' places are fetched twice as far ahead
 
 
 cdef inline void look_ahead(const State* state, Py_ssize_t token) noexcept nogil:
@@ -20,23 +20,25 @@ cdef inline void look_ahead(const State* state, Py_ssize_t token) noexcept nogil
     cdef const Words* words = &state.words
     cdef const int32_t* grams = words.grams + (token + AHEAD) * words.order
     cdef const int32_t* later = grams + AHEAD * words.order
-    cdef Menu menu = words.menus[grams[0]]
-    cdef int line, length
-    for line in range(3):
-        prefetch(words.topics + menu.start + min(32 * line, menu.length))
-    for line in range(6):
-        prefetch(words.masses + menu.start + min(16 * line, menu.length))
+    cdef const Entry* entries = words.entries + words.menus[grams[0]].start
+    cdef int32_t start
+    prefetch(entries)
+    prefetch(entries + 16)
+    prefetch(entries + 32)
+    prefetch(entries + 48)
+    prefetch(words.dishes + state.seats[token + AHEAD])
     prefetch(words.base + grams[0])
-    prefetch(words.dishes + find_dish(words, menu_at(words, token + AHEAD // 2, 0), state.topics[token + AHEAD // 2]))
     prefetch(words.menus + later[0])
-    if is_switched(state):
-        prefetch(state.switches.by_word + grams[0])
-    for length in range(1, min(words.order, 3)):
-        menu = words.menus[max(grams[length], 0)]
-        prefetch(words.topics + menu.start)
-        prefetch(words.masses + menu.start)
-        prefetch(words.dishes + menu.start)
-        prefetch(words.menus + max(later[length], 0))
+    if words.order > 1:
+        start = words.menus[max(grams[1], 0)].start
+        prefetch(words.entries + start)
+        prefetch(words.dishes + start)
+        prefetch(words.menus + later[1])
+        if is_switched(state):
+            prefetch(state.switches.by_word + grams[0])
+    if words.order > 2:
+        prefetch(words.entries + words.menus[max(grams[2], 0)].start)
+        prefetch(words.menus + later[2])
 
 
 @cython.final
@@ -56,7 +58,8 @@ cdef class Sampler:
         if not 0 <= topics.min() <= topics.max() < dishes.topics or (links & firsts).any():
             raise ValueError("a topic is out of range, or a run starts with a link")
         self.dishes, self.mix, self.document_starts = dishes, mix, document_starts
-        self.buffers = [topics, links, switches, buddies]
+        cdef int32_t[::1] seats = np.zeros(dishes.tokens, np.int32)
+        self.buffers = [topics, links, seats, switches, buddies]
         state.words, state.mix, state.tokens = dishes.words, mix.mix, dishes.tokens
         state.mix.totals = dishes.words.totals
 
@@ -64,7 +67,7 @@ cdef class Sampler:
         cdef uint8_t[::1] links_view = links
         cdef double[:, ::1] switches_view = switches
         cdef double[::1] buddies_view = buddies
-        state.topics, state.links = &topics_view[0], &links_view[0]
+        state.topics, state.links, state.seats = &topics_view[0], &links_view[0], &seats[0]
         if switches is not None:
             if switches.shape != (dishes.unigrams, 2) or dishes.words.order < 2:
                 raise ValueError("expected bigrams, and a switch for each word")

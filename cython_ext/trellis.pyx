@@ -3,7 +3,7 @@ cimport cython
 
 import numpy as np
 
-from cython_ext.dishes cimport Dish, Menu, Words, gram_at, menu_at
+from cython_ext.dishes cimport Dish, Menu, Words, gram_at, mass_of, menu_at, topic_of
 from cython_ext.restaurant cimport backoff_mass
 from cython_ext.state cimport MAX_RUN, State, follows_word, is_switched
 from cython_ext.sweep cimport Sampler
@@ -54,19 +54,17 @@ cdef class _Step:
         for topic in range(self.topics):
             self.word[length, topic] = self.word[length - 1, topic]
         for dish in range(menu.start, menu.start + menu.length):
-            topic = words.topics[dish]
+            topic = topic_of(words.entries[dish])
             self.inverse[topic] = 1 / (words.dishes[dish].followers + words.processes[length].concentration)
             self.word[length, topic] *= backoff_mass(words.processes + length, words.dishes[dish].follower_tables) * self.inverse[topic]
 
     cdef void add_own_masses(self, Py_ssize_t token, int length) noexcept nogil:
         cdef const Words* words = &self.state.words
         cdef const Menu* menu = menu_at(words, token, length)
-        cdef int dish
-        # From the counts, since the masses are rounded and the probabilities must sum to one.
+        cdef int dish, topic
         for dish in range(menu.start, menu.start + menu.length):
-            self.word[length, words.topics[dish]] += self.inverse[words.topics[dish]] * (
-                words.dishes[dish].customers - words.processes[length].discount * words.dishes[dish].tables
-            )
+            topic = topic_of(words.entries[dish])
+            self.word[length, topic] += mass_of(words, dish, length) * self.inverse[topic]
 
     cdef void fill_switches(self, Py_ssize_t token) noexcept nogil:
         cdef const Words* words = &self.state.words
@@ -79,7 +77,7 @@ cdef class _Step:
             menu = self.state.switches.by_topic + gram_at(words, token, 0)
             for dish in range(menu.start, menu.start + menu.length):
                 uses = words.dishes + dish
-                self.carry[words.topics[dish]] = (shared.went_on + uses.tables) / (shared.ended + shared.went_on + uses.customers)
+                self.carry[topic_of(words.entries[dish])] = (shared.went_on + uses.tables) / (shared.ended + shared.went_on + uses.customers)
         for topic in range(self.topics):
             self.end[topic] = 1 - self.carry[topic]
 

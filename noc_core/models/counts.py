@@ -10,7 +10,7 @@ from cython_ext.seating import seat_topics
 from noc_core.arrays import Array, sum_by
 from noc_core.models.ngrams import Ngrams
 
-GIBBS_PASSES = 2
+GIBBS_PASSES = 1
 
 
 @dataclass(frozen=True)

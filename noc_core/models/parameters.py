@@ -1,6 +1,7 @@
 """What a sweep holds fixed (docs/models.md, "Symbols")."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -33,7 +34,7 @@ class Hyperparameters:
         )
 
     def processes(self) -> Processes:
-        return Processes(self.discounts, self.concentrations)
+        return _processes(tuple(self.discounts), tuple(self.concentrations))
 
 
 @dataclass(frozen=True)
@@ -50,3 +51,8 @@ class Parameters:
     def flat(self) -> bool:
         """Whether the root only holds the topics together, and takes no tokens."""
         return bool(self.hyper.stop_priors[0, 0] == 0)
+
+
+@lru_cache(1)  # every shard of a task wants the same tables
+def _processes(discounts: tuple[float, ...], concentrations: tuple[float, ...]) -> Processes:
+    return Processes(np.array(discounts), np.array(concentrations))

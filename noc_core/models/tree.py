@@ -55,7 +55,7 @@ class Tree:
         return np.append(1.0, values[1:] / sums[self.parents[1:]])
 
     def relatives(self) -> tuple[Array, Array]:
-        """The pairs that could merge, as two arrays [topic, place in its family]: the other one, and the topic.
+        """The pairs that could merge, by [topic, place in its family]: the other one, and the topic.
 
         The other is the earlier sibling at that place, the parent at the topic's own place, or else -1.
         """

@@ -18,24 +18,25 @@ def test_chain_frequencies_match_the_enumerated_posterior(case):
 
 
 @pytest.mark.parametrize(
-    ("file", "right", "wrong"),
+    ("file", "right", "wrong", "case"),
     [
-        ("sweep.pxd", "uniform(&state.random) * old < new * proposal_ratio", "new * proposal_ratio > 0"),
-        ("restaurant.pxd", "< chance_alone(process, customers, tables)", "< <double> tables / customers"),
-        ("mix.pxd", "if node.has_grandchildren:", "if False:"),
+        ("sweep.pxd", "uniform(&state.random) * before * forward <", "0 <", "repeated trigram"),
+        ("restaurant.pxd", "concentration + process.discount * context_tables", "concentration", "bigrams"),
+        ("mix.pxd", "            refresh_scales(mix, child)", "            pass", "four levels"),
+        ("switches.pxd", "uses.customers - uses.tables", "uses.customers", "crf-bc"),
     ],
-    ids=["no Metropolis correction", "wrong chance of sitting alone", "stale weights deep in the tree"],
+    ids=["no Metropolis correction", "backoff without the tables", "stale weights", "a switch counted twice"],
 )
-def test_a_planted_bug_is_caught(tmp_path, file, right, wrong):
+def test_a_planted_bug_is_caught(tmp_path, file, right, wrong, case):
     copy = Path(shutil.copytree(Path(cython_ext.__file__).parent, tmp_path / "cython_ext"))
     for source in (CHECKOUT / "cython_ext").glob("*.p[xy][dx]"):
         shutil.copy(source, copy)
     text = (copy / file).read_text()
-    assert text.count(right) == 1
+    assert right in text
     (copy / file).write_text(text.replace(right, wrong))
     for built in copy.glob("sweep.*.so"):
         built.unlink()
-    environment = {**os.environ, "CFLAGS": "-O0 -g0", "PYTHONPATH": f"{tmp_path}:{CHECKOUT / 'tests'}"}
+    environment = {**os.environ, "CFLAGS": "-O1 -g0", "PYTHONPATH": f"{tmp_path}:{CHECKOUT / 'tests'}"}
 
     def python(*arguments):
         command = [sys.executable, *arguments]
@@ -44,5 +45,6 @@ def test_a_planted_bug_is_caught(tmp_path, file, right, wrong):
         ).stdout
 
     python("-m", "Cython.Build.Cythonize", "-3", "-i", "-X", "cdivision=True", "cython_ext/sweep.pyx")
-    case = "four levels" if file == "mix.pxd" else "one word throughout"
-    assert float(python("-c", f"import kernels; print(kernels.chain_misfit({case!r}))")) > MISFIT_LIMIT
+    assert (
+        float(python("-c", f"import kernels; print(kernels.chain_misfit({case!r}, 20_000))")) > MISFIT_LIMIT
+    )
