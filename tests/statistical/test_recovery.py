@@ -44,7 +44,8 @@ def test_the_size_follows_the_themes_even_in_a_sorted_corpus(learn, themes):
 
 @pytest.mark.parametrize("model", MODEL_KINDS)
 def test_noise_gives_few_topics_and_cannot_be_predicted(learn, noc, tmp_path, model):
-    assert len(learn(noise_documents(200, 500, seed=1), "--model", model)) <= 6
+    topics = learn(noise_documents(200, 500, seed=1), "--model", model, "--topics", 40)
+    assert len(topics) == 41 if MODEL_KINDS[model].prior == "fixed" else len(topics) <= 6
     held_out = write_documents(tmp_path / "test.jsonl", noise_documents(200, 1000, seed=2))
     assert 200 <= noc("evaluate", tmp_path / "run", held_out, "--json")["perplexity"] < 230
 
