@@ -11,7 +11,6 @@ from noc_core.analysis.batches import document_batches
 from noc_core.analysis.inference import Batch
 from noc_core.analysis.tree_scores import tree_scores
 from noc_core.arrays import Array
-from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.corpus.readers import Document
 from noc_core.errors import InputError
 from noc_core.models.model import Model
@@ -45,12 +44,6 @@ def evaluate(model: Model, documents: Iterable[Document]) -> dict[str, Any]:
         "nmi": normalised_mutual_information(placements) if placements else None,
         **tree_scores(model),
     }
-
-
-def halve(documents: EncodedDocuments) -> tuple[Array, Array]:
-    """[document]: the first token of the second half of its runs; [token]: whether it is in that half."""
-    halfway = documents.run_starts[documents.document_starts[:-1] + np.diff(documents.document_starts) // 2]
-    return halfway, np.arange(len(documents.words)) >= halfway[documents.document_of_token()]
 
 
 def main_branches(model: Model, mixes: Array) -> Array:

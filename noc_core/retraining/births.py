@@ -64,7 +64,14 @@ def add_new_topics(
     expected = _expected_rates(model, documents, drawn.topics, trained_on, clusters)
     owners = documents.document_of_token()
     themes = [
-        _measure(np.flatnonzero(clusters[owners] == cluster), documents.words, owners, expected, random)
+        _measure(
+            np.flatnonzero(clusters[owners] == cluster),
+            documents.words,
+            owners,
+            expected,
+            drawn.links,
+            random,
+        )
         for cluster in np.unique(clusters)
     ]
     themes = [
@@ -116,7 +123,7 @@ def _expected_rates(
 
 
 def _measure(
-    tokens: Array, words: Array, owners: Array, expected: Array, random: np.random.Generator
+    tokens: Array, words: Array, owners: Array, expected: Array, links: Array, random: np.random.Generator
 ) -> _Theme:
     """What each document of a cluster gains from a topic made of the others' words."""
     words, owners = words[tokens], owners[tokens]
@@ -124,7 +131,8 @@ def _measure(
     elsewhere = Tally.of(words).at(words) - Tally.of(pairs).at(pairs)
     ratios = elsewhere / (len(tokens) - Tally.of(owners).at(owners)).clip(1) / expected[tokens]
     weights = np.linspace(0.05, 0.95, 10)[:, None]
-    gain = np.log(1 - weights + weights * ratios).sum(axis=1).max()
+    # A phrase is one piece of evidence, however many words it has.
+    gain = np.log(1 - weights + weights * ratios[links[tokens] == 0]).mean(axis=1).max() * len(tokens)
     seeds = random.random(len(tokens)) * ratios > SURPLUS
     return _Theme(tokens[seeds], tokens[(ratios > 0) & (ratios <= SURPLUS)], float(gain), len(tokens))
 

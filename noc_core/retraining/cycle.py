@@ -197,14 +197,16 @@ class _Candidate:
             chain = Chain(self._run, corpus, settings)
             start = chain.start
         else:
-            assert self._last is not None and self._last_arrivals is not None
+            assert self._current and self._last and self._last_arrivals
             turnover = arrivals.turnover(self._last_arrivals)
             log.info(
                 f"Version {self._number} starts from version {self._index.current}, {turnover:.1%} changed"
             )
             settings = replace(settings, sweeps=warm_sweeps(settings, turnover))
             chain = Chain(self._run, corpus, settings)
-            start = partial(start_warm, chain, corpus, settings, self._last, lottery, arrivals, self._number)
+            start = partial(
+                start_warm, chain, corpus, settings, self._last, lottery, arrivals, self._current.version
+            )
         checkpoint = driver.run_chain(self._run, checkpoint, settings, chain, start, report)
         assert checkpoint.chain is not None
         model = chain.finish(checkpoint.chain)

@@ -5,7 +5,6 @@ from dataclasses import astuple, dataclass, field
 import numpy as np
 from scipy.special import entr
 
-from noc_core.analysis.evaluation import halve
 from noc_core.analysis.inference import Batch
 from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.errors import NocError
@@ -61,9 +60,8 @@ def judge_model(model: Model, last: Model | None, held_out: EncodedDocuments, po
             objections.append("the held-out documents have no word that both versions know")
         return Verdict(objections)
     # Both are cut down to the shared words, or the larger vocabulary would pay for words never scored.
-    halfway, scored = halve(documents)
-    batches = (Batch(translate_model(each, shared), documents) for each in models)
-    scores = [np.log(batch.probabilities(batch.mixes(halfway))[scored]) for batch in batches]
+    completions = [Batch(translate_model(each, shared), documents).complete() for each in models]
+    scores, owners = [scores for scores, _ in completions], completions[0][1]
     with np.errstate(over="ignore"):
         new, old = [float(np.exp(-scores[index].mean())) for index in (0, -1)]
     if not np.isfinite(new):
@@ -71,9 +69,7 @@ def judge_model(model: Model, last: Model | None, held_out: EncodedDocuments, po
     if last is None or not np.isfinite(old):
         return Verdict(objections, new)
     losses = scores[1] - scores[0]
-    error = np.linalg.norm(np.bincount(documents.document_of_token()[scored], losses - losses.mean())) / len(
-        losses
-    )
+    error = np.linalg.norm(np.bincount(owners, losses - losses.mean())) / len(losses)
     if losses.mean() > max(np.log1p(policy.max_perplexity_rise), STANDARD_ERRORS * error):
         objections.append(
             f"held-out perplexity rose from {old:.1f} to {new:.1f}, "

@@ -1,6 +1,7 @@
 """Matches a version's topics to the last one's, and says what changed (docs/retraining.md, "Topic ids")."""
 
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,12 @@ from scipy import sparse
 from scipy.optimize import linear_sum_assignment
 from sklearn.preprocessing import normalize
 
-from noc_core.analysis.topics import describe_topics
-from noc_core.arrays import Array
+from noc_core.analysis.coherence import scored_words
+from noc_core.analysis.phrases import Phrase, Phrasebook
+from noc_core.arrays import Array, starts_of, sum_by
+from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.models.model import Model
+from noc_core.models.ngrams import Ngrams
 from noc_core.retraining.translation import word_numbers
 
 FORMAT = 1
@@ -18,8 +22,10 @@ CHANGES_FILE = "changes.json"
 KINDS = ("kept", "born", "merged", "retired", "moved")
 SAME_TOPIC = 0.5  # cosine of word counts
 MERGED_SHARE = 0.5  # of a lost topic's tokens that one other topic must have gained
-SHOWN_WORDS, SHOWN_PHRASES = 5, 10
-KNOWN_PHRASES = 50  # a phrase is new to a topic if it was not among this many
+SHOWN_WORDS = 5
+LEADING_PHRASES = 10
+NEW_PHRASE_COUNT = 3
+NEW_PHRASE_GROWTH = 4  # a leading phrase is new to its topic if its count grew more than this many times
 
 Topic = dict[str, Any]
 
@@ -39,7 +45,8 @@ def inherit_ids(model: Model, last: Model | None, next_id: int) -> tuple[Model, 
     ids[ids < 0] = next_id + np.arange(np.count_nonzero(ids < 0))
     model = replace(model, ids=ids)
     merged_into = {lost: int(ids[heir]) for lost, heir in heirs.items()}
-    return model, _changes(_topics(last) if last else {}, _topics(model), similarities, merged_into)
+    phrases = _new_phrases(model, last)
+    return model, _changes(_topics(last) if last else {}, _topics(model), similarities, merged_into, phrases)
 
 
 def _word_counts(*models: Model) -> list[sparse.csr_matrix]:
@@ -80,28 +87,70 @@ def _heirs(before: sparse.csr_matrix, after: sparse.csr_matrix, old: Array, new:
 
 
 def _topics(model: Model) -> dict[int, Topic]:
-    described = describe_topics(model, KNOWN_PHRASES)
-    tokens = sum(topic["tokens"] for topic in described)
-    return {topic["id"]: topic | {"share": topic["tokens"] / tokens} for topic in described}
+    ids, sizes, parents = model.ids.tolist(), model.topic_sizes(), model.parameters.tree.parents
+    words = scored_words(model.seating.counts, len(ids))
+    return {
+        topic_id: {
+            "parent": ids[parents[topic]] if topic else None,
+            "share": float(sizes[topic] / sizes.sum()),
+            "words": [model.vocabulary[word] for word in words[topic][:SHOWN_WORDS]],
+        }
+        for topic, topic_id in enumerate(ids)
+    }
+
+
+def _new_phrases(model: Model, last: Model | None) -> dict[int, list[str]]:
+    book = Phrasebook(model)
+    leading = [
+        (topic_id, phrase)
+        for topic, topic_id in enumerate(model.ids.tolist())
+        for phrase in islice(book.best(topic), LEADING_PHRASES)
+        if phrase.occurrences >= NEW_PHRASE_COUNT
+    ]
+    before = _earlier_counts(leading, model, last) if last and leading else np.zeros(len(leading))
+    phrases: dict[int, list[str]] = {}
+    for (topic_id, phrase), count in zip(leading, before, strict=True):
+        if phrase.occurrences > NEW_PHRASE_GROWTH * count:
+            phrases.setdefault(topic_id, []).append(book.text(phrase.words))
+    return phrases
+
+
+def _earlier_counts(phrases: list[tuple[int, Phrase]], model: Model, last: Model) -> Array:
+    """Of each phrase's rarest n-gram, in the last version's topic with the same id."""
+    old_words = word_numbers(model.vocabulary, last.vocabulary) % (len(last.vocabulary) + 1)
+    old_topics = {topic_id: topic for topic, topic_id in enumerate(last.ids.tolist())}
+    words = np.concatenate([phrase.words for _, phrase in phrases])
+    starts = starts_of([len(phrase.words) for _, phrase in phrases])
+    runs = EncodedDocuments(old_words[words], starts, np.arange(len(starts)))
+    topics = np.array([old_topics.get(topic_id, len(old_topics)) for topic_id, _ in phrases])
+    counts = last.seating.counts
+    wanted, rows = Ngrams.number(
+        topics[runs.document_of_token()], runs.words, runs.places() > 0, counts.ngrams.order
+    )
+    both, places = Ngrams.union([counts.ngrams, wanted])
+    held, asked = np.split(places, [len(counts.ngrams)])
+    occurrences = sum_by(held, counts.occurrences, len(both))[asked]
+    return np.minimum.reduceat(occurrences[rows.max(axis=1)], starts[:-1])
 
 
 def _changes(
-    before: dict[int, Topic], after: dict[int, Topic], similarities: dict[int, float], heirs: dict[int, int]
+    before: dict[int, Topic],
+    after: dict[int, Topic],
+    similarities: dict[int, float],
+    heirs: dict[int, int],
+    phrases: dict[int, list[str]],
 ) -> dict[str, list[Topic]]:
     changes: dict[str, list[Topic]] = {kind: [] for kind in KINDS}
     for topic_id in sorted(before | after):
         old, new = before.get(topic_id, {}), after.get(topic_id, {})
         entry = {
             "id": topic_id,
-            "words": _texts(new or old, "words")[:SHOWN_WORDS],
+            "words": (new or old)["words"],
             "share": round(new.get("share", 0.0), 6),
             "share_change": round(new.get("share", 0.0) - old.get("share", 0.0), 6),
         }
         if new:
-            known = _texts(old, "phrases")
-            entry["new_phrases"] = [
-                text for text in _texts(new, "phrases")[:SHOWN_PHRASES] if text not in known
-            ]
+            entry["new_phrases"] = phrases.get(topic_id, [])
         if old and new:
             changes["kept"].append(entry | {"similarity": round(similarities[topic_id], 3)})
             if old["parent"] != new["parent"]:
@@ -113,7 +162,3 @@ def _changes(
         else:
             changes["retired"].append(entry)
     return changes
-
-
-def _texts(topic: Topic, kind: str) -> list[str]:
-    return [entry["text"] for entry in topic.get(kind, [])]

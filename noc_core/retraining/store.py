@@ -43,13 +43,16 @@ def publish_version(
 
 
 def prune(store: str, index: Index, keep: int) -> None:
-    """Deletes older versions, and any that a crash left unlisted."""
+    """Deletes older versions, and what a crash left unfinished."""
     kept = index.keeping(keep)
     if kept != index:
         write_index(store, kept)
     for name in files.list_folder(files.join(store, VERSIONS_FOLDER)):
         if name.isdecimal() and not kept.find(int(name)):
             files.remove(files.join(store, VERSIONS_FOLDER, name))
+    for name in files.list_folder(store):
+        if name.endswith(".draft"):
+            files.remove(files.join(store, name))
 
 
 def roll_back(store: str, number: int | None) -> int:

@@ -45,14 +45,14 @@ def start_warm(
     last: Model,
     lottery: Lottery,
     arrivals: Arrivals,
-    version: int,
+    last_version: int,
 ) -> ChainState:
-    random = generator(settings.seed, 0, Purpose.DRIVER, version)
+    random = generator(settings.seed, 0, Purpose.DRIVER, last_version)
     model = replace(translate_model(last, corpus.vocabulary), settings=settings)
 
     order = np.argsort(-arrivals.versions, kind="stable")
     order = order[lottery.lots[order] >= corpus.held_out_share]
-    new = arrivals.versions == version
+    new = arrivals.versions > last_version
     recent = order[: max(RECENT_DOCUMENTS, new.sum())]
     recent = recent[np.diff(lottery.documents.token_starts())[recent].cumsum() <= RECENT_TOKENS]
     cold_size = starting_size(corpus.tokens)
