@@ -10,9 +10,11 @@ from sklearn.preprocessing import normalize
 from noc_core.analysis.inference import Batch
 from noc_core.arrays import Array, Tally, pair_keys
 from noc_core.corpus.encoded import EncodedDocuments
+from noc_core.corpus.shard import Shard
 from noc_core.models.clustering import fit_start
 from noc_core.models.counts import Counts, Seating
 from noc_core.models.model import Model
+from noc_core.models.sampler import Assignments, count_ngrams, seat_counts
 from noc_core.models.start import shared_topic_links
 from noc_core.models.tree import Tree
 from noc_core.randomness import kernel_seeds
@@ -52,9 +54,10 @@ def add_new_topics(
 ) -> Model:
     """`trained_on` marks the documents in the model's counts."""
     wanted = min(len(documents) // CLUSTER_DOCUMENTS, MOST_CLUSTERS)
-    if wanted < 2:
+    if wanted < 2 or model.settings.kind.prior == "fixed":
         return model
-    documents, words = documents.cut_runs(), len(model.vocabulary)
+    shard = Shard.of(documents, model.settings.ngram)
+    documents, words = shard.documents, len(model.vocabulary)
     drawn = Batch(model, documents).draw(DRAW_SWEEPS, int(random.integers(2**63)))
     start = fit_start(documents, words, wanted + 1, 2, int(random.integers(2**31)))
     # The start gives each token the root or its document's cluster.
@@ -93,9 +96,8 @@ def add_new_topics(
     links = shared_topic_links(documents, topics)
     if model.parameters.switches is not None:
         links &= drawn.links
-    seeded = topics >= 0
-    counts = Counts.of(topics[seeded], documents.words[seeded], links[seeded], model.settings.ngram)
-    return _graft(model, parents, counts, random)
+    counts = count_ngrams(shard, model.parameters, Assignments(topics, links))
+    return _graft(model, parents, counts.select(counts.ngrams.topics() > 0), random)
 
 
 def _expected_rates(
@@ -151,9 +153,9 @@ def _group(themes: list[_Theme], words: Array, least_cosine: float) -> list[list
 def _place(
     themes: list[_Theme], model: Model, words: Array, drawn: Array, random: np.random.Generator
 ) -> tuple[Array, Array]:
-    """The parents of the old topics and then the new, and each token's new topic or -1."""
+    """The parents of the old topics and then the new, and each token's new topic, or 0 for none."""
     tree, settings = model.parameters.tree, model.settings
-    parents, topics = tree.parents.tolist(), np.full(len(words), -1, np.int32)
+    parents, topics = tree.parents.tolist(), np.zeros(len(words), np.int32)
     homes = [_home(theme, tree, drawn, settings.depth) for theme in themes]
     for home in dict.fromkeys(homes):
         housed = [theme for theme, its_home in zip(themes, homes, strict=True) if its_home == home]
@@ -203,7 +205,7 @@ def _graft(model: Model, parents: Array, counts: Counts, random: np.random.Gener
     weights = 1 / tree.child_counts()[tree.parents].clip(1)
     weights[new_numbers[: len(parameters.tree)]] = parameters.weights
     seeds = kernel_seeds(random, len(tree))
-    seating, _ = Seating.draw(counts, parameters.hyper.processes(), parameters.base, seeds)
+    seating, _ = seat_counts(counts, parameters, seeds)
     return replace(
         model,
         parameters=replace(parameters, tree=tree, weights=tree.shares_among_siblings(weights)),

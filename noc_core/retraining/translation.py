@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from noc_core.arrays import Array, Tally, pair_keys
-from noc_core.models.counts import Counts, Seating
+from noc_core.models.counts import Seating
 from noc_core.models.model import Model
 from noc_core.models.ngrams import Ngrams
 
@@ -42,5 +42,5 @@ def _translate_seating(seating: Seating, new_numbers: Array) -> Seating:
     for length in range(1, ngrams.order):
         kept[ngrams.level(length)] &= kept[prefixes[ngrams.level(length)]]
     renumbered = Ngrams(pair_keys(prefixes, words.clip(0)), ngrams.starts)
-    counts = Counts(renumbered, seating.counts.occurrences).select(kept)
+    counts = replace(seating.counts, ngrams=renumbered).select(kept)
     return Seating(counts, seating.customers[kept], seating.tables[kept])

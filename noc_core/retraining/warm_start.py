@@ -17,7 +17,7 @@ from noc_core.retraining.warm_phase import WARM_START
 from noc_core.training.chain import Chain
 from noc_core.training.run import ChainState, Corpus
 
-SHAPING_SETTINGS = ("model", "depth", "ngram")
+SHAPING_SETTINGS = ("model", "depth", "ngram", "topics")
 FEWEST_SWEEPS = 5
 SWEEPS_PER_TURNOVER = 0.5  # as shares of --sweeps and of the corpus
 RECENT_DOCUMENTS = 1000  # at least, so that a theme which trickles in is seen whole
@@ -29,7 +29,7 @@ def obstacle(model: Model, settings: Settings) -> str | None:
     for name in SHAPING_SETTINGS:
         if getattr(settings, name) != getattr(model.settings, name):
             return f"{option_name(name)} has changed"
-    if settings.max_topics < len(model.parameters.tree):
+    if settings.max_topics < len(model.parameters.tree) - model.parameters.flat:
         return "the tree is larger than --max-topics"
     return None
 
@@ -55,7 +55,7 @@ def start_warm(
     new = arrivals.versions > last_version
     recent = order[: max(RECENT_DOCUMENTS, new.sum())]
     recent = recent[np.diff(lottery.documents.token_starts())[recent].cumsum() <= RECENT_TOKENS]
-    cold_size = starting_size(corpus.tokens)
+    cold_size = settings.topics or starting_size(corpus.tokens)
     model = add_new_topics(model, lottery.documents.select(recent), ~new[recent], cold_size, random)
 
     state = chain.begin(WARM_START, model.parameters, model)

@@ -69,7 +69,7 @@ def run_chain(
 
 
 def warn_if_limited(corpus: Corpus, settings: Settings) -> None:
-    if starting_size(corpus.tokens) > settings.max_topics:
+    if not settings.topics and starting_size(corpus.tokens) > settings.max_topics:
         log.warning(f"--max-topics {settings.max_topics} limited the tree; this corpus may bear more topics.")
 
 
