@@ -7,7 +7,6 @@ from scipy import sparse
 from scipy.cluster import hierarchy
 from sklearn.preprocessing import normalize
 
-from noc_core.analysis.inference import Batch
 from noc_core.arrays import Array, Tally, pair_keys
 from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.corpus.shard import Shard
@@ -18,8 +17,8 @@ from noc_core.models.sampler import Assignments, count_ngrams, seat_counts
 from noc_core.models.start import shared_topic_links
 from noc_core.models.tree import Tree
 from noc_core.randomness import kernel_seeds
+from noc_core.retraining.warm_phase import draw_topics
 
-DRAW_SWEEPS = 3
 CLUSTER_DOCUMENTS = 20  # on average
 MOST_CLUSTERS = 100
 SMOOTHING = 0.1  # the weight of the corpus's own word frequencies in a document's expected ones
@@ -58,7 +57,7 @@ def add_new_topics(
         return model
     shard = Shard.of(documents, model.settings.ngram)
     documents, words = shard.documents, len(model.vocabulary)
-    drawn = Batch(model, documents).draw(DRAW_SWEEPS, int(random.integers(2**63)))
+    drawn = draw_topics(model, documents, random)
     start = fit_start(documents, words, wanted + 1, 2, int(random.integers(2**31)))
     # The start gives each token the root or its document's cluster.
     clusters = np.maximum.reduceat(

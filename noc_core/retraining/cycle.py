@@ -17,8 +17,15 @@ from noc_core.retraining import lineage
 from noc_core.retraining.arrivals import Arrivals
 from noc_core.retraining.gate import RefusedError, judge_corpus, judge_model
 from noc_core.retraining.policy import Policy
+from noc_core.retraining.retirement import Peaks
 from noc_core.retraining.store import open_store, prune, publish_version
-from noc_core.retraining.warm_start import obstacle, start_warm, warm_sweeps
+from noc_core.retraining.warm_start import (
+    Predecessor,
+    obstacle,
+    start_warm,
+    warm_sweeps,
+    with_new_hyperparameters,
+)
 from noc_core.storage import files
 from noc_core.storage.blocks import pack, unpack
 from noc_core.storage.model_file import MODEL_FILE, read_model
@@ -34,6 +41,7 @@ log = logging.getLogger(__name__)
 CANDIDATE_FOLDER = "candidate"
 ATTEMPT_FILE = "attempt"
 ARRIVALS_FILE = "arrivals.noc"
+PEAKS_FILE = "peaks.noc"
 
 
 @dataclass(frozen=True)
@@ -96,29 +104,46 @@ def _attempt(run: Run) -> dict[str, object]:
     return json.loads(files.read(path)) if files.exists(path) else {}
 
 
+def _read_predecessor(store: str, number: int) -> Predecessor:
+    folder = version_folder(store, number)
+    arrivals, peaks = (files.join(folder, name) for name in (ARRIVALS_FILE, PEAKS_FILE))
+    try:
+        return Predecessor(
+            number,
+            read_model(folder),
+            unpack(Arrivals, files.read(arrivals), arrivals),
+            unpack(Peaks, files.read(peaks), peaks),
+        )
+    except (InputError, FileNotFoundError) as error:
+        raise InputError(
+            f"The current version cannot be read: {error}\nGo back to a whole one with `noc rollback`."
+        ) from None
+
+
 class _Candidate:
     def __init__(self, store: str, index: Index, run: Run, request: Request, recipe: str) -> None:
         self._store, self._index, self._run, self._request, self._recipe = store, index, run, request, recipe
         self._number = _next_number(index)
         self._current = index.find(index.current)
-        self._last, self._last_arrivals = self._read_current()
-        cause = obstacle(self._last, request.settings) if self._last else "there is no version yet"
+        self._last = _read_predecessor(store, index.current) if index.current else None
+        cause = obstacle(self._last.model, request.settings) if self._last else "there is no version yet"
         self._cold_because = "--from-scratch was given" if request.policy.from_scratch else cause
 
     def publish(self, report: driver.Report) -> Index:
-        run, policy, current = self._run, self._request.policy, self._current
+        run, policy, current, last = self._run, self._request.policy, self._current, self._last
+        last_model = last.model if last else None
         checkpoint, corpus = self._prepare()
         objections = judge_corpus(corpus, current, policy) if current else []
         self._heed(objections, "Check the input")
 
         assert corpus.lottery is not None
         lottery = run.store.get(Lottery, corpus.lottery)
-        arrivals = Arrivals.of(lottery.lots, self._number, self._last_arrivals)
+        arrivals = Arrivals.of(lottery.lots, self._number, last.arrivals if last else None)
         model = self._train(checkpoint, corpus, lottery, arrivals, report)
-        model, changes = lineage.inherit_ids(model, self._last, self._index.next_id)
+        model, changes = lineage.inherit_ids(model, last_model, self._index.next_id)
 
         unseen = lottery.lots < min(corpus.held_out_share, current.held_out_share if current else 1)
-        verdict = judge_model(model, self._last, lottery.documents.select(np.flatnonzero(unseen)), policy)
+        verdict = judge_model(model, last_model, lottery.documents.select(np.flatnonzero(unseen)), policy)
         objections += verdict.objections
         if objections and not self._request.policy.force:
             files.publish(run.model_path, pack(model))
@@ -147,6 +172,7 @@ class _Candidate:
         contents = {
             MODEL_FILE: pack(model),
             ARRIVALS_FILE: pack(arrivals),
+            PEAKS_FILE: pack(Peaks.of(model, last.peaks if last else None)),
             METRICS_FILE: run.metrics_lines(),
             lineage.CHANGES_FILE: json.dumps(heading | changes, ensure_ascii=False).encode() + b"\n",
         }
@@ -155,18 +181,6 @@ class _Candidate:
         counted = ", ".join(f"{count} {kind}" for kind, count in version.changes.items())
         log.info(f"Published version {version.version}: {counted}", extra={"figures": asdict(version)})
         return index
-
-    def _read_current(self) -> tuple[Model | None, Arrivals | None]:
-        if self._current is None:
-            return None, None
-        folder = version_folder(self._store, self._current.version)
-        path = files.join(folder, ARRIVALS_FILE)
-        try:
-            return read_model(folder), unpack(Arrivals, files.read(path), path)
-        except (InputError, FileNotFoundError) as error:
-            raise InputError(
-                f"The current version cannot be read: {error}\nGo back to a whole one with `noc rollback`."
-            ) from None
 
     def _prepare(self) -> tuple[Checkpoint, Corpus]:
         run, request = self._run, self._request
@@ -197,19 +211,17 @@ class _Candidate:
             chain = Chain(self._run, corpus, settings)
             start = chain.start
         else:
-            assert self._current and self._last and self._last_arrivals
-            turnover = arrivals.turnover(self._last_arrivals)
+            assert self._last is not None
+            turnover = arrivals.turnover(self._last.arrivals)
             log.info(
                 f"Version {self._number} starts from version {self._index.current}, {turnover:.1%} changed"
             )
             settings = replace(settings, sweeps=warm_sweeps(settings, turnover))
             chain = Chain(self._run, corpus, settings)
-            start = partial(
-                start_warm, chain, corpus, settings, self._last, lottery, arrivals, self._current.version
-            )
+            start = partial(start_warm, chain, corpus, settings, self._last, lottery, arrivals)
         checkpoint = driver.run_chain(self._run, checkpoint, settings, chain, start, report)
         assert checkpoint.chain is not None
-        model = chain.finish(checkpoint.chain)
+        model = chain.finish(with_new_hyperparameters(checkpoint.chain, settings))
         driver.warn_if_limited(corpus, settings)
         return model
 

@@ -1,20 +1,33 @@
 """The first step of a warm chain: every document draws its topics under the last model."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
 
 from noc_core.analysis.inference import Batch
+from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.models.model import Model
+from noc_core.models.sampler import Assignments
 from noc_core.training.phases import Phase, Record, Store
 from noc_core.training.sweep_phases import SweepPlan, emit_counts, open_shard, reduce_counts
 
-DRAW_SWEEPS = 2  # the model holds an old document's own n-grams, which lead it back to its topics
+DRAW_SWEEPS = 4
+LEAST_CONCENTRATION = 5.0
+
+
+def draw_topics(model: Model, documents: EncodedDocuments, random: np.random.Generator) -> Assignments:
+    """The model holds an old document's own n-grams, which lead it back to its topics."""
+    # With a small beta, a short chain would stay in whichever branch its first words happened to draw.
+    hyper = model.parameters.hyper
+    hyper = replace(hyper, choice_concentrations=hyper.choice_concentrations.clip(LEAST_CONCENTRATION))
+    loosened = replace(model, parameters=replace(model.parameters, hyper=hyper))
+    return Batch(loosened, documents).draw(DRAW_SWEEPS, int(random.integers(2**63)))
 
 
 def map_warm_start(store: Store, plan: SweepPlan, unit: int) -> Iterator[Record]:
     shard, random = open_shard(store, plan, unit)
-    batch = Batch(store.get(Model, plan.opening, shared=True), shard.documents)
-    assignments = batch.draw(DRAW_SWEEPS, int(random.integers(2**63)))
-    del batch
+    assignments = draw_topics(store.get(Model, plan.opening, shared=True), shard.documents, random)
     yield from emit_counts(store, plan, unit, shard, assignments, random)
 
 

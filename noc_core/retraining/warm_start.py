@@ -1,6 +1,6 @@
 """Opens a chain from the last version's model."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from noc_core.models.updates import draw_hyperparameters
 from noc_core.randomness import Purpose, generator
 from noc_core.retraining.arrivals import Arrivals
 from noc_core.retraining.births import add_new_topics
+from noc_core.retraining.retirement import Peaks, drop_withered
 from noc_core.retraining.translation import translate_model
 from noc_core.retraining.warm_phase import WARM_START
 from noc_core.training.chain import Chain
@@ -22,6 +23,14 @@ FEWEST_SWEEPS = 5
 SWEEPS_PER_TURNOVER = 0.5  # as shares of --sweeps and of the corpus
 RECENT_DOCUMENTS = 1000  # at least, so that a theme which trickles in is seen whole
 RECENT_TOKENS = 400_000  # at most
+
+
+@dataclass(frozen=True)
+class Predecessor:
+    version: int
+    model: Model
+    arrivals: Arrivals
+    peaks: Peaks
 
 
 def obstacle(model: Model, settings: Settings) -> str | None:
@@ -42,23 +51,27 @@ def start_warm(
     chain: Chain,
     corpus: Corpus,
     settings: Settings,
-    last: Model,
+    last: Predecessor,
     lottery: Lottery,
     arrivals: Arrivals,
-    last_version: int,
 ) -> ChainState:
-    random = generator(settings.seed, 0, Purpose.DRIVER, last_version)
-    model = replace(translate_model(last, corpus.vocabulary), settings=settings)
+    random = generator(settings.seed, 0, Purpose.DRIVER, last.version)
+    model = translate_model(drop_withered(last.model, last.peaks), corpus.vocabulary)
+    model = replace(model, settings=settings)
 
     order = np.argsort(-arrivals.versions, kind="stable")
     order = order[lottery.lots[order] >= corpus.held_out_share]
-    new = arrivals.versions > last_version
+    new = arrivals.versions > last.version
     recent = order[: max(RECENT_DOCUMENTS, new.sum())]
     recent = recent[np.diff(lottery.documents.token_starts())[recent].cumsum() <= RECENT_TOKENS]
     cold_size = settings.topics or starting_size(corpus.tokens)
     model = add_new_topics(model, lottery.documents.select(recent), ~new[recent], cold_size, random)
 
-    state = chain.begin(WARM_START, model.parameters, model)
-    # A chain draws them only after its first sweeps, which may be this one's last.
+    return chain.begin(WARM_START, model.parameters, model)
+
+
+def with_new_hyperparameters(state: ChainState, settings: Settings) -> ChainState:
+    """For a chain's end. It draws them only between two sweep jobs, and a warm one may have just one."""
+    random = generator(settings.seed, state.step + 1, Purpose.DRIVER)
     hyper = draw_hyperparameters(state.parameters, state.documents, state.words, random)
     return replace(state, parameters=replace(state.parameters, hyper=hyper))

@@ -99,7 +99,7 @@ def test_a_store_of_format_1_goes_on(new_store):
     new_store.retrain(format_1_documents(220), "--model", "noc", "--depth", 2, "--ngram", 2, "--min-count", 8)
     assert new_store.newest()["start"] == "warm" and before.items() <= new_store.meanings().items()
     # The same documents are recognised and held out only while lots are drawn as they were.
-    assert new_store.newest()["documents"] == 212
+    assert new_store.newest()["documents"] == 208
 
 
 if __name__ == "__main__":  # PYTHONPATH=tests python tests/retraining/test_store.py
