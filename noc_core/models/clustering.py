@@ -15,11 +15,13 @@ from threadpoolctl import threadpool_limits
 
 from noc_core.arrays import Array
 from noc_core.corpus.encoded import EncodedDocuments
-from noc_core.models.start import Embedding, Start, term_frequencies, unit_rows
+from noc_core.models.seeding import SEED_WORDS, choose_seeds
+from noc_core.models.start import Embedding, Seeds, Start, term_frequencies, unit_rows
 from noc_core.models.tree import Tree
 
 COLUMNS = 20_000
 DIMENSIONS = 100
+FITTED_POINTS = 5000
 SMALLEST_CLUSTER = 4  # documents, on average
 CLEAR_GAP = 2.0  # how many times more alike a clear group's members are than two groups
 NOISE_SIMILARITY = 0.03
@@ -38,15 +40,22 @@ def fit_start(sample: EncodedDocuments, vocabulary_size: int, topics: int, depth
         warnings.simplefilter("ignore", ConvergenceWarning)  # fewer distinct documents than clusters
         frequencies = term_frequencies(sample, vocabulary_size)
         embedding = _fit_embedding(frequencies, seed)
-        points = embedding.of(sample, vocabulary_size)
+        points = embedding.of(frequencies)
 
         parents, centroids, cluster_topics = [-1], [np.zeros((0, points.shape[1]), np.float32)], []
+        seeded: list[int] = []
+        seeds = [(np.zeros((0, SEED_WORDS), np.int64), np.zeros((0, SEED_WORDS), np.float32))]
         queue = [(0, np.arange(len(points)), topics - 1, depth - 1)]
         for parent, members, room, levels_left in queue:
             wanted = (
                 min(round(room ** (1 / levels_left)), len(members) // SMALLEST_CLUSTER) if levels_left else 0
             )
             if wanted < 2:
+                continue
+            if parent and levels_left == 1:
+                seeds.append(choose_seeds(frequencies[members], wanted))
+                seeded += range(len(parents), len(parents) + wanted)
+                parents += [parent] * wanted
                 continue
             clusters, centres, groups = _divide(
                 points[members], frequencies[members], wanted, room, levels_left, seed
@@ -59,7 +68,8 @@ def fit_start(sample: EncodedDocuments, vocabulary_size: int, topics: int, depth
                 queue.append((len(parents), inside, share, levels_left - 1))
                 parents.append(parent)
     return Start(
-        Tree(np.array(parents)), embedding, np.concatenate(centroids), np.array(cluster_topics, np.int64)
+        Tree(np.array(parents)), embedding, np.concatenate(centroids), np.array(cluster_topics, np.int64),
+ Seeds(np.array(seeded, np.int64), *map(np.concatenate, zip(*seeds, strict=True))),
     )
 
 
@@ -74,7 +84,7 @@ def _fit_embedding(frequencies: sparse.csr_matrix, seed: int) -> Embedding:
     words = np.argsort(-documents, kind="stable")[: min(COLUMNS, np.count_nonzero(documents))]
     rarity = np.log((frequencies.shape[0] + 1) / documents[words]).astype(np.float32)
     weighted = normalize(frequencies[:, words] @ sparse.diags(rarity))
-    *_, directions = randomized_svd(weighted, min(DIMENSIONS, *weighted.shape), n_iter=3, random_state=seed)
+    *_, directions = randomized_svd(weighted, min(DIMENSIONS, *weighted.shape), n_iter=2, random_state=seed)
     return Embedding(words, directions.T * rarity[:, None])
 
 
@@ -92,8 +102,9 @@ def _divide(
 
 
 def _k_means(points: Array, wanted: int, tries: int, seed: int) -> tuple[Array, Array]:
-    fitted = KMeans(wanted, n_init=tries, max_iter=50, random_state=seed).fit(points)
-    used, clusters = np.unique(fitted.labels_, return_inverse=True)
+    some = np.random.default_rng(seed).permutation(len(points))[: max(FITTED_POINTS, 50 * wanted)]
+    fitted = KMeans(wanted, n_init=tries, max_iter=30, random_state=seed).fit(points[some])
+    used, clusters = np.unique(fitted.predict(points), return_inverse=True)
     return clusters, fitted.cluster_centers_[used]
 
 

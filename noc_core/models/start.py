@@ -1,4 +1,4 @@
-"""Gives every token its first topic, on the path of k-means clusters that its document falls into."""
+"""Gives every token its first topic, on the path of clusters that its document falls into."""
 
 from dataclasses import dataclass
 
@@ -18,8 +18,23 @@ class Embedding:
     words: Array  # [column]
     projection: Array  # [column, dimension], with the idf folded in
 
-    def of(self, documents: EncodedDocuments, vocabulary_size: int) -> Array:
-        return unit_rows(term_frequencies(documents, vocabulary_size)[:, self.words] @ self.projection)
+    def of(self, frequencies: sparse.csr_matrix) -> Array:
+        return unit_rows(frequencies[:, self.words] @ self.projection)
+
+
+@dataclass(frozen=True)
+class Seeds:
+    """Leaves that are known by a few weighted words."""
+
+    topics: Array  # [seed]
+    words: Array  # [seed, rank]
+    weights: Array  # [seed, rank]
+
+    def scores(self, seeds: Array, frequencies: sparse.csr_matrix) -> Array:
+        """[document, one of those seeds]."""
+        columns = np.repeat(np.arange(len(seeds)), self.words.shape[1])
+        entries = self.weights[seeds].ravel(), (self.words[seeds].ravel(), columns)
+        return (frequencies @ sparse.csr_matrix(entries, (frequencies.shape[1], len(seeds)))).toarray()
 
 
 @dataclass(frozen=True)
@@ -28,12 +43,14 @@ class Start:
     embedding: Embedding
     centroids: Array  # [cluster, dimension]
     topics: Array  # [cluster]: its topic, which several clusters may share
+    seeds: Seeds
     flat: bool = False  # whether the root takes no tokens
 
     def assign(
         self, documents: EncodedDocuments, vocabulary_size: int, random: np.random.Generator
     ) -> Assignments:
-        points = self.embedding.of(documents, vocabulary_size)
+        frequencies = term_frequencies(documents, vocabulary_size)
+        points = self.embedding.of(frequencies)
         paths = np.zeros(len(documents), np.int64)
         # Parents come before their children, so one pass takes each document all the way down.
         for parent in np.unique(self.tree.parents[self.topics]):
@@ -43,6 +60,11 @@ class Start:
             # einsum sums in one order on every node; BLAS does not.
             closeness = np.einsum("md,cd->mc", points[members], centroids) - (centroids**2).sum(axis=1) / 2
             paths[members] = self.topics[clusters[closeness.argmax(axis=1)]]
+        for parent in np.unique(self.tree.parents[self.seeds.topics]):
+            seeds = np.flatnonzero(self.tree.parents[self.seeds.topics] == parent)
+            members = np.flatnonzero(paths == parent)
+            scores = self.seeds.scores(seeds, frequencies[members])
+            paths[members] = np.where(scores.any(axis=1), self.seeds.topics[seeds[scores.argmax(axis=1)]], parent)
 
         levels = self.tree.levels()
         ancestors = np.stack([self.tree.ancestors_at(level) for level in range(levels.max() + 1)])
