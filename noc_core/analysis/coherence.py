@@ -3,7 +3,6 @@
 from itertools import combinations_with_replacement
 
 import numpy as np
-from scipy import sparse
 
 from noc_core.arrays import Array, Tally, pair_keys, split_keys
 from noc_core.corpus.encoded import EncodedDocuments
@@ -11,7 +10,7 @@ from noc_core.models.counts import Counts
 from noc_core.models.tree import Tree
 
 SCORED_WORDS = 10
-_PAIRS_AT_ONCE = 2000
+_DOCUMENTS_AT_ONCE = 1024
 
 
 def top_words(counts: Counts, topics: int, top: int) -> list[Array]:
@@ -35,14 +34,20 @@ def pairs_to_count(counts: Counts, tree: Tree) -> Array:
 
 
 def count_documents(documents: EncodedDocuments, pairs: Array) -> Tally:
-    first, second = split_keys(pairs)
-    holds = sparse.csr_matrix(
-        (np.ones(len(documents.words), bool), (documents.words, documents.document_of_token())),
-        (max(second.max(), documents.words.max()) + 1, len(documents)),
-    )
-    batches = [slice(start, start + _PAIRS_AT_ONCE) for start in range(0, len(pairs), _PAIRS_AT_ONCE)]
-    together = [holds[first[batch]].multiply(holds[second[batch]]).getnnz(axis=1) for batch in batches]
-    return Tally(pairs, np.concatenate(together).astype(np.int64))
+    words, columns = np.unique(split_keys(pairs), return_inverse=True)
+    column_of = np.full(max(words.max(), documents.words.max()) + 1, len(words))  # a spare row for the others
+    column_of[words] = np.arange(len(words))
+    rows, owners = column_of[documents.words], documents.document_of_token()
+    first, second = columns.reshape(2, -1)
+    together = np.zeros(len(pairs), np.int64)
+    # A bit for each word and document, for as many documents at a time as keeps that small.
+    for start in range(0, len(documents), _DOCUMENTS_AT_ONCE):
+        here = slice(*np.searchsorted(owners, [start, start + _DOCUMENTS_AT_ONCE]))
+        holds = np.zeros((len(words) + 1, _DOCUMENTS_AT_ONCE), bool)
+        holds[rows[here], owners[here] - start] = True
+        bits = np.packbits(holds, axis=1).view(np.uint64)
+        together += np.bitwise_count(bits[first] & bits[second]).sum(axis=1, dtype=np.int64)
+    return Tally(pairs, together)
 
 
 def mean_npmi(pairs: list[tuple[int, int]], together: Tally, documents: int) -> float | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -25,8 +26,7 @@ class EncodedDocuments:
         for runs in documents:
             run_counts.append(len(runs))
             run_lengths += map(len, runs)
-            for run in runs:
-                words += run
+            words += chain.from_iterable(runs)
         return cls(np.fromiter(map(word_id, words), np.int32), starts_of(run_lengths), starts_of(run_counts))
 
     @classmethod

@@ -1,6 +1,7 @@
 """Finding the text, id and label among the named fields of a record."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from noc_core.corpus.documents import ReadOptions
@@ -17,6 +18,7 @@ class Columns(NamedTuple):
     label: int | None
 
 
+@lru_cache(1024)  # every JSON line asks again
 def plain_name(name: str) -> str:
     return name.strip().casefold()
 

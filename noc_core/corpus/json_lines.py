@@ -87,7 +87,7 @@ def _label(value: object) -> str | None:
 
 
 def _is_nested_list(tokens: object) -> bool:
-    return isinstance(tokens, list) and bool(tokens) and all(isinstance(run, list) for run in tokens)
+    return isinstance(tokens, list) and bool(tokens) and set(map(type, tokens)) == {list}
 
 
 def checked_runs(tokens: Any, place: str) -> list[list[str]]:
@@ -96,10 +96,18 @@ def checked_runs(tokens: Any, place: str) -> list[list[str]]:
             f"{place}: {RUNS_FIELD!r} must be a list of runs, each a list of adjacent words, "
             'such as [["hard", "drive"], ["scsi"]].'
         )
-    for word in chain.from_iterable(tokens):
-        if not isinstance(word, str) or not word.strip() or _NOT_IN_WORDS.search(word):
-            raise InputError(
-                f"{place}: {word!r:.60} in {RUNS_FIELD!r} is not a word. "
-                "Give strings that are not blank and hold no tab, line break or control character."
-            )
+    words = list(chain.from_iterable(tokens))
+    if not _are_words(words):
+        wrong = next(word for word in words if not _are_words([word]))
+        raise InputError(
+            f"{place}: {wrong!r:.60} in {RUNS_FIELD!r} is not a word. "
+            "Give strings that are not blank and hold no tab, line break or control character."
+        )
     return tokens
+
+
+def _are_words(words: list[Any]) -> bool:
+    try:
+        return all(map(str.strip, words)) and not _NOT_IN_WORDS.search("".join(words))
+    except TypeError:
+        return False

@@ -68,8 +68,11 @@ def fit_start(sample: EncodedDocuments, vocabulary_size: int, topics: int, depth
                 queue.append((len(parents), inside, share, levels_left - 1))
                 parents.append(parent)
     return Start(
-        Tree(np.array(parents)), embedding, np.concatenate(centroids), np.array(cluster_topics, np.int64),
- Seeds(np.array(seeded, np.int64), *map(np.concatenate, zip(*seeds, strict=True))),
+        Tree(np.array(parents)),
+        embedding,
+        np.concatenate(centroids),
+        np.array(cluster_topics, np.int64),
+        Seeds(np.array(seeded, np.int64), *map(np.concatenate, zip(*seeds, strict=True))),
     )
 
 

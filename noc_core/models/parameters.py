@@ -23,13 +23,12 @@ class Hyperparameters:
     @classmethod
     def initial(cls, settings: Settings) -> "Hyperparameters":
         lengths = np.arange(settings.ngram).clip(max=2)
-        levels = np.arange(settings.depth).clip(max=1)
         return cls(
             discounts=np.array([0.5, 0.75, 0.8])[lengths] * (settings.kind.words == "pitman-yor"),
             concentrations=np.array([100.0, 5.0, 2.0])[lengths],
             tree_concentration=3.0,
             choice_concentrations=np.full(settings.depth, 2.0),
-            stop_priors=np.array([[2.0 * (settings.kind.prior == "tree"), 4.0], [2.0, 3.0]])[levels],
+            stop_priors=np.tile([2.0 * (settings.kind.prior == "tree"), 6.0], (settings.depth, 1)),
             switch_prior=np.array([1.0, 1.0]),
         )
 

@@ -48,7 +48,7 @@ _LIMITS = {
 class Settings:
     """None means that the size of the corpus decides."""
 
-    model: str = "noc"
+    model: str = "noc-buddy"
     sweeps: int = 100
     sweeps_per_job: int = 10
     merge_every: int = 10

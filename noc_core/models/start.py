@@ -64,7 +64,9 @@ class Start:
             seeds = np.flatnonzero(self.tree.parents[self.seeds.topics] == parent)
             members = np.flatnonzero(paths == parent)
             scores = self.seeds.scores(seeds, frequencies[members])
-            paths[members] = np.where(scores.any(axis=1), self.seeds.topics[seeds[scores.argmax(axis=1)]], parent)
+            paths[members] = np.where(
+                scores.any(axis=1), self.seeds.topics[seeds[scores.argmax(axis=1)]], parent
+            )
 
         levels = self.tree.levels()
         ancestors = np.stack([self.tree.ancestors_at(level) for level in range(levels.max() + 1)])

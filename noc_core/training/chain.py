@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from scipy.special import entr
 
 from noc_core.analysis.coherence import pairs_to_count
 from noc_core.arrays import Tally
@@ -156,6 +157,10 @@ def _figures(state: ChainState, result: JobResult) -> dict[str, Any]:
         "sweeps": state.sweeps,
         "topics": int(np.count_nonzero(state.parameters.tree.subtree_sums(sizes))),
         "root_share": round(float(sizes[0] / sizes.sum()), 4),
+        # Of each training word under its topic's word counts: a cheap sign of convergence, and no score.
+        "log_likelihood": round(
+            float((entr(sizes).sum() - entr(state.words.tokens.values).sum()) / sizes.sum()), 4
+        ),
         "discounts": hyper.discounts.round(4).tolist(),
         "concentrations": hyper.concentrations.round(3).tolist(),
         "alpha": round(hyper.tree_concentration, 3),

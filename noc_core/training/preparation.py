@@ -3,7 +3,7 @@
 import hashlib
 import logging
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -59,7 +59,7 @@ def take_fingerprint(run: Run, source: Source, settings: Settings) -> str:
 
 def prepare_corpus(run: Run, source: Source, settings: Settings, held_out: int | None = None) -> Corpus:
     """With `held_out`, draws a lottery and keeps about that many documents out of the shards."""
-    plan = _vocabulary_plan(run, source, settings)
+    plan = replace(_vocabulary_plan(run, source, settings), draws_lots=held_out is not None)
     counted = run.launch(VOCABULARY, plan, len(plan.groups))
     chunks = [unpack(ChunkSummary, record.payload) for record in counted.under("chunk")]
     word_counts: dict[str, int] = {}

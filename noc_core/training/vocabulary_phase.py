@@ -5,7 +5,7 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import count
+from itertools import chain, count
 
 import numpy as np
 
@@ -33,6 +33,7 @@ class VocabularyPlan:
     stop_words: list[str]
     min_count: int | None
     partitions: int
+    draws_lots: bool = False
 
 
 @dataclass(frozen=True)
@@ -71,22 +72,27 @@ def map_fingerprint(store: Store, plan: VocabularyPlan, unit: int) -> Iterator[R
 
 
 def map_files(store: Store, plan: VocabularyPlan, unit: int) -> Iterator[Record]:
-    for number, batch in enumerate(_batches(plan, unit)):
+    tokeniser = Tokeniser(plan.stop_words)
+    documents = (
+        document for path, name in plan.groups[unit] for document in read_documents(path, plan.options, name)
+    )
+    for number, first in enumerate(documents):
+        batch = _Batch(plan, tokeniser, chain([first], documents))
         origin = f"{unit:06}-{number:06}"
         word_ids: dict[str, int] = defaultdict(count().__next__)
-        encoded = EncodedDocuments.of([runs for _, runs in batch if runs], word_ids.__getitem__)
-        lots = np.array([lot_of(document) for document, runs in batch if runs])
-        name = store.put(f"{plan.folder}/chunk-{origin}", Chunk(list(word_ids), encoded, lots))
-        texts = [document.text[:2000] for document, _ in batch[:SAMPLE_TEXTS] if document.text and not number]
-        yield Record(
-            "chunk", origin, pack(ChunkSummary(name, len(encoded), len(batch) - len(encoded), texts))
+        encoded = EncodedDocuments.of(batch, word_ids.__getitem__)
+        chunk = Chunk(list(word_ids), encoded, np.array(batch.lots))
+        name = store.put(f"{plan.folder}/chunk-{origin}", chunk)
+        summary = ChunkSummary(
+            name, len(encoded), len(batch.ids) - len(encoded), [] if number else batch.texts
         )
+        yield Record("chunk", origin, pack(summary))
 
         censuses = [Census({}, [], len(encoded.words)) for _ in range(plan.partitions)]
         for word, tokens in zip(word_ids, np.bincount(encoded.words).tolist(), strict=True):
             censuses[_partition(word, plan)].word_counts[word] = tokens
-        for document, _ in batch:
-            censuses[_partition(document.id, plan)].ids.append([document.id, document.place])
+        for pair in batch.ids:
+            censuses[_partition(pair[0], plan)].ids.append(pair)
         for partition, census in enumerate(censuses):
             yield Record(f"census-{partition}", origin, pack(census))
     yield from map_fingerprint(store, plan, unit)
@@ -117,19 +123,28 @@ def check_vocabulary_size(words: int) -> None:
         raise InputError(f"The vocabulary is over the limit of {MAX_VOCABULARY:,} words. Raise --min-count.")
 
 
-def _batches(plan: VocabularyPlan, unit: int) -> Iterator[list[tuple[Document, list[list[str]]]]]:
-    tokeniser = Tokeniser(plan.stop_words)
-    batch, size = [], 0
-    for path, name in plan.groups[unit]:
-        for document in read_documents(path, plan.options, name):
-            runs = tokeniser.runs(document)
-            batch.append((document, runs))
+class _Batch:
+    """The runs of the next documents, up to a chunk's worth. Keeping none spares the garbage collector."""
+
+    def __init__(self, plan: VocabularyPlan, tokeniser: Tokeniser, documents: Iterator[Document]) -> None:
+        self._plan, self._tokeniser, self._documents = plan, tokeniser, documents
+        self.ids: list[list[str]] = []
+        self.lots: list[float] = []
+        self.texts: list[str] = []
+
+    def __iter__(self) -> Iterator[list[list[str]]]:
+        size = 0
+        for document in self._documents:
+            self.ids.append([document.id, document.place])
+            if document.text and len(self.ids) <= SAMPLE_TEXTS:
+                self.texts.append(document.text[:2000])
+            if runs := self._tokeniser.runs(document):
+                if self._plan.draws_lots:
+                    self.lots.append(lot_of(document))
+                yield runs
             size += 1 + sum(map(len, runs))
             if size >= CHUNK_TOKENS:
-                yield batch
-                batch, size = [], 0
-    if batch:
-        yield batch
+                return
 
 
 def _partition(text: str, plan: VocabularyPlan) -> int:
