@@ -6,7 +6,7 @@ import numpy as np
 from cython_ext.dishes cimport Menu, gram_at, menu_at, rough_mass, topic_of
 from cython_ext.mix cimport Mix, Node, share_without, weight
 from cython_ext.proposal cimport less
-from cython_ext.state cimport State, draws_topic, open_document
+from cython_ext.state cimport State, block_at, context_length, draws_topic, is_switched, open_document
 from cython_ext.sweep cimport Sampler
 
 
@@ -46,7 +46,9 @@ cdef inline void note_token(const State* state, Py_ssize_t token, float* masses,
     for dish in range(menu.start, menu.start + menu.length):
         masses[topic_of(state.words.entries[dish])] = rough_mass(state.words.entries[dish])
     masses[topic] = <float> less(masses[topic], 1)
-    cdef double inverse = 1 / (word_weight(mix, masses, base, topic) * share_without(mix, topic, 1))
+    # Without a switch, every word of the phrase drew the topic, and they would leave it together.
+    cdef int draws = 1 if is_switched(state) else context_length(state, token) + block_at(state, token).length
+    cdef double inverse = 1 / (word_weight(mix, masses, base, topic) * share_without(mix, topic, draws))
     for other in range(node.first_child, node.first_child + node.children):
         sums[other * width + other - node.first_child] += surprise(word_weight(mix, masses, base, other) * inverse)
     for other in range(parent.first_child, parent.first_child + parent.children):

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import entr
 
 from noc_core.analysis.batches import document_batches
-from noc_core.analysis.inference import Batch
+from noc_core.analysis.inference import CAREFUL, Batch
 from noc_core.analysis.tree_scores import tree_scores
 from noc_core.arrays import Array
 from noc_core.corpus.readers import Document
@@ -27,7 +27,7 @@ def evaluate(model: Model, documents: Iterable[Document]) -> dict[str, Any]:
             continue
         batch = Batch(model, encoded)
         run_counts = np.diff(encoded.document_starts)
-        scores, _ = batch.complete()
+        scores, _ = batch.complete(CAREFUL)
         log_probability += scores.sum()
         scored += len(scores)
         if any(labels):

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from copy import deepcopy
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,10 +15,17 @@ from noc_core.corpus.shard import Shard
 from noc_core.models.model import Model
 from noc_core.models.sampler import Assignments, build_sampler, load_counts
 
-# A chain stays near its first mode, so the posterior mean takes several short ones.
-CHAINS = 16
-BURN_IN = 4
-SAMPLES = 2
+
+class Effort(NamedTuple):
+    """A chain stays near its first mode, so the posterior mean takes several short ones."""
+
+    chains: int
+    burn_in: int
+    samples: int
+
+
+QUICK = Effort(16, 4, 2)
+CAREFUL = Effort(16, 16, 4)  # for scores: the error of a quick mean costs 1 or 2% of perplexity
 
 
 def encode(documents: Sequence[Sequence[Sequence[str]]], word_ids: dict[str, int]) -> EncodedDocuments:
@@ -38,13 +46,13 @@ class Batch:
         )
         self._sampler = build_sampler(shard, model.parameters, counts, self._assignments)
 
-    def mixes(self, token_ends: Array | None = None) -> Array:
+    def mixes(self, token_ends: Array | None = None, effort: Effort = QUICK) -> Array:
         """[document, topic], fitted to each document's tokens before its end; by default, to all of them."""
-        return self._fit(token_ends, 0, CHAINS, BURN_IN, SAMPLES)
+        return self._fit(token_ends, 0, effort)
 
     def draw(self, sweeps: int, seed: int) -> Assignments:
         """The end of one short chain for each document."""
-        self._fit(None, seed, 1, sweeps - 1, 1)
+        self._fit(None, seed, Effort(1, sweeps - 1, 1))
         return deepcopy(self._assignments)
 
     def decode(self, mixes: Array) -> Assignments:
@@ -52,7 +60,7 @@ class Batch:
         decode_tokens(self._sampler, mixes)
         return deepcopy(self._assignments)
 
-    def complete(self) -> tuple[Array, Array]:
+    def complete(self, effort: Effort = QUICK) -> tuple[Array, Array]:
         """Fits the first half of each document's runs; gives each later token's log probability and owner."""
         documents = self._documents
         halfway = documents.run_starts[
@@ -60,9 +68,9 @@ class Batch:
         ]
         owners = documents.document_of_token()
         scored = np.arange(len(owners)) >= halfway[owners]
-        return np.log(self.probabilities(self.mixes(halfway))[scored]), owners[scored]
+        return np.log(self.probabilities(self.mixes(halfway, effort))[scored]), owners[scored]
 
-    def _fit(self, token_ends: Array | None, seed: int, chains: int, burn_in: int, samples: int) -> Array:
+    def _fit(self, token_ends: Array | None, seed: int, effort: Effort) -> Array:
         starts = self._documents.token_starts()
         token_ends = starts[1:] if token_ends is None else token_ends
         words = self._documents.words.astype("<i4")
@@ -71,7 +79,7 @@ class Batch:
             for start, end in zip(starts, token_ends, strict=False)
         ]
         seeds = np.frombuffer(b"".join(digests), "<u8") ^ np.uint64(seed)
-        return fit_mixes(self._sampler, token_ends, seeds, chains, burn_in, samples)
+        return fit_mixes(self._sampler, token_ends, seeds, *effort)
 
     def probabilities(self, mixes: Array) -> Array:
         """[token]: given the document's mix and the earlier words of the run."""

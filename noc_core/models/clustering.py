@@ -19,13 +19,15 @@ from noc_core.models.seeding import SEED_WORDS, choose_seeds
 from noc_core.models.start import Embedding, Seeds, Start, term_frequencies, unit_rows
 from noc_core.models.tree import Tree
 
-COLUMNS = 20_000
+COLUMNS = 10_000
 DIMENSIONS = 100
+BRANCH_DIMENSIONS = 50  # enough where k-means only finds the first level
 FITTED_POINTS = 5000
 SMALLEST_CLUSTER = 4  # documents, on average
 CLEAR_GAP = 2.0  # how many times more alike a clear group's members are than two groups
 NOISE_SIMILARITY = 0.03
-LARGEST_GROUP = 0.7  # past this share of the documents, a gap only sets outliers apart
+# Past this share of the documents, or this many times an even share, a gap only sets outliers apart.
+LARGEST_GROUP, UNEVEN = 0.7, 2.5
 
 
 def starting_size(tokens: int) -> int:
@@ -39,7 +41,7 @@ def fit_start(sample: EncodedDocuments, vocabulary_size: int, topics: int, depth
     with threadpool_limits(1), warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # fewer distinct documents than clusters
         frequencies = term_frequencies(sample, vocabulary_size)
-        embedding = _fit_embedding(frequencies, seed)
+        embedding = _fit_embedding(frequencies, BRANCH_DIMENSIONS if depth == 3 else DIMENSIONS, seed)
         points = embedding.of(frequencies)
 
         parents, centroids, cluster_topics = [-1], [np.zeros((0, points.shape[1]), np.float32)], []
@@ -82,12 +84,12 @@ def fit_flat_start(sample: EncodedDocuments, vocabulary_size: int, topics: int, 
     return replace(start, tree=Tree(np.append(-1, np.zeros(topics, np.int64))), flat=True)
 
 
-def _fit_embedding(frequencies: sparse.csr_matrix, seed: int) -> Embedding:
+def _fit_embedding(frequencies: sparse.csr_matrix, dimensions: int, seed: int) -> Embedding:
     documents = frequencies.getnnz(axis=0)
     words = np.argsort(-documents, kind="stable")[: min(COLUMNS, np.count_nonzero(documents))]
     rarity = np.log((frequencies.shape[0] + 1) / documents[words]).astype(np.float32)
     weighted = normalize(frequencies[:, words] @ sparse.diags(rarity))
-    *_, directions = randomized_svd(weighted, min(DIMENSIONS, *weighted.shape), n_iter=2, random_state=seed)
+    *_, directions = randomized_svd(weighted, min(dimensions, *weighted.shape), n_iter=2, random_state=seed)
     return Embedding(words, directions.T * rarity[:, None])
 
 
@@ -126,6 +128,8 @@ def _clear_groups(frequencies: sparse.csr_matrix, clusters: Array) -> Array | No
     similarity = 1 - linkage[:, 2]
     for last in np.flatnonzero(similarity[:-1] > CLEAR_GAP * (similarity[1:] + NOISE_SIMILARITY))[::-1]:
         groups = hierarchy.fcluster(linkage, linkage[last, 2], "distance") - 1
-        if np.bincount(groups[clusters]).max() <= LARGEST_GROUP * len(clusters):
+        if np.bincount(groups[clusters]).max() <= min(LARGEST_GROUP, UNEVEN / (groups.max() + 1)) * len(
+            clusters
+        ):
             return groups
     return None

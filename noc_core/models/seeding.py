@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from noc_core.arrays import Array
+from noc_core.arrays import Array, pair_keys, split_keys
 
 CANDIDATES = 10  # for each seed
 NEIGHBOURS = 1 / 3  # of the documents that a leaf would get if they were shared out evenly
@@ -27,7 +27,7 @@ def choose_seeds(frequencies: sparse.csr_matrix, wanted: int) -> tuple[Array, Ar
 
     closeness = (points[_spread(points.shape[0], CANDIDATES * wanted)] @ by_word).toarray()
     size = max(2, round(NEIGHBOURS * points.shape[0] / wanted))
-    nearest = np.argsort(-closeness, axis=1, kind="stable")[:, :size]
+    nearest = _largest(closeness, size)
     groups = sparse.csr_matrix(
         (np.ones(nearest.size, np.float32), nearest.ravel(), np.arange(0, nearest.size + 1, size)),
         closeness.shape,
@@ -35,7 +35,7 @@ def choose_seeds(frequencies: sparse.csr_matrix, wanted: int) -> tuple[Array, Ar
     centres = normalize(groups @ points)
     # Squared, or broad groups that fit every document a little would win.
     chosen = centres[_cover((centres @ by_word).toarray() ** 2, wanted)].toarray()
-    top = np.argsort(-chosen, axis=1, kind="stable")[:, :SEED_WORDS]
+    top = _largest(chosen, SEED_WORDS)
     weights = np.take_along_axis(chosen, top, axis=1)
     weights *= rarity[top] / np.sqrt((weights**2).sum(axis=1, keepdims=True)).clip(1e-12)
     padding = ((0, 0), (0, SEED_WORDS - top.shape[1]))
@@ -49,6 +49,14 @@ def _cover(fits: Array, wanted: int) -> list[int]:
         chosen.append(int(np.maximum(fits, best).sum(axis=1, dtype=np.float64).argmax()))
         best = np.maximum(best, fits[chosen[-1]])
     return chosen
+
+
+def _largest(values: Array, count: int) -> Array:
+    """The columns of each row's largest values, which are float32 and not negative."""
+    # With its column, each value is distinct, so the result does not depend on how NumPy sorts here.
+    keys = pair_keys(values.view(np.int32), np.arange(values.shape[1]))
+    skipped = max(0, values.shape[1] - count)
+    return split_keys(np.sort(np.partition(keys, skipped, axis=1)[:, skipped:], axis=1))[1]
 
 
 def _spread(count: int, most: int) -> Array:

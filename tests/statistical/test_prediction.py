@@ -51,7 +51,7 @@ def test_runs_get_the_reference_probabilities_and_they_sum_to_one(fitted):
         assert states[tuple(map(tuple, best[run].tolist()))] == pytest.approx(max(states.values()), rel=1e-10)
 
 
-def test_a_fitted_mix_is_the_posterior_mean(fitted, monkeypatch):
+def test_a_fitted_mix_is_the_posterior_mean(fitted):
     story, model, dishes, *_ = fitted
     words = [2, 1, 2]
     mean = np.zeros(5)
@@ -61,9 +61,10 @@ def test_a_fitted_mix_is_the_posterior_mean(fitted, monkeypatch):
             weight *= topic_probability(story, topics[:place], topic)
             weight *= word_probability(story, dishes, topic, (), word)
         mean += [weight * topic_probability(story, topics, topic) for topic in range(5)]
-    monkeypatch.setattr(inference, "CHAINS", 20_000)
     batch = inference.Batch(model, EncodedDocuments.of([[[word] for word in words]], int))
-    assert batch.mixes()[0] == pytest.approx(mean / mean.sum(), abs=0.004)
+    assert batch.mixes(None, inference.QUICK._replace(chains=20_000))[0] == pytest.approx(
+        mean / mean.sum(), abs=0.004
+    )
 
 
 def test_a_mix_depends_only_on_the_words_fitted(fitted):
