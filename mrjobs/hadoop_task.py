@@ -34,8 +34,8 @@ def _source_digest() -> str:
         found = util.find_spec(package)
         if not (found and found.origin):
             return MISSING
-        for path in sorted(Path(found.origin).parent.rglob("*.p*")):
-            if path.suffix in (".py", ".pyx", ".pxd"):
+        for path in sorted(Path(found.origin).parent.rglob("*")):
+            if path.suffix in (".py", ".pyx", ".pxd", ".h"):
                 digest.update(path.read_bytes())
     return f"build-{digest.hexdigest()[:12]}"
 

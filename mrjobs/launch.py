@@ -22,6 +22,7 @@ from noc_core.training.phases import JobResult, Phase
 logging.getLogger("mrjob").addHandler(logging.NullHandler())
 
 RUNNERS = ("inline", "local", "hadoop")
+FEWEST_TASKS = 4  # that grouping small units may leave
 
 # Hadoop's own counters that go into a job's line of metrics.
 ATTEMPT_COUNTERS = {
@@ -68,7 +69,9 @@ class JobLauncher:
 
     def run(self, phase: Phase, folder: str, scratch: str, plan_name: str, units: int) -> JobResult:
         workers = self.workers or (available_cores() if self.runner == "inline" else 1)
-        per_task = max(units, 1) if self.runner == "inline" else workers
+        job = job_of(phase)
+        per_worker = max(1, min(job.units_per_worker, units // FEWEST_TASKS))
+        per_task = max(units, 1) if self.runner == "inline" else workers * per_worker
         tasks = [
             " ".join(map(str, range(first, min(first + per_task, units))))
             for first in range(0, units, per_task)
@@ -78,9 +81,9 @@ class JobLauncher:
         if self.runner == "hadoop":
             from mrjobs import hadoop
 
-            return _result(hadoop.make_runner(job_of(phase), arguments, tasks, folder, self))
+            return _result(hadoop.make_runner(job, arguments, tasks, folder, self))
         try:
-            return self._run_here(job_of(phase), arguments, tasks)
+            return self._run_here(job, arguments, tasks)
         except OSError as error:
             # Faults of the run's own disk are explained where they occur.
             full = error.errno in (errno.ENOSPC, errno.EDQUOT)

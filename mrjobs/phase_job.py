@@ -53,6 +53,7 @@ class PhaseJob(MRJob):
     """An input line lists the units of one map task. For a map-only job, override `steps`."""
 
     phase: ClassVar[Phase]
+    units_per_worker: ClassVar[int] = 1  # at most; more where a unit takes less time than starting a task
 
     def configure_args(self) -> None:
         super().configure_args()

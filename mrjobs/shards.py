@@ -6,6 +6,7 @@ from noc_core.training.shard_phase import SHARDS
 
 class ShardsJob(PhaseJob):
     phase = SHARDS
+    units_per_worker = 8
 
 
 if __name__ == "__main__":
