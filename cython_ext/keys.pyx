@@ -4,8 +4,8 @@ from libc.stdint cimport int32_t, int64_t, uint64_t
 import numpy as np
 
 cdef enum:
-    DIGIT_BITS = 11
-    DIGITS = 1 << DIGIT_BITS
+    MOST_DIGIT_BITS = 13
+    MOST_DIGITS = 1 << MOST_DIGIT_BITS
 
 
 cdef struct Entry:
@@ -28,14 +28,15 @@ def group_keys(const int64_t[::1] keys):
     cdef int64_t[::1] found_view = found
     cdef int32_t[::1] groups_view = groups
     cdef uint64_t key, last = ~0ULL
-    cdef int shift = 0
+    cdef int shift = 0, passes = max(1, (bits + MOST_DIGIT_BITS - 1) // MOST_DIGIT_BITS)
+    cdef int digit_bits = (bits + passes - 1) // passes
     with nogil:
         for index in range(count):
             entries[index] = Entry(keys[index] >> 32 << second_bits | keys[index] & 0xFFFFFFFFLL, index)
         while shift < bits:
-            sort_by_digit(entries, spare, count, shift)
+            sort_by_digit(entries, spare, count, shift, (1 << digit_bits) - 1)
             entries, spare = spare, entries
-            shift += DIGIT_BITS
+            shift += digit_bits
         for index in range(count):
             key = entries[index].key
             distinct += key != last
@@ -45,17 +46,17 @@ def group_keys(const int64_t[::1] keys):
     return found[:distinct].copy(), groups
 
 
-cdef void sort_by_digit(const Entry* entries, Entry* out, Py_ssize_t count, int shift) noexcept nogil:
-    cdef Py_ssize_t places[DIGITS]
+cdef void sort_by_digit(const Entry* entries, Entry* out, Py_ssize_t count, int shift, int mask) noexcept nogil:
+    cdef Py_ssize_t places[MOST_DIGITS]
     cdef Py_ssize_t index, digit, total = 0
-    for digit in range(DIGITS):
+    for digit in range(mask + 1):
         places[digit] = 0
     for index in range(count):
-        places[entries[index].key >> shift & (DIGITS - 1)] += 1
-    for digit in range(DIGITS):
+        places[entries[index].key >> shift & mask] += 1
+    for digit in range(mask + 1):
         places[digit], total = total, total + places[digit]
     for index in range(count):
-        digit = entries[index].key >> shift & (DIGITS - 1)
+        digit = entries[index].key >> shift & mask
         out[places[digit]] = entries[index]
         places[digit] += 1
 

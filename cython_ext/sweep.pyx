@@ -12,7 +12,8 @@ from cython_ext.switches cimport Switch
 LONGEST_RUN = MAX_RUN
 
 cdef enum:
-    AHEAD = 4  # tokens; their menus' places are fetched twice as far ahead
+    AHEAD = 3  # tokens; their menus' places are fetched twice as far ahead
+    MENU_LINES = 6
 
 
 cdef inline void look_ahead(const State* state, Py_ssize_t token) noexcept nogil:
@@ -21,24 +22,24 @@ cdef inline void look_ahead(const State* state, Py_ssize_t token) noexcept nogil
     cdef const int32_t* grams = words.grams + (token + AHEAD) * words.order
     cdef const int32_t* later = grams + AHEAD * words.order
     cdef const Entry* entries = words.entries + words.menus[grams[0]].start
-    cdef int32_t start
-    prefetch(entries)
-    prefetch(entries + 16)
-    prefetch(entries + 32)
-    prefetch(entries + 48)
+    cdef int line, length
+    for line in range(MENU_LINES):
+        prefetch(entries + 16 * line)
     prefetch(words.dishes + state.seats[token + AHEAD])
     prefetch(words.base + grams[0])
     prefetch(words.menus + later[0])
-    if words.order > 1:
-        start = words.menus[max(grams[1], 0)].start
-        prefetch(words.entries + start)
-        prefetch(words.dishes + start)
-        prefetch(words.menus + later[1])
-        if is_switched(state):
-            prefetch(state.switches.by_word + grams[0])
+    if words.order == 1:
+        return
+    if is_switched(state):
+        prefetch(state.switches.by_word + grams[0])
+    prefetch(words.menus + max(later[1], 0))
     if words.order > 2:
-        prefetch(words.entries + words.menus[max(grams[2], 0)].start)
-        prefetch(words.menus + later[2])
+        prefetch(words.menus + max(later[2], 0))
+    for length in range(1, words.order):
+        if grams[length] < 0:
+            return
+        prefetch(words.entries + words.menus[grams[length]].start)
+        prefetch(words.dishes + words.menus[grams[length]].start)
 
 
 @cython.final

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -105,9 +106,11 @@ class Seating:
             _summed([part.tables for part in parts], rows, len(ngrams)),
         )
 
-    def context_totals(self) -> Array:
-        """[row, (customers, tables)] of the restaurant that has the row as its context."""
-        return self._totals(slice(self.counts.ngrams.starts[1], None), len(self.customers))
+    @cached_property
+    def dishes(self) -> Array:
+        """[row, (customers, tables, and the same of the restaurant that has the row as its context)]."""
+        followers = self._totals(slice(self.counts.ngrams.starts[1], None), len(self.customers))
+        return np.column_stack([self.customers, self.tables, followers]).astype(np.int32)
 
     def topic_totals(self, topics: int) -> Array:
         """[topic, (customers, tables)] of the restaurant with no context."""

@@ -71,7 +71,7 @@ class WordEvidence:
         topics, words, tokens = seating.counts.unigrams()
         tables = seating.tables[ngrams.level(0)]
         by_topic = seating.topic_totals(0)
-        totals = np.concatenate([by_topic, seating.context_totals()])
+        totals = np.concatenate([by_topic, seating.dishes[:, 2:]])
         lengths = np.concatenate([np.zeros(len(by_topic), np.int64), ngrams.lengths() + 1])
         used = totals[:, 0] > 0
         return cls(

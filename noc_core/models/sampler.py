@@ -41,8 +41,7 @@ def load_counts(
         served = np.flatnonzero((grams >= 0) & (seating.customers > 0))
         menus.append(grams[served])
         topics.append(topic_of[served])
-        columns = [seating.customers, seating.tables, *seating.context_totals().T]
-        dishes.append(np.stack([column[served] for column in columns], axis=1, dtype=np.int32))
+        dishes.append(seating.dishes.take(served, axis=0))
         totals[new_numbers[new_numbers >= 0]] += seating.topic_totals(len(new_numbers))[new_numbers >= 0]
         if parameters.switch_by_topic:
             ended, went_on = counts.switches().T

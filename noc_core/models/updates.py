@@ -16,7 +16,7 @@ BASE_PRIOR = 0.5  # eta, per word
 WORD_CONCENTRATION_MEAN = 100.0  # of the exponential prior on gamma
 CONCENTRATION_MEAN = 5.0  # of those on alpha, beta and sigma
 FIXED_TOPIC_PRIOR = 1.0  # of the Dirichlet on pi, for each topic, where their number is fixed
-SLICE_STEPS = 5
+SLICE_STEPS = 3
 
 
 def draw_hyperparameters(

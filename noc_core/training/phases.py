@@ -22,6 +22,7 @@ class Store:
 
     def __init__(self, folder: str, servers: Sequence[str]) -> None:
         self.shared = Broadcast(folder, servers)
+        self._last_shared: tuple[str, Any] = ("", None)  # a task's shards ask for the same block in turn
 
     def put(self, label: str, block: Any, shared: bool = False) -> str:
         """Returns a name that holds a digest, so rival attempts at a task cannot overwrite each other."""
@@ -34,7 +35,10 @@ class Store:
 
     def get(self, cls: type[Block], name: str, shared: bool = False) -> Block:
         if shared:
-            return unpack(cls, self.shared.fetch(name))
+            last = self._last_shared
+            if last[0] != name:
+                last = self._last_shared = name, unpack(cls, self.shared.fetch(name))
+            return last[1]
         path = files.join(self.shared.folder, name)
         try:
             return unpack(cls, files.read(path), path)
