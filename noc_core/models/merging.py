@@ -13,6 +13,9 @@ from noc_core.models.updates import log_rising
 
 SMALLEST_TOPIC = 50  # tokens
 SMALLEST_SHARE = 0.02  # of all tokens, which is less in a tiny corpus
+NEAR_DUPLICATE = 0.1  # nats a token: the most that the words may lose when a child joins its parent
+SECOND_CHOICE = 0.5  # of a topic's best gain
+NEARLY_ALL = 0.8  # of a branch's documents
 
 
 def topic_sizes(words: WordEvidence, topics: int) -> Array:
@@ -36,9 +39,7 @@ def plan_merges(
     has_children = np.bincount(tree.parents[1:][~small[1:]], minlength=len(tree)) > 0
     # A gain holds only while both topics are as they were, so each takes part in one merge.
     taken = small.copy()
-    for first, second in zip(
-        *split_keys(pairs[np.argsort(-gains, kind="stable")][: (gains > 0).sum()]), strict=True
-    ):
+    for first, second in zip(*split_keys(_worth_merging(pairs, gains, small)), strict=True):
         if not (taken[first] or taken[second] or (tree.parents[second] == first and has_children[second])):
             targets[targets == second] = first
             taken[[first, second]] = True
@@ -51,6 +52,17 @@ def plan_merges(
     siblings = tree.parents == tree.parents[targets]
     weights = sum_by(new_numbers[siblings], parameters.weights[siblings], len(merged))
     return replace(parameters, tree=merged, weights=merged.shares_among_siblings(weights)), new_numbers
+
+
+def _worth_merging(pairs: Array, gains: Array, small: Array) -> Array:
+    """Best first. A topic whose best partner is taken waits for the next phase, and settles for no poor one."""
+    first, second = split_keys(pairs)
+    gains = np.where(small[first] | small[second], 0, gains)
+    best = np.zeros(len(small))
+    for topics in (first, second):
+        np.maximum.at(best, topics, gains)
+    worth = (gains > 0) & (gains >= SECOND_CHOICE * np.maximum(best[first], best[second]))
+    return pairs[worth][np.argsort(-gains[worth], kind="stable")]
 
 
 def _closest_large(pairs: Array, gains: Array, small: Array, sizes: Array) -> Array:
@@ -67,7 +79,25 @@ def merge_gains(
 ) -> tuple[Array, Array]:
     """Related topics that share a word, and the change in the log joint if they merged."""
     shared = _word_gains(parameters, words)
-    return shared.keys, shared.values + _document_gains(shared.keys, parameters, documents)
+    gains = shared.values + _document_gains(shared.keys, parameters, documents)
+    # The gain leaves out what it costs the child's siblings to have its words in their parent.
+    first, second = split_keys(shared.keys)
+    sizes = topic_sizes(words, len(parameters.tree))
+    distinct = shared.values < -NEAR_DUPLICATE * (sizes[first] + sizes[second])
+    gains[(parameters.tree.parents[second] == first) & distinct] = -np.inf
+    return shared.keys, np.where(_divides_nothing(shared.keys, parameters.tree, documents), np.inf, gains)
+
+
+def _divides_nothing(pairs: Array, tree: Tree, documents: DocumentEvidence) -> Array:
+    """Marks a branch and an only child that nearly all its documents use: they just share its words out."""
+    stopping, passing = (
+        sum_by(split_keys(histogram.keys)[0], histogram.values, len(tree))
+        for histogram in (documents.stops, documents.passes)
+    )
+    first, second = split_keys(pairs)
+    among_siblings = tree.shares_among_siblings(stopping + passing + 1e-9)
+    share = np.minimum(stopping[second] / np.maximum(stopping, passing)[first], among_siblings[second])
+    return (first > 0) & (tree.parents[second] == first) & (share >= NEARLY_ALL)
 
 
 def _word_gains(parameters: Parameters, words: WordEvidence) -> Tally:
