@@ -13,7 +13,6 @@ from noc_core.models.updates import log_rising
 
 SMALLEST_TOPIC = 50  # tokens
 SMALLEST_SHARE = 0.02  # of all tokens, which is less in a tiny corpus
-NEAR_DUPLICATE = 0.1  # nats a token: the most that the words may lose when a child joins its parent
 SECOND_CHOICE = 0.5  # of a topic's best gain
 NEARLY_ALL = 0.8  # of a branch's documents
 
@@ -55,7 +54,7 @@ def plan_merges(
 
 
 def _worth_merging(pairs: Array, gains: Array, small: Array) -> Array:
-    """Best first. A topic whose best partner is taken waits for the next phase, and settles for no poor one."""
+    """Best first. A topic whose best partner is taken takes no poor one, and waits for the next phase."""
     first, second = split_keys(pairs)
     gains = np.where(small[first] | small[second], 0, gains)
     best = np.zeros(len(small))
@@ -80,23 +79,17 @@ def merge_gains(
     """Related topics that share a word, and the change in the log joint if they merged."""
     shared = _word_gains(parameters, words)
     gains = shared.values + _document_gains(shared.keys, parameters, documents)
-    # The gain leaves out what it costs the child's siblings to have its words in their parent.
-    first, second = split_keys(shared.keys)
-    sizes = topic_sizes(words, len(parameters.tree))
-    distinct = shared.values < -NEAR_DUPLICATE * (sizes[first] + sizes[second])
-    gains[(parameters.tree.parents[second] == first) & distinct] = -np.inf
     return shared.keys, np.where(_divides_nothing(shared.keys, parameters.tree, documents), np.inf, gains)
 
 
 def _divides_nothing(pairs: Array, tree: Tree, documents: DocumentEvidence) -> Array:
-    """Marks a branch and an only child that nearly all its documents use: they just share its words out."""
+    """Marks a branch and a child that nearly all of its documents use: they just share its words out."""
     stopping, passing = (
         sum_by(split_keys(histogram.keys)[0], histogram.values, len(tree))
         for histogram in (documents.stops, documents.passes)
     )
     first, second = split_keys(pairs)
-    among_siblings = tree.shares_among_siblings(stopping + passing + 1e-9)
-    share = np.minimum(stopping[second] / np.maximum(stopping, passing)[first], among_siblings[second])
+    share = stopping[second] / np.maximum(stopping, passing)[first]
     return (first > 0) & (tree.parents[second] == first) & (share >= NEARLY_ALL)
 
 
@@ -115,15 +108,24 @@ def _word_gains(parameters: Parameters, words: WordEvidence) -> Tally:
 
 def _document_gains(pairs: Array, parameters: Parameters, documents: DocumentEvidence) -> Array:
     # Merging saves what it costs to say, for each draw, which of the two it was.
-    stop_topics, draws = split_keys(documents.stops.keys)
-    priors = label_priors(*split_keys(pairs), parameters)
-    gains = documents.overlaps.at(pairs)
-    for topics, own_prior in zip(split_keys(pairs), priors, strict=True):
-        starts = np.searchsorted(stop_topics, topics)
-        lengths = np.searchsorted(stop_topics, topics, side="right") - starts
-        entries, pair = ranges(starts, lengths), np.repeat(np.arange(len(pairs)), lengths)
-        costs = log_rising(np.add(*priors)[pair], draws[entries]) - log_rising(
-            own_prior[pair], draws[entries]
-        )
-        gains = gains + sum_by(pair, costs * documents.stops.values[entries], len(pairs))
-    return gains
+    first, second = split_keys(pairs)
+    priors = label_priors(first, second, parameters)
+    saved = documents.overlaps.at(pairs).astype(float)
+    for topics, own in zip((first, second), priors, strict=True):
+        saved += _cost_of_draws(topics, own, np.add(*priors), documents.stops)
+    # A child's draws would then all stop at its parent, against the odds of the stop prior.
+    tree = parameters.tree
+    upward = tree.parents[second] == first
+    stop, go_on = parameters.hyper.stop_priors[tree.levels()[first[upward]]].T
+    saved[upward] -= _cost_of_draws(second[upward], stop, stop + go_on, documents.stops)
+    return saved
+
+
+def _cost_of_draws(topics: Array, own_prior: Array, whole_prior: Array, stops: Tally) -> Array:
+    """For each topic, -log P(every document's draws of it all fall on one side of an urn)."""
+    stop_topics, draws = split_keys(stops.keys)
+    starts = np.searchsorted(stop_topics, topics)
+    lengths = np.searchsorted(stop_topics, topics, side="right") - starts
+    entries, owners = ranges(starts, lengths), np.repeat(np.arange(len(topics)), lengths)
+    costs = log_rising(whole_prior[owners], draws[entries]) - log_rising(own_prior[owners], draws[entries])
+    return sum_by(owners, costs * stops.values[entries], len(topics))

@@ -34,6 +34,13 @@ def test_a_planted_tree_and_its_phrases_are_found(learn, branches, documents, mo
         assert sorted(phrases[:2]) == planted_phrases(leaf)
 
 
+def test_a_branch_with_two_small_leaves_keeps_both(learn):
+    leaves = {
+        source_of(topic) for topic in learn(planted_documents(3, 2, 300, seed=8)) if topic["level"] == 2
+    }
+    assert leaves == {f"b{branch}l{leaf}" for branch in range(3) for leaf in range(2)}
+
+
 @pytest.mark.parametrize("themes", [3, 12])
 def test_the_size_follows_the_themes_even_in_a_sorted_corpus(learn, themes):
     documents = sorted(planted_documents(themes, 0, 800, seed=3), key=lambda document: document["label"])
