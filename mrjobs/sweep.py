@@ -1,4 +1,4 @@
-"""Map: Gibbs sweeps over shards. Reduce: sum the counts and rebuild the suffix trees."""
+"""Map: sweeps over shards. Reduce: sum the counts and rebuild the suffix trees."""
 
 from mrjobs.phase_job import PhaseJob
 from noc_core.training.sweep_phases import SWEEP

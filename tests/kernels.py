@@ -7,10 +7,10 @@ from reference.joint import Story, posterior
 
 from noc_core.arrays import Tally, pair_keys
 from noc_core.corpus.encoded import EncodedDocuments
-from noc_core.corpus.shard import Shard
 from noc_core.models.parameters import Hyperparameters, Parameters
 from noc_core.models.sampler import Assignments, build_sampler, count_ngrams, load_counts, seat_counts
 from noc_core.models.settings import MODEL_KINDS, Settings
+from noc_core.models.shard import Shard
 from noc_core.models.start import shared_topic_links
 from noc_core.models.tree import Tree
 

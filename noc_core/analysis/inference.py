@@ -11,9 +11,9 @@ from cython_ext.inference import fit_mixes
 from cython_ext.trellis import decode_tokens, score_tokens
 from noc_core.arrays import Array
 from noc_core.corpus.encoded import EncodedDocuments
-from noc_core.corpus.shard import Shard
 from noc_core.models.model import Model
 from noc_core.models.sampler import Assignments, build_sampler, load_counts
+from noc_core.models.shard import Shard
 
 
 class Effort(NamedTuple):

@@ -1,4 +1,4 @@
-"""The two papers' ways of holding text out (docs/evaluation.md, "Protocols")."""
+"""The two papers' ways of holding text out (docs/evaluation.md, "The papers' protocols")."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

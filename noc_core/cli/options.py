@@ -80,7 +80,7 @@ read_options = together(
 
 settings_options = together(
     field_option(Settings, "model", "See docs/models.md.", type=click.Choice(list(MODEL_KINDS))),
-    field_option(Settings, "sweeps", "Gibbs sweeps in all."),
+    field_option(Settings, "sweeps", "Passes of the sampler over the corpus."),
     field_option(Settings, "sweeps_per_job", "Sweeps between two exchanges of counts."),
     field_option(Settings, "merge_every", "Sweeps between two MergeTopic phases."),
     field_option(Settings, "shards", "Parts sampled side by side.  [default: by corpus size]", type=int),

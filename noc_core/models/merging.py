@@ -36,10 +36,12 @@ def plan_merges(
         targets[topic] = targets[homes[topic]]
 
     has_children = np.bincount(tree.parents[1:][~small[1:]], minlength=len(tree)) > 0
+    first, second = split_keys(pairs)
+    gains[(tree.parents[second] == first) & has_children[second]] = 0  # only a leaf may join its parent
     # A gain holds only while both topics are as they were, so each takes part in one merge.
     taken = small.copy()
     for first, second in zip(*split_keys(_worth_merging(pairs, gains, small)), strict=True):
-        if not (taken[first] or taken[second] or (tree.parents[second] == first and has_children[second])):
+        if not (taken[first] or taken[second]):
             targets[targets == second] = first
             taken[[first, second]] = True
 

@@ -9,9 +9,9 @@ from cython_ext.dishes import Dishes
 from cython_ext.mix import TopicMix
 from cython_ext.sweep import Sampler
 from noc_core.arrays import Array
-from noc_core.corpus.shard import Shard
 from noc_core.models.counts import Counts, Seating
 from noc_core.models.parameters import Parameters
+from noc_core.models.shard import Shard
 
 
 @dataclass(frozen=True)

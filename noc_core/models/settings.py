@@ -67,6 +67,8 @@ class Settings:
             value = getattr(self, name)
             if value is not None and not lowest <= value <= highest:
                 raise InputError(f"{option_name(name)} is {value}, and must be from {lowest} to {highest:,}.")
+        if self.model == "noc-buddy" and self.ngram == 1:
+            object.__setattr__(self, "model", "noc")  # without phrases they are one model
         if self.kind.switched and self.ngram < 2:
             raise InputError(f"--model {self.model} is a model of phrases, and needs --ngram 2 or more.")
         if self.topics and self.topics > self.max_topics:

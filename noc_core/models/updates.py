@@ -70,7 +70,9 @@ def next_parameters(
     used = (tables > 0) | fixed
     used[0] = True
     parents_of_new = np.flatnonzero(used & (parameters.tree.levels() < settings.depth - 1))
-    parents_of_new = parents_of_new[: 0 if fixed else max(0, settings.max_topics - used.sum())]
+    parents_of_new = parents_of_new[
+        : 0 if fixed else max(0, settings.max_topics + parameters.flat - used.sum())
+    ]
     tree, new_numbers = Tree.arrange(
         np.append(parameters.tree.parents, parents_of_new),
         np.append(used, np.ones(len(parents_of_new), bool)),
@@ -88,10 +90,11 @@ def next_parameters(
 
 
 def mean_parameters(
-    parameters: Parameters, documents: DocumentEvidence, words: WordEvidence, sizes: Array
+    parameters: Parameters, documents: DocumentEvidence, words: WordEvidence, sizes: Array, settings: Settings
 ) -> tuple[Parameters, Array]:
     """For the finished model, with each topic's new number: posterior means, and larger siblings first."""
     tables = documents.tables.at(np.arange(len(parameters.tree)))
+    tables = tables + FIXED_TOPIC_PRIOR * (settings.kind.prior == "fixed")
     tree, new_numbers = Tree.arrange(
         parameters.tree.parents, tables > 0, -parameters.tree.subtree_sums(sizes)
     )

@@ -1,4 +1,4 @@
-"""Finds themes that a model lacks, and seeds topics for them (docs/retraining.md, "New topics")."""
+"""Finds themes that a model lacks, and seeds topics for them (docs/retraining.md, "A warm run")."""
 
 from dataclasses import dataclass, replace
 
@@ -9,11 +9,11 @@ from sklearn.preprocessing import normalize
 
 from noc_core.arrays import Array, Tally, pair_keys
 from noc_core.corpus.encoded import EncodedDocuments
-from noc_core.corpus.shard import Shard
 from noc_core.models.clustering import fit_start
 from noc_core.models.counts import Counts, Seating
 from noc_core.models.model import Model
 from noc_core.models.sampler import Assignments, count_ngrams, seat_counts
+from noc_core.models.shard import Shard
 from noc_core.models.start import shared_topic_links
 from noc_core.models.tree import Tree
 from noc_core.randomness import kernel_seeds

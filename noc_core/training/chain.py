@@ -22,7 +22,7 @@ from noc_core.storage.blocks import unpack
 from noc_core.training.coherence_phase import COHERENCE, CoherencePlan
 from noc_core.training.phases import JobResult, Phase
 from noc_core.training.run import ChainState, Corpus, Run, step_folder
-from noc_core.training.sweep_phases import MERGE_TOPICS, START, SWEEP, Effort, Merged, SweepPlan
+from noc_core.training.sweep_phases import MERGE_TOPICS, START, SWEEP, KernelWork, Merged, SweepPlan
 
 
 class Chain:
@@ -83,7 +83,7 @@ class Chain:
         run, corpus = self._run, self._corpus
         sizes = topic_sizes(state.words, len(state.parameters.tree))
         parameters, new_numbers = updates.mean_parameters(
-            state.parameters, state.documents, state.words, sizes
+            state.parameters, state.documents, state.words, sizes, self._settings
         )
         seating = Seating.join(
             [run.store.get(Seating, name, shared=True) for name in state.seatings], new_numbers
@@ -166,7 +166,7 @@ def _figures(state: ChainState, result: JobResult) -> dict[str, Any]:
         "alpha": round(hyper.tree_concentration, 3),
         "beta": hyper.choice_concentrations[:-1].round(3).tolist(),
     }
-    if efforts := [unpack(Effort, record.payload) for record in result.under("effort")]:
+    if efforts := [unpack(KernelWork, record.payload) for record in result.under("effort")]:
         proposed, accepted = (
             sum(effort.proposed for effort in efforts),
             sum(effort.accepted for effort in efforts),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from noc_core.analysis.coherence import count_documents
 from noc_core.arrays import Array, Tally
-from noc_core.corpus.shard import Shard
+from noc_core.models.shard import Shard
 from noc_core.storage.blocks import pack, unpack
 from noc_core.training.phases import Phase, Record, Store
 

@@ -110,4 +110,6 @@ def _resume(
             "Give the same input to resume it, or choose another -o."
         )
     log.info(f"{run.folder} has {checkpoint.chain.sweeps if checkpoint.chain else 0} sweeps done")
+    if checkpoint.chain and checkpoint.chain.sweeps > settings.sweeps:
+        log.warning(f"The run is past --sweeps {settings.sweeps}, and sweeps cannot be undone.")
     return checkpoint, corpus

@@ -116,12 +116,11 @@ class Run:
         self.store.shared.counters.clear()
         return result
 
-    def note(self, phase: Phase, result: JobResult, **figures: Any) -> dict[str, Any]:
+    def note(self, phase: Phase, result: JobResult, **figures: Any) -> None:
         """Adds a job's line to the metrics. Its seconds include the driver's work since the last line."""
         began, self._noted_at = self._noted_at, time.perf_counter()
         line = {"job": phase.name, "seconds": round(self._noted_at - began, 3), **figures, **result.counters}
         self.metrics.append(line)
-        return line
 
 
 def step_folder(step: int) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 
 from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.corpus.lottery import Lottery
-from noc_core.corpus.shard import Shard
+from noc_core.models.shard import Shard
 from noc_core.storage.blocks import pack, unpack
 from noc_core.training.phases import Phase, Record, Store
 from noc_core.training.vocabulary_phase import Chunk

@@ -8,12 +8,12 @@ import numpy as np
 
 from cython_ext.ambiguity import measure_ambiguity
 from noc_core.arrays import Array
-from noc_core.corpus.shard import Shard
 from noc_core.models import evidence
 from noc_core.models.counts import Counts, Seating
 from noc_core.models.evidence import DocumentEvidence, WordEvidence
 from noc_core.models.parameters import Parameters
 from noc_core.models.sampler import Assignments, build_sampler, count_ngrams, load_counts, seat_counts
+from noc_core.models.shard import Shard
 from noc_core.models.start import Start, shared_topic_links
 from noc_core.randomness import Purpose, generator, kernel_seeds
 from noc_core.storage.blocks import pack, unpack
@@ -39,7 +39,7 @@ class SweepPlan:
 
 
 @dataclass(frozen=True)
-class Effort:
+class KernelWork:
     seconds: float  # in the kernel
     proposed: int
     accepted: int
@@ -72,7 +72,7 @@ def map_sweep(store: Store, plan: SweepPlan, unit: int) -> Iterator[Record]:
     began = time.perf_counter()
     for seed in kernel_seeds(random, plan.sweeps):
         moves = sampler.sweep(seed)
-    yield Record("effort", f"{unit:06}", pack(Effort(time.perf_counter() - began, *moves)))
+    yield Record("effort", f"{unit:06}", pack(KernelWork(time.perf_counter() - began, *moves)))
     stride = max(1, len(assignments.topics) // (MEASURED_TOKENS * len(plan.parameters.tree)))
     ambiguity = measure_ambiguity(sampler, stride) if plan.merging else None
     del sampler

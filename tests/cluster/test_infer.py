@@ -2,8 +2,8 @@ import sys
 
 import pytest
 
-from noc_core.analysis import infer_phase
 from noc_core.storage import files
+from noc_core.training import infer_phase
 
 pytestmark = pytest.mark.cluster
 

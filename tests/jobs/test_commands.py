@@ -121,3 +121,13 @@ def test_a_terminal_gets_a_bar_and_a_pipe_plain_lines(noc, small_corpus, tmp_pat
                 shown += block
     os.close(reader)
     assert "━" in shown.decode() and b"2/2" in shown
+
+
+def test_a_fixed_number_of_topics_is_kept_even_if_some_stay_empty(noc, tmp_path):
+    corpus = write_documents(tmp_path / "corpus.jsonl", [{"text": "big cat"}, {"text": "small dog"}])
+    noc("train", corpus, "-o", tmp_path / "run", "--model", "lda", "--topics", 10, "--sweeps", 10)
+    topics = noc("topics", tmp_path / "run", "--json")["topics"]
+    assert len(topics) == 11 and sum(topic["tokens"] for topic in topics) == 4
+    json.dumps(noc("evaluate", tmp_path / "run", corpus, "--json"), allow_nan=False)
+    noc("report", tmp_path / "run", "-o", tmp_path / "report.html", "--corpus", corpus)
+    assert '"ok"' in noc("infer", tmp_path / "run", corpus).stdout

@@ -11,7 +11,8 @@ import pytest
 from everyday import reviews, words_of
 from planted import write_documents
 
-from noc_core.analysis import batches, infer_phase, tagging
+from noc_core.analysis import batches, tagging
+from noc_core.training import infer_phase
 
 
 @pytest.fixture(scope="module")

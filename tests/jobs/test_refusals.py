@@ -41,7 +41,7 @@ def run(small_run, tmp_path):
         ('{"text": "big cat"}\n', "--min-count 2", "Lower --min-count"),
         ('{"id": "007", "text": "cat"}\n{"id": "007", "text": "dog"}\n', "--reducers 3", "'007' is also at"),
         ('{"text": "big cat"}\n', "--ngram 9", "--ngram is 9"),
-        ('{"text": "big cat"}\n', "--model noc-buddy --ngram 1", "--ngram"),
+        ('{"text": "big cat"}\n', "--model crf-bc --ngram 1", "--ngram"),
     ],
 )
 def test_a_corpus_that_cannot_be_trained_on(noc, refused, small_corpus, tmp_path, text, options, cause):

@@ -11,7 +11,6 @@ from typing import Any
 import click
 
 from mrjobs.launch import available_cores
-from noc_core.analysis.infer_phase import tag_in_job
 from noc_core.analysis.tag_formats import format_rows
 from noc_core.analysis.tagging import Row, Tagger, TagOptions
 from noc_core.cli.options import field_option, gather, quiet_option, read_options
@@ -22,6 +21,7 @@ from noc_core.corpus.readers import ReadOptions
 from noc_core.storage import files
 from noc_core.storage.model_file import model_path, read_model
 from noc_core.storage.outputs import check_output, publish_stream
+from noc_core.training.infer_phase import tag_in_job
 
 
 @click.command()
