@@ -10,11 +10,13 @@ import numpy as np
 from noc_core.arrays import Array
 from noc_core.corpus.documents import Document
 from noc_core.corpus.encoded import EncodedDocuments
+from noc_core.storage.schema import stored_as
 
 MOST_HELD_OUT = 0.05
 FEWEST_DOCUMENTS = 100  # a smaller corpus has none to spare
 
 
+@stored_as("lottery")
 @dataclass(frozen=True)
 class Lottery:
     """The documents with the lowest lots. A lot is a hash of the text, from 0 to 1."""

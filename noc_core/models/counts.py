@@ -10,6 +10,7 @@ from cython_ext.restaurant import Processes
 from cython_ext.seating import seat_topics
 from noc_core.arrays import Array, sum_by
 from noc_core.models.ngrams import Ngrams
+from noc_core.storage.schema import stored_as
 
 GIBBS_PASSES = 1
 
@@ -66,6 +67,7 @@ class Counts:
         return self.ngrams.prefixes()[rows], self.ngrams.words()[rows], self.occurrences[rows]
 
 
+@stored_as("seating")
 @dataclass(frozen=True)
 class Seating:
     counts: Counts

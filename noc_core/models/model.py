@@ -6,8 +6,10 @@ from noc_core.arrays import Array, Tally, sum_by
 from noc_core.models.counts import Seating
 from noc_core.models.parameters import Parameters
 from noc_core.models.settings import Settings
+from noc_core.storage.schema import stored_as
 
 
+@stored_as("model")
 @dataclass(frozen=True)
 class Model:
     settings: Settings

@@ -12,8 +12,10 @@ from noc_core.arrays import Array
 from noc_core.models.counts import Counts, Seating
 from noc_core.models.parameters import Parameters
 from noc_core.models.shard import Shard
+from noc_core.storage.schema import stored_as
 
 
+@stored_as("assignments")
 @dataclass(frozen=True)
 class Assignments:
     topics: Array  # [token], int32

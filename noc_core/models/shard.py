@@ -7,8 +7,10 @@ import numpy as np
 from noc_core.arrays import Array
 from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.models.ngrams import Ngrams
+from noc_core.storage.schema import stored_as
 
 
+@stored_as("shard")
 @dataclass(frozen=True)
 class Shard:
     documents: EncodedDocuments

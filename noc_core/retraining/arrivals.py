@@ -5,8 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from noc_core.arrays import Array, find_sorted
+from noc_core.storage.schema import stored_as
 
 
+@stored_as("arrivals")
 @dataclass(frozen=True)
 class Arrivals:
     """Of the documents in a version's lottery, so its size is bounded."""

@@ -9,10 +9,12 @@ from noc_core.arrays import Array, Tally
 from noc_core.models.counts import Seating
 from noc_core.models.model import Model
 from noc_core.models.tree import Tree
+from noc_core.storage.schema import stored_as
 
 WITHERED_SHARE = 0.8  # of the most tokens that the topic ever had
 
 
+@stored_as("peaks")
 @dataclass(frozen=True)
 class Peaks:
     ids: Array

@@ -14,6 +14,7 @@ from noc_core.models.settings import Settings
 from noc_core.storage import files
 from noc_core.storage.blocks import pack, unpack
 from noc_core.storage.model_file import MODEL_FILE
+from noc_core.storage.schema import stored_as
 from noc_core.storage.versions import INDEX_FILE
 from noc_core.training.phases import JobResult, Launcher, Phase, Store
 
@@ -23,6 +24,7 @@ WORK_FOLDER = "noc-work"
 CORPUS_FOLDER = "corpus"
 
 
+@stored_as("corpus")
 @dataclass(frozen=True)
 class Corpus:
     fingerprint: str
@@ -55,6 +57,7 @@ class ChainState:
     seatings: list[str]
 
 
+@stored_as("checkpoint")
 @dataclass(frozen=True)
 class Checkpoint:
     settings: Settings

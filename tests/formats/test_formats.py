@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from planted import planted_documents, source_of, write_documents
 
 VERSION_1 = Path(__file__).parent / "1"
 
@@ -18,10 +19,49 @@ def test_a_model_opens_whole(noc, model):
     assert scores["perplexity"] == pytest.approx(expected["perplexity"], rel=0.02)  # the mixes are sampled
 
 
-def test_a_run_goes_on(noc, tmp_path):
-    run = shutil.copytree(VERSION_1 / "run", tmp_path / "run")
+@pytest.mark.parametrize(("folder", "sweeps"), [("run", 30), ("prepared-run", 20)])
+def test_a_run_goes_on(noc, tmp_path, folder, sweeps):
+    run = shutil.copytree(VERSION_1 / folder, tmp_path / "run")
     before = (run / "metrics.jsonl").read_text()
-    noc("train", VERSION_1 / "corpus.txt", "-o", run, "--model", "noc-buddy", "--shards", 2, "--sweeps", 30)
-    after = (run / "metrics.jsonl").read_text()
-    assert after.startswith(before) and '"sweeps": 30' in after and '"sweeps": 30' not in before
+    noc(
+        "train",
+        VERSION_1 / "corpus.txt",
+        "-o",
+        run,
+        "--model",
+        "noc-buddy",
+        "--shards",
+        2,
+        "--sweeps",
+        sweeps,
+    )
+    after, end = (run / "metrics.jsonl").read_text(), f'"sweeps": {sweeps}'
+    assert after.startswith(before) and end in after and end not in before
     assert sum(topic["tokens"] for topic in noc("topics", run, "--json")["topics"]) == 24 * 9
+
+
+def test_a_store_goes_on(noc, tmp_path):
+    def meanings():
+        return {topic["id"]: source_of(topic) for topic in noc("topics", store, "--json")["topics"]}
+
+    store = shutil.copytree(VERSION_1 / "store", tmp_path / "store")
+    before = meanings()
+    assert set(before.values()) >= {"b0", "b1", "b2"}
+    corpus = write_documents(tmp_path / "corpus.jsonl", planted_documents(3, 0, 220, length=20))
+    options = "--model", "noc", "--depth", 2, "--ngram", 2, "--min-count", 8, "--sweeps", 50, "--workers", 1
+    noc("retrain", store, corpus, *options)
+    newest = noc("versions", store, "--json")["versions"][-1]
+    assert newest["start"] == "warm" and before.items() <= meanings().items()
+    # The same documents are recognised and held out only while lots are drawn as they were.
+    assert newest["documents"] == 208
+
+
+def test_an_unfinished_retrain_goes_on(noc, tmp_path):
+    store = shutil.copytree(VERSION_1 / "unfinished-store", tmp_path / "store")
+    before = (store / "candidate/metrics.jsonl").read_text()
+    noc("retrain", store, VERSION_1 / "grown.txt", "--sweeps", 20, "--sweeps-per-job", 2, "--workers", 1)
+    after = (store / "versions/000002/metrics.jsonl").read_text()
+    assert '"warm_start"' in before and after.startswith(before) and '"sweep"' in after.removeprefix(before)
+    newest = noc("versions", store, "--json")["versions"][-1]
+    assert newest["start"] == "warm" and newest["changes"]["kept"] >= 3
+    assert sum(topic["tokens"] for topic in noc("topics", store, "--json")["topics"]) == 117 * 7

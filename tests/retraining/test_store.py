@@ -1,18 +1,10 @@
 import json
 import shutil
-from pathlib import Path
 
 import pytest
-from planted import planted_documents, write_documents
 
 from noc_core.storage import files
 from noc_core.storage.model_file import read_model
-
-FORMAT_1 = Path(__file__).with_name("store-format-1")
-
-
-def format_1_documents(count):
-    return planted_documents(3, 0, count, length=20)
 
 
 def test_an_unchanged_corpus_is_left_alone(store):
@@ -90,26 +82,3 @@ def test_a_damaged_index_loses_no_version(noc, store, damage, cause):
     assert cause in store.retrain(exit_code=2).stderr
     assert cause in noc("topics", store.path, exit_code=2).stderr
     assert noc("topics", store.path / "versions/000001", "--json")["topics"]
-
-
-def test_a_store_of_format_1_goes_on(new_store):
-    shutil.copytree(FORMAT_1, new_store.path)
-    before = new_store.meanings()
-    assert set(before.values()) >= {"b0", "b1", "b2"}
-    new_store.retrain(format_1_documents(220), "--model", "noc", "--depth", 2, "--ngram", 2, "--min-count", 8)
-    assert new_store.newest()["start"] == "warm" and before.items() <= new_store.meanings().items()
-    # The same documents are recognised and held out only while lots are drawn as they were.
-    assert new_store.newest()["documents"] == 208
-
-
-if __name__ == "__main__":  # PYTHONPATH=tests python tests/retraining/test_store.py
-    import tempfile
-
-    from noc_core.cli.main import noc
-
-    shutil.rmtree(FORMAT_1, ignore_errors=True)
-    with tempfile.TemporaryDirectory() as scratch:
-        corpus = write_documents(Path(scratch, "corpus.jsonl"), format_1_documents(200))
-        options = ["--model=noc", "--depth=2", "--ngram=2", "--min-count=8"]
-        noc(["retrain", str(FORMAT_1), str(corpus), *options], standalone_mode=False)
-    (FORMAT_1 / ".lock").unlink()

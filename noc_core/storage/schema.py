@@ -1,0 +1,146 @@
+"""What each block that outlives a job holds, and how an older one is brought up to date (docs/formats.md)."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from noc_core.arrays import Array
+
+# Stored name -> type, or the layout of a nested part. A key (stored name, attribute) lets the two differ.
+Layout = dict[Any, Any]
+# A block as it was stored: nested dictionaries of plain values and arrays.
+Fields = dict[str, Any]
+
+Stored = TypeVar("Stored", bound=type)
+
+
+@dataclass(frozen=True)
+class Schema:
+    layout: Layout  # of the newest version
+    migrations: tuple[Callable[[Fields], None], ...] = ()  # in place; the first takes version 1 to 2
+
+    @property
+    def version(self) -> int:
+        return len(self.migrations) + 1
+
+
+# Parts. A change to one needs a migration of every kind that holds it.
+_TALLY: Layout = {"keys": Array, "values": Array}
+_NGRAMS: Layout = {"keys": Array, "starts": Array}
+_DOCUMENTS: Layout = {"words": Array, "run_starts": Array, "document_starts": Array}
+_SEATING: Layout = {
+    "counts": {"ngrams": _NGRAMS, "occurrences": Array, "endings": Array | None},
+    "customers": Array,
+    "tables": Array,
+}
+_SETTINGS: Layout = {
+    "model": str,
+    "sweeps": int,
+    "sweeps_per_job": int,
+    "merge_every": int,
+    "shards": int | None,
+    "seed": int,
+    "depth": int,
+    "ngram": int,
+    "max_topics": int,
+    "topics": int | None,
+    "min_count": int | None,
+}
+_PARAMETERS: Layout = {
+    "tree": {"parents": Array},
+    "weights": Array,
+    "base": Array,
+    "switches": Array | None,
+    "hyper": {
+        "discounts": Array,
+        "concentrations": Array,
+        "tree_concentration": float,
+        "choice_concentrations": Array,
+        "stop_priors": Array,
+        "switch_prior": Array,
+    },
+    "switch_by_topic": bool,
+    "shared_bigrams": bool,
+}
+_CHAIN: Layout = {
+    "step": int,
+    "sweeps": int,
+    "merged_at": int,
+    "parameters": _PARAMETERS,
+    "documents": {
+        "tables": _TALLY,
+        "stops": _TALLY,
+        "passes": _TALLY,
+        "overlaps": _TALLY,
+        "switches": _TALLY,
+    },
+    "words": {
+        "tokens": _TALLY,
+        "word_tables": _TALLY,
+        "topic_tables": _TALLY,
+        "restaurant_customers": _TALLY,
+        "restaurant_tables": _TALLY,
+        "discount_factors": _TALLY,
+        "switch_uses": _TALLY,
+        "buddies": _TALLY,
+    },
+    "assignments": list[str],
+    "seatings": list[str],
+}
+
+SCHEMAS = {
+    "model": Schema(
+        {
+            "settings": _SETTINGS,
+            "vocabulary": list[str],
+            "stop_words": list[str],
+            "parameters": _PARAMETERS,
+            "seating": _SEATING,
+            "ids": Array,
+            "documents": int,
+            "cooccurrence": _TALLY,
+        },
+    ),
+    "checkpoint": Schema(
+        {
+            "settings": _SETTINGS,
+            "corpus": str,
+            "metrics": list[dict[str, Any]],
+            "chain": _CHAIN,
+            "published": bool,
+        },
+    ),
+    "corpus": Schema(
+        {
+            "fingerprint": str,
+            "options": {"text_field": str, "id_field": str, "encoding": str, "file_per_document": bool},
+            "stop_words": list[str],
+            "vocabulary": list[str],
+            "word_counts": list[int],
+            "documents": int,
+            "shards": list[str],
+            "sample": str,
+            "lottery": str | None,
+            "held_out_share": float,
+        },
+    ),
+    "shard": Schema({"documents": _DOCUMENTS, "ngrams": _NGRAMS, "grams": Array}),
+    "encodeddocuments": Schema(_DOCUMENTS),
+    "lottery": Schema({"documents": _DOCUMENTS, "lots": Array}),
+    "assignments": Schema({"topics": Array, "links": Array}),
+    "seating": Schema(_SEATING),
+    "arrivals": Schema({"lots": Array, "versions": Array}),
+    "peaks": Schema({"ids": Array, "tokens": Array}),
+}
+
+STORED_KINDS: dict[type, str] = {}
+
+
+def stored_as(kind: str) -> Callable[[Stored], Stored]:
+    """Marks the dataclass that blocks of this kind are read into."""
+
+    def mark(cls: Stored) -> Stored:
+        STORED_KINDS[cls] = kind
+        return cls
+
+    return mark
