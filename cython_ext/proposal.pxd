@@ -80,13 +80,13 @@ cdef inline double weigh_link(const State* state, const Block* block, const Prop
     cdef double own = removed[0], chance
     cdef Switch switch
     if is_switched(state):
-        switch = switch_after(&state.switches, words, first - 1, previous)
+        switch = switch_after(&state.kind, &state.switches, words, first - 1, previous)
         chance = state.mix.total * (switch.went_on - own) / (switch.ended - (state.learning - own))
     elif block.precedes and state.topics[first + block.length] == previous:
         return 0
     else:
         chance = weight(&state.mix, previous) * share_without(&state.mix, previous, linked * block.length)
-    if state.switches.buddies != NULL:
+    if state.kind.shared_bigrams:
         removed[0] = 0
         return chance * predict_buddy(&state.switches, words, first, own)
     if block.length > 1:
@@ -107,7 +107,7 @@ cdef inline void weigh(State* state, const Block* block, Proposal* proposal) noe
     cdef const Words* words = &state.words
     cdef Py_ssize_t first = block.first
     cdef int topic = state.topics[first], spare = state.mix.topics
-    cdef bint linked = state.links[first], paired = block.length > 1 and state.switches.buddies == NULL
+    cdef bint linked = state.links[first], paired = block.length > 1 and not state.kind.shared_bigrams
     cdef double removed = state.learning, mass = 0
     cdef float* factors = state.mix.factors
     proposal.word.menu = menu_at(words, first, 0)

@@ -4,6 +4,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t
 from cython_ext.dishes cimport (
     Chain, Words, find_chain, gram_at, move_customer, predict, tables_to_close, tables_to_open
 )
+from cython_ext.kind cimport Kind
 from cython_ext.mix cimport Mix, refresh_all, refresh_path, weight
 from cython_ext.rng cimport Random
 from cython_ext.switches cimport (
@@ -15,6 +16,7 @@ cdef enum:
 
 
 cdef struct State:
+    Kind kind
     Words words
     Mix mix
     Switches switches
@@ -37,7 +39,7 @@ cdef struct Block:
 
 
 cdef inline bint is_switched(const State* state) noexcept nogil:
-    return state.switches.by_word != NULL
+    return state.kind.switched
 
 
 cdef inline bint draws_topic(const State* state, Py_ssize_t token) noexcept nogil:
@@ -74,10 +76,12 @@ cdef inline double move_switch(State* state, Py_ssize_t token, int change) noexc
     cdef int topic = state.topics[token - 1]
     cdef bint link = state.links[token]
     if state.learning and change < 0:
-        count_switch(&state.switches, &state.words, token - 1, topic, link, -1)
-    cdef double probability = switch_probability(switch_after(&state.switches, &state.words, token - 1, topic), link)
+        count_switch(&state.kind, &state.switches, &state.words, token - 1, topic, link, -1)
+    cdef double probability = switch_probability(
+        switch_after(&state.kind, &state.switches, &state.words, token - 1, topic), link
+    )
     if state.learning and change > 0:
-        count_switch(&state.switches, &state.words, token - 1, topic, link, 1)
+        count_switch(&state.kind, &state.switches, &state.words, token - 1, topic, link, 1)
     return probability
 
 
@@ -86,7 +90,7 @@ cdef inline double remove_token(State* state, Py_ssize_t token, int* tables, bin
     cdef Chain chain
     cdef int topic = state.topics[token]
     cdef double probability
-    if state.switches.buddies != NULL and state.links[token]:
+    if state.kind.shared_bigrams and state.links[token]:
         count_buddy(&state.switches, &state.words, token, -state.learning)
         return predict_buddy(&state.switches, &state.words, token, 0)
     find_chain(&state.words, &chain, token, context_length(state, token), topic, state.seats)
@@ -104,7 +108,7 @@ cdef inline double add_token(State* state, Py_ssize_t token, int* tables, bint d
     cdef Chain chain
     cdef int topic = state.topics[token]
     cdef double probability
-    if state.switches.buddies != NULL and state.links[token]:
+    if state.kind.shared_bigrams and state.links[token]:
         probability = predict_buddy(&state.switches, &state.words, token, 0)
         count_buddy(&state.switches, &state.words, token, state.learning)
         return probability
@@ -125,7 +129,7 @@ cdef inline double remove_block(State* state, const Block* block, int* tables, b
     """Returns the block's probability given the rest."""
     cdef double probability = 1
     cdef int place
-    if state.switches.by_topic != NULL and block.precedes:
+    if state.kind.switch_by_topic and block.precedes:
         probability = move_switch(state, block.first + block.length, -1)
     for place in range(block.length - 1, -1, -1):
         probability *= remove_token(state, block.first + place, tables + place, draw_tables)
@@ -141,6 +145,6 @@ cdef inline double add_block(State* state, const Block* block, int* tables, bint
         if is_switched(state) and (place or block.follows):
             probability *= move_switch(state, block.first + place, 1)
         probability *= add_token(state, block.first + place, tables + place, draw_tables)
-    if state.switches.by_topic != NULL and block.precedes:
+    if state.kind.switch_by_topic and block.precedes:
         probability *= move_switch(state, block.first + block.length, 1)
     return probability

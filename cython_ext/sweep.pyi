@@ -1,4 +1,4 @@
-from typing import final
+from typing import Protocol, final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,19 +8,27 @@ from cython_ext.mix import TopicMix
 
 LONGEST_RUN: int
 
+class _Kind(Protocol):  # see kind.pxd
+    @property
+    def switched(self) -> bool: ...
+    @property
+    def switch_by_topic(self) -> bool: ...
+    @property
+    def shared_bigrams(self) -> bool: ...
+
 @final
 class Sampler:
-    """Changes its arguments in place. See switches.pxd for the last four."""
+    """Changes its arguments in place. See switches.pxd for the last three."""
 
     def __init__(
         self,
+        kind: _Kind,
         dishes: Dishes,
         mix: TopicMix,
         document_starts: NDArray[np.int64],  # [document + 1], in tokens
         topics: NDArray[np.int32],  # [token]
         links: NDArray[np.uint8],  # [token]
         switches: NDArray[np.float64] | None = None,  # [unigram, (ended, went on)]
-        by_topic: bool = False,
         buddies: NDArray[np.float64] | None = None,  # [n-gram]
         buddy_prior: float = 0,
     ) -> None: ...

@@ -5,6 +5,7 @@ from libc.stdint cimport int32_t, uint8_t, uint64_t
 import numpy as np
 
 from cython_ext.dishes cimport Dishes, Entry, Words, prefetch
+from cython_ext.kind cimport Kind
 from cython_ext.mix cimport TopicMix
 from cython_ext.state cimport MAX_RUN, is_switched, open_document
 from cython_ext.switches cimport Switch
@@ -45,8 +46,8 @@ cdef inline void look_ahead(const State* state, Py_ssize_t token) noexcept nogil
 @cython.final
 cdef class Sampler:
     def __init__(
-        self, Dishes dishes, TopicMix mix, document_starts, topics, links,
-        switches=None, bint by_topic=False, buddies=None, double buddy_prior=0,
+        self, kind, Dishes dishes, TopicMix mix, document_starts, topics, links,
+        switches=None, buddies=None, double buddy_prior=0,
     ):
         cdef State* state = &self.state
         if not (dishes.topics == mix.mix.topics and dishes.tokens == len(topics) == len(links)):
@@ -61,6 +62,7 @@ cdef class Sampler:
         self.dishes, self.mix, self.document_starts = dishes, mix, document_starts
         cdef int32_t[::1] seats = np.zeros(dishes.tokens, np.int32)
         self.buffers = [topics, links, seats, switches, buddies]
+        state.kind = Kind(switched=kind.switched, switch_by_topic=kind.switch_by_topic, shared_bigrams=kind.shared_bigrams)
         state.words, state.mix, state.tokens = dishes.words, mix.mix, dishes.tokens
         state.mix.totals = dishes.words.totals
 
@@ -69,16 +71,16 @@ cdef class Sampler:
         cdef double[:, ::1] switches_view = switches
         cdef double[::1] buddies_view = buddies
         state.topics, state.links, state.seats = &topics_view[0], &links_view[0], &seats[0]
-        if switches is not None:
-            if switches.shape != (dishes.unigrams, 2) or dishes.words.order < 2:
+        if state.kind.switched:
+            if switches is None or switches.shape != (dishes.unigrams, 2) or dishes.words.order < 2:
                 raise ValueError("expected bigrams, and a switch for each word")
             state.switches.by_word = <Switch*> &switches_view[0, 0]
-            if by_topic:
-                state.switches.by_topic = dishes.words.menus + dishes.menu_count - dishes.unigrams
-            if buddies is not None:
-                if len(buddies) != dishes.menu_count - dishes.unigrams:
-                    raise ValueError("expected a count of buddies for each n-gram")
-                state.switches.buddies, state.switches.buddy_prior = &buddies_view[0], buddy_prior
+        if state.kind.switch_by_topic:
+            state.switches.by_topic = dishes.words.menus + dishes.menu_count - dishes.unigrams
+        if state.kind.shared_bigrams:
+            if buddies is None or len(buddies) != dishes.menu_count - dishes.unigrams:
+                raise ValueError("expected a count of buddies for each n-gram")
+            state.switches.buddies, state.switches.buddy_prior = &buddies_view[0], buddy_prior
 
     def sweep(self, uint64_t seed):
         cdef State* state = &self.state

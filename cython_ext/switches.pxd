@@ -2,6 +2,7 @@
 from libc.stdint cimport int32_t
 
 from cython_ext.dishes cimport ABSENT, Dish, Menu, Words, add_dish, drop_dish, find_dish, gram_at
+from cython_ext.kind cimport Kind
 
 
 cdef struct Switch:
@@ -11,20 +12,21 @@ cdef struct Switch:
 
 
 cdef struct Switches:
-    Switch* by_word  # [unigram]; NULL when sharing a topic is what makes a phrase
-    # [unigram], or NULL. A switch for each topic too: a dish's customers are its uses, its tables those
-    # that went on, and `by_word` holds only the prior.
+    Switch* by_word  # [unigram], if the kind is `switched`
+    # [unigram], with `switch_by_topic`. A dish's customers are the switch's uses, its tables those that
+    # went on, and `by_word` holds only the prior.
     Menu* by_topic
-    # [unigram or bigram], or NULL. Buddies draw from one bigram distribution: the buddies after each word,
-    # and those of each bigram.
+    # [unigram or bigram], with `shared_bigrams`: the buddies after each word, and those of each bigram.
     double* buddies
     double buddy_prior  # for one bigram
 
 
-cdef inline Switch switch_after(const Switches* switches, const Words* words, Py_ssize_t token, int topic) noexcept nogil:
+cdef inline Switch switch_after(
+    const Kind* kind, const Switches* switches, const Words* words, Py_ssize_t token, int topic
+) noexcept nogil:
     cdef Switch switch = switches.by_word[gram_at(words, token, 0)]
     cdef const Dish* uses
-    if switches.by_topic != NULL:
+    if kind.switch_by_topic:
         uses = words.dishes + find_dish(words, switches.by_topic + gram_at(words, token, 0), topic)
         switch.ended += uses.customers - uses.tables
         switch.went_on += uses.tables
@@ -36,11 +38,11 @@ cdef inline double switch_probability(Switch switch, bint link) noexcept nogil:
 
 
 cdef inline void count_switch(
-    Switches* switches, Words* words, Py_ssize_t token, int topic, bint link, int change
+    const Kind* kind, Switches* switches, Words* words, Py_ssize_t token, int topic, bint link, int change
 ) noexcept nogil:
     """Of the switch after the token."""
     cdef int32_t dish, word = gram_at(words, token, 0)
-    if switches.by_topic == NULL:
+    if not kind.switch_by_topic:
         switches.by_word[word].went_on += change * link
         switches.by_word[word].ended += change * (1 - link)
         return

@@ -36,7 +36,7 @@ cdef class _Step:
             self.inverse[topic] = words.totals[topic].inverse
         self.add_own_masses(token, 0)
         for length in range(1, min(place, self.top) + 1):
-            if self.state.switches.buddies != NULL:
+            if self.state.kind.shared_bigrams:
                 self.word[length, :] = predict_buddy(&self.state.switches, words, token, 0)
             else:
                 self.back_off(token, length)
@@ -73,7 +73,7 @@ cdef class _Step:
         cdef const Dish* uses
         cdef int dish, topic
         self.carry[:] = switch_probability(shared, True)
-        if self.state.switches.by_topic != NULL:
+        if self.state.kind.switch_by_topic:
             menu = self.state.switches.by_topic + gram_at(words, token, 0)
             for dish in range(menu.start, menu.start + menu.length):
                 uses = words.dishes + dish

@@ -7,9 +7,10 @@ from reference.joint import Story, posterior
 
 from noc_core.arrays import Tally, pair_keys
 from noc_core.corpus.encoded import EncodedDocuments
+from noc_core.models.kinds import MODEL_KINDS
 from noc_core.models.parameters import Hyperparameters, Parameters
 from noc_core.models.sampler import Assignments, build_sampler, count_ngrams, load_counts, seat_counts
-from noc_core.models.settings import MODEL_KINDS, Settings
+from noc_core.models.settings import Settings
 from noc_core.models.shard import Shard
 from noc_core.models.start import shared_topic_links
 from noc_core.models.tree import Tree
@@ -21,16 +22,17 @@ MISFIT_LIMIT = 5
 def make_story(parents, weights, model="noc", order=3, base=(0.5, 0.3, 0.2)):
     kind, order = MODEL_KINDS[model], Settings(model, ngram=order).ngram
     return Story(
+        model=model,
         parents=parents,
         weights=weights,
-        stop_priors=[(0.8 * (kind.prior == "tree"), 1.5), (1.2, 0.9), (0.7, 1.1), (1, 1)],
+        stop_priors=[(0.8 * (not kind.flat), 1.5), (1.2, 0.9), (0.7, 1.1), (1, 1)],
         choice_concentrations=[1.3, 0.7, 2.0, 1],
-        discounts=[discount * (kind.words == "pitman-yor") for discount in [0.3, 0.5, 0.6][:order]],
+        discounts=[discount * kind.discounted for discount in [0.3, 0.5, 0.6][:order]],
         concentrations=[1.5, 0.6, 0.4][:order],
         base=list(base),
         switch_prior=(0.9, 0.6) if kind.switched else None,
-        switch_by_topic=kind.phrases == "topic switch",
-        shared_bigrams=kind.words == "shared bigrams",
+        switch_by_topic=kind.switch_by_topic,
+        shared_bigrams=kind.shared_bigrams,
     )
 
 
@@ -66,13 +68,7 @@ def parameters_of(story, switches=None):
     )
     tree = Tree(np.array(story.parents))
     return Parameters(
-        tree,
-        np.array(story.weights, float),
-        np.array(story.base),
-        switches,
-        hyper,
-        story.switch_by_topic,
-        story.shared_bigrams,
+        story.model, tree, np.array(story.weights, float), np.array(story.base), switches, hyper
     )
 
 

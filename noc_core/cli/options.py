@@ -9,7 +9,8 @@ import tomli
 
 from noc_core.corpus.readers import ReadOptions
 from noc_core.errors import InputError
-from noc_core.models.settings import MODEL_KINDS, Settings, option_name
+from noc_core.models.kinds import MODEL_KINDS
+from noc_core.models.settings import Settings, option_name
 from noc_core.storage import files
 
 Command = TypeVar("Command", bound=Callable[..., Any])

@@ -34,7 +34,7 @@ class DocumentEvidence:
         ambiguity: Array | None,  # None leaves out what only MergeTopic needs
         random: np.random.Generator,
     ) -> "DocumentEvidence":
-        tree, switched = parameters.tree, parameters.switches is not None
+        tree, switched = parameters.tree, parameters.kind.switched
         entries, tables = count_draws(
             documents.token_starts(),
             assignments.topics,
@@ -82,9 +82,9 @@ class WordEvidence:
             restaurant_tables=Tally.of(pair_keys(lengths[used], totals[used, 1])),
             discount_factors=Tally(np.arange(ngrams.order), discount_factors),
             switch_uses=Tally.of(pair_keys(*seating.counts.switches().T))
-            if parameters.switch_by_topic
+            if parameters.kind.switch_by_topic
             else _NOTHING,
-            buddies=_bigrams(seating.counts) if parameters.shared_bigrams else _NOTHING,
+            buddies=_bigrams(seating.counts) if parameters.kind.shared_bigrams else _NOTHING,
         )
 
 

@@ -31,7 +31,7 @@ def plan_merges(
     small = tree.subtree_sums(sizes) < min(SMALLEST_TOPIC, SMALLEST_SHARE * sizes.sum())
     small[0] = small[sizes.argmax()] = False
     pairs, gains = merge_gains(parameters, documents, words)
-    homes = _closest_large(pairs, gains, small, sizes) if parameters.flat else tree.parents
+    homes = _closest_large(pairs, gains, small, sizes) if parameters.kind.flat else tree.parents
     for topic in np.flatnonzero(small):
         targets[topic] = targets[homes[topic]]
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from cython_ext.restaurant import Processes
 from noc_core.arrays import Array
+from noc_core.models.kinds import MODEL_KINDS, ModelKind
 from noc_core.models.settings import Settings
 from noc_core.models.tree import Tree
 
@@ -24,11 +25,11 @@ class Hyperparameters:
     def initial(cls, settings: Settings) -> "Hyperparameters":
         lengths = np.arange(settings.ngram).clip(max=2)
         return cls(
-            discounts=np.array([0.5, 0.75, 0.8])[lengths] * (settings.kind.words == "pitman-yor"),
+            discounts=np.array([0.5, 0.75, 0.8])[lengths] * settings.kind.discounted,
             concentrations=np.array([100.0, 5.0, 2.0])[lengths],
             tree_concentration=3.0,
             choice_concentrations=np.full(settings.depth, 2.0),
-            stop_priors=np.tile([2.0 * (settings.kind.prior == "tree"), 6.0], (settings.depth, 1)),
+            stop_priors=np.tile([0.0 if settings.kind.flat else 2.0, 6.0], (settings.depth, 1)),
             switch_prior=np.array([1.0, 1.0]),
         )
 
@@ -38,18 +39,16 @@ class Hyperparameters:
 
 @dataclass(frozen=True)
 class Parameters:
+    model: str  # the name of its kind
     tree: Tree
     weights: Array  # [topic]: pi, its share among its siblings
     base: Array  # [word]: G0
     switches: Array | None  # [word, (ended, went on)]: what phrases did after it, in a model with a switch
     hyper: Hyperparameters
-    switch_by_topic: bool = False  # each topic has its own switches, which are counted with its n-grams
-    shared_bigrams: bool = False  # a phrase's later words come from bigrams that all topics share
 
     @property
-    def flat(self) -> bool:
-        """Whether the root only holds the topics together, and takes no tokens."""
-        return bool(self.hyper.stop_priors[0, 0] == 0)
+    def kind(self) -> ModelKind:
+        return MODEL_KINDS[self.model]
 
 
 @lru_cache(1)  # every shard of a task wants the same tables

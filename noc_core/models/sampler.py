@@ -36,7 +36,7 @@ def load_counts(
     """The seatings' topics are renumbered by `new_numbers`."""
     menus, topics, dishes = [], [], []
     totals = np.zeros((len(parameters.tree), 2))
-    buddies = np.zeros(len(shard.ngrams)) if parameters.shared_bigrams else None
+    buddies = np.zeros(len(shard.ngrams)) if parameters.kind.shared_bigrams else None
     for seating in seatings:
         counts = seating.counts
         grams, topic_of = shard.ngrams.locate(counts.ngrams), new_numbers[counts.ngrams.topics()]
@@ -45,7 +45,7 @@ def load_counts(
         topics.append(topic_of[served])
         dishes.append(seating.dishes.take(served, axis=0))
         totals[new_numbers[new_numbers >= 0]] += seating.topic_totals(len(new_numbers))[new_numbers >= 0]
-        if parameters.switch_by_topic:
+        if parameters.kind.switch_by_topic:
             ended, went_on = counts.switches().T
             used = np.flatnonzero((grams[: len(ended)] >= 0) & (ended + went_on > 0))
             menus.append(grams[used] + len(shard.ngrams))
@@ -71,7 +71,7 @@ def build_sampler(
     shard: Shard, parameters: Parameters, counts: ShardCounts, assignments: Assignments
 ) -> Sampler:
     """The sampler changes `counts` and `assignments` in place."""
-    hyper, levels = parameters.hyper, parameters.tree.levels()
+    kind, hyper, levels = parameters.kind, parameters.hyper, parameters.tree.levels()
     stop_priors, pass_priors = hyper.stop_priors[levels].T
     mix = TopicMix(
         parameters.tree.parents,
@@ -80,26 +80,27 @@ def build_sampler(
         pass_priors,
         hyper.choice_concentrations[levels],
     )
-    switches = parameters.switches
-    if switches is not None:
-        switches = switches[_words_of(shard)] * (not parameters.switch_by_topic) + hyper.switch_prior
+    switches = None
+    if kind.switched:
+        assert parameters.switches is not None
+        switches = parameters.switches[_words_of(shard)] * (not kind.switch_by_topic) + hyper.switch_prior
     return Sampler(
+        kind,
         counts.dishes,
         mix,
         shard.documents.token_starts(),
         assignments.topics,
         assignments.links,
         switches,
-        parameters.switch_by_topic,
         counts.buddies,
-        hyper.concentrations[1] / len(parameters.base) if parameters.shared_bigrams else 0,
+        hyper.concentrations[1] / len(parameters.base) if kind.shared_bigrams else 0,
     )
 
 
 def count_ngrams(shard: Shard, parameters: Parameters, assignments: Assignments) -> Counts:
     documents, links = shard.documents, assignments.links
     ended = None
-    if parameters.switch_by_topic:
+    if parameters.kind.switch_by_topic:
         later = documents.later_tokens()
         ended = later[links[later] == 0] - 1
     return Counts.of(assignments.topics, documents.words, links, shard.ngrams.order, ended)
@@ -107,7 +108,7 @@ def count_ngrams(shard: Shard, parameters: Parameters, assignments: Assignments)
 
 def seat_counts(counts: Counts, parameters: Parameters, seeds: Array) -> tuple[Seating, Array]:
     return Seating.draw(
-        counts, parameters.hyper.processes(), parameters.base, seeds, parameters.shared_bigrams
+        counts, parameters.hyper.processes(), parameters.base, seeds, parameters.kind.shared_bigrams
     )
 
 

@@ -1,34 +1,10 @@
 """The choices that decide which model a corpus gives."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 from cython_ext.restaurant import LONGEST_NGRAM
 from noc_core.errors import InputError
-
-
-@dataclass(frozen=True)
-class ModelKind:
-    """A topic prior, a phrase rule and a word model (docs/models.md)."""
-
-    prior: Literal["tree", "hdp", "fixed"]
-    phrases: Literal["none", "same topic", "word switch", "topic switch"]
-    words: Literal["pitman-yor", "dirichlet", "shared bigrams"]
-
-    @property
-    def switched(self) -> bool:
-        return self.phrases.endswith("switch")
-
-
-MODEL_KINDS = {
-    "noc": ModelKind("tree", "same topic", "pitman-yor"),
-    "noc-dp": ModelKind("tree", "same topic", "dirichlet"),
-    "noc-buddy": ModelKind("tree", "word switch", "pitman-yor"),
-    "crf-bc": ModelKind("hdp", "topic switch", "shared bigrams"),
-    "pdlda": ModelKind("fixed", "topic switch", "pitman-yor"),
-    "hdp": ModelKind("hdp", "none", "dirichlet"),
-    "lda": ModelKind("fixed", "none", "dirichlet"),
-}
+from noc_core.models.kinds import MODEL_KINDS, ModelKind, PhraseRule
 
 _LIMITS = {
     "sweeps": (1, 10**6),
@@ -76,9 +52,9 @@ class Settings:
                 f"--topics {self.topics} is over --max-topics {self.max_topics}. Raise that too."
             )
         # What the model leaves no choice about is stored as it takes effect.
-        if self.kind.prior != "tree":
+        if self.kind.flat:
             object.__setattr__(self, "depth", 2)
-        if self.kind.phrases == "none":
+        if self.kind.phrases is PhraseRule.NONE:
             object.__setattr__(self, "ngram", 1)
 
     @property

@@ -29,7 +29,7 @@ def draw_hyperparameters(
             zip(hyper.discounts, hyper.concentrations, strict=True)
         )
     ]
-    if parameters.shared_bigrams:
+    if parameters.kind.shared_bigrams:
         processes[1] = (
             0,
             _draw_buddy_prior(hyper.concentrations[1], words.buddies, len(parameters.base), random),
@@ -66,12 +66,12 @@ def next_parameters(
 ) -> tuple[Parameters, Array]:
     """For the next sweep, with each topic's new number. Empty topics go, and new children come."""
     tables = documents.tables.at(np.arange(len(parameters.tree)))
-    fixed = settings.kind.prior == "fixed"
+    fixed = parameters.kind.fixed_size
     used = (tables > 0) | fixed
     used[0] = True
     parents_of_new = np.flatnonzero(used & (parameters.tree.levels() < settings.depth - 1))
     parents_of_new = parents_of_new[
-        : 0 if fixed else max(0, settings.max_topics + parameters.flat - used.sum())
+        : 0 if fixed else max(0, settings.max_topics + parameters.kind.flat - used.sum())
     ]
     tree, new_numbers = Tree.arrange(
         np.append(parameters.tree.parents, parents_of_new),
@@ -90,11 +90,11 @@ def next_parameters(
 
 
 def mean_parameters(
-    parameters: Parameters, documents: DocumentEvidence, words: WordEvidence, sizes: Array, settings: Settings
+    parameters: Parameters, documents: DocumentEvidence, words: WordEvidence, sizes: Array
 ) -> tuple[Parameters, Array]:
     """For the finished model, with each topic's new number: posterior means, and larger siblings first."""
     tables = documents.tables.at(np.arange(len(parameters.tree)))
-    tables = tables + FIXED_TOPIC_PRIOR * (settings.kind.prior == "fixed")
+    tables = tables + FIXED_TOPIC_PRIOR * parameters.kind.fixed_size
     tree, new_numbers = Tree.arrange(
         parameters.tree.parents, tables > 0, -parameters.tree.subtree_sums(sizes)
     )
@@ -109,7 +109,7 @@ def mean_parameters(
 
 
 def switch_counts(parameters: Parameters, documents: DocumentEvidence) -> Array | None:
-    if parameters.switches is None:
+    if not parameters.kind.switched:
         return None
     keys = pair_keys(np.arange(len(parameters.base))[:, None], [0, 1])
     return documents.switches.at(keys.ravel()).reshape(keys.shape)
@@ -205,7 +205,7 @@ def _draw_switch_prior(
     prior, switches = parameters.hyper.switch_prior, switch_counts(parameters, documents)
     if switches is None:
         return prior
-    histogram = words.switch_uses if parameters.switch_by_topic else Tally.of(pair_keys(*switches.T))
+    histogram = words.switch_uses if parameters.kind.switch_by_topic else Tally.of(pair_keys(*switches.T))
     ended, went_on = split_keys(histogram.keys)
 
     def log_likelihood(end: float, go_on: float) -> float:

@@ -53,7 +53,7 @@ def add_new_topics(
 ) -> Model:
     """`trained_on` marks the documents in the model's counts."""
     wanted = min(len(documents) // CLUSTER_DOCUMENTS, MOST_CLUSTERS)
-    if wanted < 2 or model.settings.kind.prior == "fixed":
+    if wanted < 2 or model.settings.kind.fixed_size:
         return model
     shard = Shard.of(documents, model.settings.ngram)
     documents, words = shard.documents, len(model.vocabulary)
@@ -93,7 +93,7 @@ def add_new_topics(
     if len(parents) == len(model.parameters.tree):
         return model
     links = shared_topic_links(documents, topics)
-    if model.parameters.switches is not None:
+    if model.parameters.kind.switched:
         links &= drawn.links
     counts = count_ngrams(shard, model.parameters, Assignments(topics, links))
     return _graft(model, parents, counts.select(counts.ngrams.topics() > 0), random)

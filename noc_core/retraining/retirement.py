@@ -31,7 +31,7 @@ def drop_withered(model: Model, peaks: Peaks) -> Model:
     parameters, seating = model.parameters, model.seating
     withered = (model.topic_sizes() < WITHERED_SHARE * peaks.tokens) & (parameters.tree.child_counts() == 0)
     withered &= np.array([npmi or 0 for npmi in topic_coherence(model)]) < 0
-    if model.settings.kind.prior == "fixed" or withered[1:].all() or not withered[1:].any():
+    if model.settings.kind.fixed_size or withered[1:].all() or not withered[1:].any():
         return model
     tree, new_numbers = Tree.arrange(parameters.tree.parents, ~withered)
     rows = ~withered[seating.counts.ngrams.topics()]

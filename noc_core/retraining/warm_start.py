@@ -38,7 +38,7 @@ def obstacle(model: Model, settings: Settings) -> str | None:
     for name in SHAPING_SETTINGS:
         if getattr(settings, name) != getattr(model.settings, name):
             return f"{option_name(name)} has changed"
-    if settings.max_topics < len(model.parameters.tree) - model.parameters.flat:
+    if settings.max_topics < len(model.parameters.tree) - model.parameters.kind.flat:
         return "the tree is larger than --max-topics"
     return None
 

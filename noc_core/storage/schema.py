@@ -47,6 +47,7 @@ _SETTINGS: Layout = {
     "min_count": int | None,
 }
 _PARAMETERS: Layout = {
+    "model": str,
     "tree": {"parents": Array},
     "weights": Array,
     "base": Array,
@@ -59,8 +60,6 @@ _PARAMETERS: Layout = {
         "stop_priors": Array,
         "switch_prior": Array,
     },
-    "switch_by_topic": bool,
-    "shared_bigrams": bool,
 }
 _CHAIN: Layout = {
     "step": int,
@@ -88,6 +87,21 @@ _CHAIN: Layout = {
     "seatings": list[str],
 }
 
+
+def _name_model(parameters: Fields, settings: Fields) -> None:
+    parameters["model"] = settings["model"]
+    del parameters["switch_by_topic"], parameters["shared_bigrams"]
+
+
+def _model_to_2(model: Fields) -> None:
+    _name_model(model["parameters"], model["settings"])
+
+
+def _checkpoint_to_2(checkpoint: Fields) -> None:
+    if chain := checkpoint["chain"]:
+        _name_model(chain["parameters"], checkpoint["settings"])
+
+
 SCHEMAS = {
     "model": Schema(
         {
@@ -100,6 +114,7 @@ SCHEMAS = {
             "documents": int,
             "cooccurrence": _TALLY,
         },
+        (_model_to_2,),
     ),
     "checkpoint": Schema(
         {
@@ -109,6 +124,7 @@ SCHEMAS = {
             "chain": _CHAIN,
             "published": bool,
         },
+        (_checkpoint_to_2,),
     ),
     "corpus": Schema(
         {

@@ -35,19 +35,18 @@ class Chain:
         sample = self._run.store.get(EncodedDocuments, corpus.sample)
         topics = settings.topics or min(starting_size(corpus.tokens), settings.max_topics)
         seed = int(generator(settings.seed, 0, Purpose.DRIVER).integers(2**31))
-        if settings.kind.prior == "tree":
-            start = fit_start(sample, words, topics, settings.depth, seed)
-        else:
+        if settings.kind.flat:
             start = fit_flat_start(sample, words, topics, seed)
+        else:
+            start = fit_start(sample, words, topics, settings.depth, seed)
         base = np.sqrt(corpus.word_counts)
         parameters = Parameters(
+            model=settings.model,
             tree=start.tree,
             weights=start.tree.shares_among_siblings(np.ones(len(start.tree))),
             base=base / base.sum(),
             switches=np.zeros((words, 2), np.int64) if settings.kind.switched else None,
             hyper=Hyperparameters.initial(settings),
-            switch_by_topic=settings.kind.phrases == "topic switch",
-            shared_bigrams=settings.kind.words == "shared bigrams",
         )
         return self.begin(START, parameters, start)
 
@@ -61,7 +60,7 @@ class Chain:
         settings = self._settings
         remaining = settings.sweeps - state.sweeps
         unmerged = state.sweeps - state.merged_at
-        merging = settings.kind.prior != "fixed"
+        merging = not settings.kind.fixed_size
         if merging and (unmerged >= settings.merge_every or (unmerged and remaining <= 0)):
             state = replace(state, merged_at=state.sweeps)
             if merges := plan_merges(state.parameters, state.documents, state.words):
@@ -83,7 +82,7 @@ class Chain:
         run, corpus = self._run, self._corpus
         sizes = topic_sizes(state.words, len(state.parameters.tree))
         parameters, new_numbers = updates.mean_parameters(
-            state.parameters, state.documents, state.words, sizes, self._settings
+            state.parameters, state.documents, state.words, sizes
         )
         seating = Seating.join(
             [run.store.get(Seating, name, shared=True) for name in state.seatings], new_numbers

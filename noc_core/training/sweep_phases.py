@@ -107,7 +107,7 @@ def open_shard(store: Store, plan: SweepPlan, unit: int) -> tuple[Shard, np.rand
 def _renumbered(store: Store, plan: SweepPlan, unit: int, shard: Shard) -> Assignments:
     before = store.get(Assignments, plan.assignments[unit])
     topics = plan.new_numbers.astype(np.int32)[before.topics]
-    switched = plan.parameters.switches is not None
+    switched = plan.parameters.kind.switched
     return Assignments(
         topics, before.links.copy() if switched else shared_topic_links(shard.documents, topics)
     )

@@ -77,7 +77,7 @@ def test_a_folder_with_a_model_but_no_run(refused, small_corpus, run):
     [
         (lambda data: data[: len(data) // 2], "cut short or damaged"),
         (lambda data: data[:-9] + bytes([data[-9] ^ 1]) + data[-8:], "cut short or damaged"),
-        (lambda data: data.replace(b"noc model 1 ", b"noc model 99 ", 1), "Upgrade noc"),
+        (lambda data: data.replace(b"noc model ", b"noc model 99", 1), "Upgrade noc"),
         (lambda data: b"", "not a noc model"),
     ],
 )

@@ -13,8 +13,8 @@ from reference.recount import recount
 
 from mrjobs.launch import JobLauncher
 from noc_core.models.counts import Seating
+from noc_core.models.kinds import MODEL_KINDS
 from noc_core.models.sampler import Assignments
-from noc_core.models.settings import MODEL_KINDS
 from noc_core.models.shard import Shard
 from noc_core.storage.model_file import read_model
 from noc_core.training.run import Corpus, Run

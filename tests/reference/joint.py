@@ -20,6 +20,7 @@ class Story:
     switch_prior: tuple | None = None  # (end, go on)
     switch_by_topic: bool = False
     shared_bigrams: bool = False  # with concentrations[1] spread evenly over the words as their prior
+    model: str = "noc"  # the product's name for such a story
 
     def switch(self, word, topic):
         return word, topic if self.switch_by_topic else None

@@ -9,7 +9,7 @@ from planted import planted_documents, planted_phrases, write_documents
 
 from noc_core.arrays import Tally, split_keys
 from noc_core.models.counts import Counts, Seating
-from noc_core.models.settings import MODEL_KINDS
+from noc_core.models.kinds import MODEL_KINDS
 from noc_core.models.tree import Tree
 from noc_core.retraining.lineage import inherit_ids
 from noc_core.retraining.retirement import Peaks, drop_withered

@@ -36,7 +36,7 @@ def fitted(request):
 
 def test_runs_get_the_reference_probabilities_and_they_sum_to_one(fitted):
     story, model, dishes, switches, buddies = fitted
-    mix = np.array([0, 0.3, 0.1, 0.4, 0.2] if model.parameters.flat else [0.3, 0.25, 0.05, 0.3, 0.1])
+    mix = np.array([0, 0.3, 0.1, 0.4, 0.2] if model.parameters.kind.flat else [0.3, 0.25, 0.05, 0.3, 0.1])
     runs = list(product(range(3), repeat=4))
     batch = inference.Batch(model, EncodedDocuments.of([[run] for run in runs], int))
     given = batch.probabilities(np.tile(mix, (len(runs), 1))).reshape(3, 3, 3, 3, 4)

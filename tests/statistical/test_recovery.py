@@ -5,7 +5,7 @@ import json
 import pytest
 from planted import noise_documents, planted_documents, planted_phrases, source_of, write_documents
 
-from noc_core.models.settings import MODEL_KINDS
+from noc_core.models.kinds import MODEL_KINDS
 
 
 @pytest.fixture
@@ -52,7 +52,7 @@ def test_the_size_follows_the_themes_even_in_a_sorted_corpus(learn, themes):
 @pytest.mark.parametrize("model", MODEL_KINDS)
 def test_noise_gives_few_topics_and_cannot_be_predicted(learn, noc, tmp_path, model):
     topics = learn(noise_documents(200, 500, seed=1), "--model", model, "--topics", 40)
-    assert len(topics) == 41 if MODEL_KINDS[model].prior == "fixed" else len(topics) <= 6
+    assert len(topics) == 41 if MODEL_KINDS[model].fixed_size else len(topics) <= 6
     held_out = write_documents(tmp_path / "test.jsonl", noise_documents(200, 1000, seed=2))
     assert 200 <= noc("evaluate", tmp_path / "run", held_out, "--json")["perplexity"] < 230
 

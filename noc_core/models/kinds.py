@@ -1,0 +1,73 @@
+"""What each model is: a topic prior, a phrase rule and a word model (docs/models.md)."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+
+class TopicPrior(Enum):
+    TREE = auto()
+    HDP = auto()
+    FIXED = auto()  # a given number of topics
+
+
+class PhraseRule(Enum):
+    NONE = auto()
+    SAME_TOPIC = auto()
+    WORD_SWITCH = auto()
+    TOPIC_SWITCH = auto()
+
+
+class WordModel(Enum):
+    PITMAN_YOR = auto()
+    DIRICHLET = auto()
+    SHARED_BIGRAMS = auto()
+
+
+@dataclass(frozen=True)
+class ModelKind:
+    """The kernels copy the properties that they need into the struct in cython_ext/kind.pxd."""
+
+    prior: TopicPrior
+    phrases: PhraseRule
+    words: WordModel
+
+    @property
+    def flat(self) -> bool:
+        """The root only holds the topics together, and takes no tokens."""
+        return self.prior is not TopicPrior.TREE
+
+    @property
+    def fixed_size(self) -> bool:
+        """No topic is born, merged or dropped."""
+        return self.prior is TopicPrior.FIXED
+
+    @property
+    def switched(self) -> bool:
+        """A switch decides whether a phrase goes on, so a phrase draws its topic once."""
+        return self.phrases in (PhraseRule.WORD_SWITCH, PhraseRule.TOPIC_SWITCH)
+
+    @property
+    def switch_by_topic(self) -> bool:
+        """Each topic has its own switches, which are counted with its n-grams."""
+        return self.phrases is PhraseRule.TOPIC_SWITCH
+
+    @property
+    def discounted(self) -> bool:
+        return self.words is WordModel.PITMAN_YOR
+
+    @property
+    def shared_bigrams(self) -> bool:
+        """A phrase's later words come from bigrams that all topics share."""
+        return self.words is WordModel.SHARED_BIGRAMS
+
+
+# Files hold these names, so a name keeps its meaning for good.
+MODEL_KINDS = {
+    "noc": ModelKind(TopicPrior.TREE, PhraseRule.SAME_TOPIC, WordModel.PITMAN_YOR),
+    "noc-dp": ModelKind(TopicPrior.TREE, PhraseRule.SAME_TOPIC, WordModel.DIRICHLET),
+    "noc-buddy": ModelKind(TopicPrior.TREE, PhraseRule.WORD_SWITCH, WordModel.PITMAN_YOR),
+    "crf-bc": ModelKind(TopicPrior.HDP, PhraseRule.TOPIC_SWITCH, WordModel.SHARED_BIGRAMS),
+    "pdlda": ModelKind(TopicPrior.FIXED, PhraseRule.TOPIC_SWITCH, WordModel.PITMAN_YOR),
+    "hdp": ModelKind(TopicPrior.HDP, PhraseRule.NONE, WordModel.DIRICHLET),
+    "lda": ModelKind(TopicPrior.FIXED, PhraseRule.NONE, WordModel.DIRICHLET),
+}
