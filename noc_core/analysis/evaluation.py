@@ -15,25 +15,31 @@ from noc_core.corpus.readers import Document
 from noc_core.errors import InputError
 from noc_core.models.model import Model
 
+Placements = Counter[tuple[str, int]]  # (label, topic) -> documents
+
 
 def evaluate(model: Model, documents: Iterable[Document]) -> dict[str, Any]:
     log_probability, scored, skipped, read = 0.0, 0, 0, 0
-    placements: Counter[tuple[str, int]] = Counter()
+    by_branch: Placements = Counter()
+    by_leaf: Placements = Counter()
     for part in document_batches(model, documents):
-        encoded, labels = part.encoded, [document.label for document in part.documents]
+        encoded = part.encoded
         read += len(encoded)
         skipped += sum(len(run) for document in part.runs for run in document) - len(encoded.words)
         if not len(encoded.words):
             continue
         batch = Batch(model, encoded)
-        run_counts = np.diff(encoded.document_starts)
         scores, _ = batch.complete(CAREFUL)
         log_probability += scores.sum()
         scored += len(scores)
-        if any(labels):
-            branches = main_branches(model, batch.mixes()).tolist()
-            placed = zip(labels, branches, run_counts, strict=True)
-            placements.update((label, branch) for label, branch, size in placed if label and size)
+        if any(document.label or document.sublabel for document in part.documents):
+            mixes = batch.mixes()
+            branches, leaves = main_branches(model, mixes).tolist(), main_leaves(model, mixes).tolist()
+            for row in np.flatnonzero(np.diff(encoded.document_starts)):
+                if label := part.documents[row].label:
+                    by_branch[label, branches[row]] += 1
+                if sublabel := part.documents[row].sublabel:
+                    by_leaf[sublabel, leaves[row]] += 1
     if not scored:
         raise InputError(f"Nothing to score: none of the {read:,} documents has a word that the model knows.")
     return {
@@ -41,7 +47,9 @@ def evaluate(model: Model, documents: Iterable[Document]) -> dict[str, Any]:
         "documents": read,
         "scored_tokens": scored,
         "skipped_tokens": skipped,
-        "nmi": normalised_mutual_information(placements) if placements else None,
+        "nmi": normalised_mutual_information(by_branch) if by_branch else None,
+        "ami": adjusted_mutual_information(by_branch) if by_branch else None,
+        "sublabel_ami": adjusted_mutual_information(by_leaf) if by_leaf else None,
         **tree_scores(model),
     }
 
@@ -52,7 +60,21 @@ def main_branches(model: Model, mixes: Array) -> Array:
     return (tree.subtree_sums(mixes.T) * (tree.levels() == 1)[:, None]).argmax(axis=0)
 
 
-def normalised_mutual_information(pairs: Counter[tuple[str, int]]) -> float:
+def main_leaves(model: Model, mixes: Array) -> Array:
+    """Each document's heaviest topic among those without children, on any level."""
+    leaves = np.flatnonzero(model.parameters.tree.child_counts() == 0)
+    return leaves[mixes[:, leaves].argmax(axis=1)]
+
+
+def adjusted_mutual_information(pairs: Placements) -> float:
+    from sklearn.metrics import adjusted_mutual_info_score  # slow to import
+
+    numbers: dict[str, int] = {}
+    cells = [(numbers.setdefault(label, len(numbers)), topic) for label, topic in pairs]
+    return float(adjusted_mutual_info_score(*np.repeat(cells, list(pairs.values()), axis=0).T))
+
+
+def normalised_mutual_information(pairs: Placements) -> float:
     """Over the arithmetic mean of the two entropies."""
     margins: list[Counter[Any]] = [Counter(), Counter()]
     for pair, documents in pairs.items():

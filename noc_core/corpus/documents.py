@@ -22,6 +22,7 @@ class Document:
     text: str | None  # None only when there are runs
     runs: list[list[str]] | None = None  # ready-made, so not to be tokenised
     label: str | None = None
+    sublabel: str | None = None  # a finer class than `label`
     place: str = ""  # file:line, for messages
 
 

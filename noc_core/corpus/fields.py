@@ -1,4 +1,4 @@
-"""Finding the text, id and label among the named fields of a record."""
+"""Finding the text, id and labels among the named fields of a record."""
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -8,6 +8,7 @@ from noc_core.corpus.documents import ReadOptions
 from noc_core.errors import InputError
 
 LABEL_FIELD = "label"
+SUBLABEL_FIELD = "sublabel"
 
 
 class Columns(NamedTuple):
@@ -16,6 +17,7 @@ class Columns(NamedTuple):
     text: int
     id: int | None
     label: int | None
+    sublabel: int | None
 
 
 @lru_cache(1024)  # every JSON line asks again
@@ -41,11 +43,16 @@ def find_id_field(names: Sequence[str], options: ReadOptions, place: str) -> int
     return position
 
 
+def find_labels(names: Sequence[str], place: str) -> tuple[int | None, int | None]:
+    """The positions of the label and the sublabel."""
+    return find_field(names, LABEL_FIELD, place), find_field(names, SUBLABEL_FIELD, place)
+
+
 def find_columns(names: Sequence[str], options: ReadOptions, place: str) -> Columns:
     text = find_field(names, options.text_field, place)
     if text is None:
         raise missing_field(names, options.text_field, "--text-field", place)
-    return Columns(text, find_id_field(names, options, place), find_field(names, LABEL_FIELD, place))
+    return Columns(text, find_id_field(names, options, place), *find_labels(names, place))
 
 
 def missing_field(names: Iterable[str], wanted: str, option: str, place: str) -> InputError:

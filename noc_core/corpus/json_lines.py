@@ -7,7 +7,7 @@ from itertools import chain
 from typing import Any
 
 from noc_core.corpus.documents import Document, ReadOptions
-from noc_core.corpus.fields import LABEL_FIELD, find_field, find_id_field, missing_field
+from noc_core.corpus.fields import find_field, find_id_field, find_labels, missing_field
 from noc_core.corpus.lines import read_lines
 from noc_core.errors import InputError
 
@@ -65,12 +65,13 @@ def _document(record: dict[str, Any], options: ReadOptions, place: str) -> Docum
     if text is None and not use_tokens:
         raise missing_field(names, options.text_field, "--text-field", place)
 
-    label_position = find_field(names, LABEL_FIELD, place)
+    label, sublabel = (None if at is None else _label(values[at]) for at in find_labels(names, place))
     return Document(
         id=string_at(find_id_field(names, options, place), "--id-field"),
         text=text,
         runs=checked_runs(tokens, place) if use_tokens else None,
-        label=None if label_position is None else _label(values[label_position]),
+        label=label,
+        sublabel=sublabel,
         place=place,
     )
 

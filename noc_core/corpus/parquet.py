@@ -26,7 +26,7 @@ def read_parquet(path: str, options: ReadOptions) -> Iterator[Document]:
             copy = stack.enter_context(tempfile.TemporaryFile())
             shutil.copyfileobj(stream, copy)
             stream = copy
-        for number, (text, identifier, label) in enumerate(_rows(stream, path, options), 1):
+        for number, (text, identifier, label, sublabel) in enumerate(_rows(stream, path, options), 1):
             place = f"{path}:{number}"
             if not isinstance(text, str | None):
                 raise InputError(
@@ -35,11 +35,17 @@ def read_parquet(path: str, options: ReadOptions) -> Iterator[Document]:
                 )
             if text and len(text) > MAX_DOCUMENT_CHARACTERS:
                 raise too_large(place)
-            yield Document(id=_string(identifier), text=text or "", label=_string(label) or None, place=place)
+            yield Document(
+                id=_string(identifier),
+                text=text or "",
+                label=_string(label) or None,
+                sublabel=_string(sublabel) or None,
+                place=place,
+            )
 
 
 def _rows(stream: IO[bytes], path: str, options: ReadOptions) -> Iterator[list[object]]:
-    """Yield the text, id and label of each row."""
+    """Yield the text, id, label and sublabel of each row."""
     try:
         import pyarrow.parquet
     except ImportError:

@@ -45,6 +45,7 @@ def read_table(path: str, options: ReadOptions) -> Iterator[Document]:
             id="" if columns.id is None else cells[columns.id].strip(),
             text=cells[columns.text],
             label=None if columns.label is None else cells[columns.label].strip() or None,
+            sublabel=None if columns.sublabel is None else cells[columns.sublabel].strip() or None,
             place=place,
         )
 

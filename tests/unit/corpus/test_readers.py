@@ -110,6 +110,24 @@ def test_ready_made_runs_ids_and_labels_stay_as_written(tmp_path):
     assert (document.id, document.label, document.runs) == ("1.10", "3", [["The", "X"]])
 
 
+@pytest.mark.parametrize("name", ["a.jsonl", "a.csv", "a.tsv", "a.parquet"])
+def test_labels_and_sublabels(tmp_path, name):
+    rows = [("cat", "pets", "7"), ("dog", "pets", None), ("elm", None, "trees")]
+    frame, path = (
+        pytest.importorskip("pandas").DataFrame(rows, columns=["text", "label", "SubLabel"]),
+        tmp_path / name,
+    )
+    if name == "a.jsonl":
+        frame.to_json(path, orient="records", lines=True)
+    elif name == "a.parquet":
+        frame.to_parquet(path)
+    else:
+        frame.to_csv(path, sep="," if name == "a.csv" else "\t", index=False)
+    assert [
+        (each.text, each.label, each.sublabel) for each in read_documents(str(path), ReadOptions())
+    ] == rows
+
+
 def test_parquet(tmp_path):
     parquet = pytest.importorskip("pyarrow.parquet")
     content = io.BytesIO()
