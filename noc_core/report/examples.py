@@ -4,15 +4,18 @@ import heapq
 import unicodedata
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
+import numpy as np
 import regex
 
 from noc_core.analysis.batches import document_batches
 from noc_core.analysis.inference import Batch
 from noc_core.arrays import Tally, pair_keys, split_keys
 from noc_core.corpus.documents import Document
+from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.corpus.tokeniser import normalise
 from noc_core.models.model import Model
 
@@ -34,16 +37,19 @@ Mark = tuple[int, int, str]  # start, end, "phrase" or "word"
 
 
 def find_candidates(model: Model, documents: Iterable[Document]) -> dict[int, list[Candidate]]:
-    """By the id that users see, best first."""
+    """By the id that users see, best first. Documents in which the model reads the same words count once."""
     sample = heapq.nsmallest(
         SAMPLED_DOCUMENTS, map(_opening, documents), key=lambda document: zlib.crc32(document.id.encode())
     )
     found: dict[int, list[Candidate]] = defaultdict(list)
+    seen: set[bytes] = set()
     for batch in document_batches(model, sample):
         if not len(batch.encoded.words):
             continue
         topics = Batch(model, batch.encoded).draw(SWEEPS, seed=0).topics
-        tokens = Tally.of(pair_keys(batch.encoded.document_of_token(), topics))
+        owners = batch.encoded.document_of_token()
+        kept = np.array(list(_first_copies(batch.encoded, seen)))[owners]
+        tokens = Tally.of(pair_keys(owners[kept], topics[kept]))
         numbers, topics = split_keys(tokens.keys)
         starts = batch.encoded.token_starts()
         shares = tokens.values / (starts[numbers + 1] - starts[numbers] + LENGTH_PRIOR)
@@ -64,7 +70,7 @@ def choose_examples(
         parts = excerpt(text, terms)
         shown = {(normalise(part), kind) for part, kind in parts if kind}
         merit = share * (2 + sum(2 if kind == "phrase" else 1 for _, kind in shown)) ** 0.5
-        scored.setdefault(tuple(parts), (merit, document_id))  # copies of a text count once
+        scored.setdefault(tuple(parts), (merit, document_id))  # texts can differ outside the excerpt
     best = sorted(scored, key=lambda parts: -scored[parts][0])[:EXAMPLES]
     return [{"id": scored[parts][1][:ID_CHARACTERS], "parts": parts} for parts in best]
 
@@ -110,6 +116,14 @@ def _marks(text: str, terms: dict[str, str]) -> list[Mark]:
                 marks.append((start, end, kind))
                 break
     return marks
+
+
+def _first_copies(documents: EncodedDocuments, seen: set[bytes]) -> Iterator[bool]:
+    """Whether each document's words are new. Adds them to `seen`."""
+    for start, end in pairwise(documents.token_starts()):
+        words = documents.words[start:end].tobytes()
+        yield words not in seen
+        seen.add(words)
 
 
 def _opening(document: Document) -> Document:
