@@ -7,8 +7,6 @@ from dataclasses import asdict, dataclass, replace
 from datetime import datetime, timezone
 from functools import partial
 
-import numpy as np
-
 from noc_core.corpus.lottery import Lottery
 from noc_core.errors import InputError
 from noc_core.models.model import Model
@@ -19,6 +17,7 @@ from noc_core.retraining.gate import RefusedError, judge_corpus, judge_model
 from noc_core.retraining.policy import Policy
 from noc_core.retraining.retirement import Peaks
 from noc_core.retraining.store import open_store, prune, publish_version
+from noc_core.retraining.trial import Trial
 from noc_core.retraining.warm_start import (
     Predecessor,
     obstacle,
@@ -142,13 +141,14 @@ class _Candidate:
         model = self._train(checkpoint, corpus, lottery, arrivals, report)
         model, changes = lineage.inherit_ids(model, last_model, self._index.next_id)
 
-        unseen = lottery.lots < min(corpus.held_out_share, current.held_out_share if current else 1)
-        verdict = judge_model(model, last_model, lottery.documents.select(np.flatnonzero(unseen)), policy)
+        unseen_below = min(corpus.held_out_share, current.held_out_share if current else 1)
+        trial = Trial.of(lottery, arrivals.versions < self._number, corpus.held_out_share, unseen_below)
+        verdict = judge_model(model, last_model, trial, policy)
         objections += verdict.objections
         if objections and not self._request.policy.force:
             files.publish(run.model_path, pack(model))
         self._heed(objections, f"Look at the refused model with `noc topics {run.folder}`")
-        if current and not unseen.any():
+        if current and not len(trial.held_out):
             log.warning("Perplexity was not compared: no document is held out from both versions")
         for objection in objections:
             log.warning(f"Forced past the gate: {objection}")

@@ -6,11 +6,11 @@ import numpy as np
 from scipy.special import entr
 
 from noc_core.analysis.inference import Batch
-from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.errors import NocError
 from noc_core.models.model import Model
 from noc_core.retraining.policy import Policy
 from noc_core.retraining.translation import translate_model, word_numbers
+from noc_core.retraining.trial import Trial
 from noc_core.storage.versions import Version
 from noc_core.training.run import Corpus
 
@@ -40,8 +40,7 @@ def judge_corpus(corpus: Corpus, current: Version, policy: Policy) -> list[str]:
     ][:1]
 
 
-def judge_model(model: Model, last: Model | None, held_out: EncodedDocuments, policy: Policy) -> Verdict:
-    """Neither model may have been trained on `held_out`, which has the new one's word numbers."""
+def judge_model(model: Model, last: Model | None, trial: Trial, policy: Policy) -> Verdict:
     parameters = model.parameters
     if not all(
         np.isfinite(part).all() for part in (parameters.weights, parameters.base, *astuple(parameters.hyper))
@@ -51,14 +50,15 @@ def judge_model(model: Model, last: Model | None, held_out: EncodedDocuments, po
     if last and (after := _effective_topics(model)) < COLLAPSE * (before := _effective_topics(last)):
         objections.append(f"the tree collapsed from {before:.1f} to {after:.1f} effective topics")
 
-    models = [model, last] if last else [model]
-    known = set(models[-1].vocabulary)
+    known = set((last or model).vocabulary)
     shared = [word for word in model.vocabulary if word in known]
-    documents = held_out.translate(word_numbers(model.vocabulary, shared)).cut_runs()
+    numbers = word_numbers(model.vocabulary, shared)
+    documents = trial.held_out.translate(numbers).cut_runs()
     if not len(documents.words):
-        if len(held_out):
+        if len(trial.held_out):
             objections.append("the held-out documents have no word that both versions know")
         return Verdict(objections)
+    models = [trial.condition(model, numbers >= 0), last] if last else [model]
     # Both are cut down to the shared words, or the larger vocabulary would pay for words never scored.
     completions = [Batch(translate_model(each, shared), documents).complete() for each in models]
     scores, owners = [scores for scores, _ in completions], completions[0][1]

@@ -2,14 +2,15 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from planted import noise_documents
+from planted import noise_documents, planted_documents
 
 from noc_core.corpus.documents import Document
 from noc_core.corpus.encoded import EncodedDocuments
-from noc_core.corpus.lottery import lot_of
+from noc_core.corpus.lottery import Lottery, lot_of
 from noc_core.retraining.gate import judge_model
 from noc_core.retraining.policy import Policy
 from noc_core.retraining.translation import translate_model
+from noc_core.retraining.trial import Trial
 from noc_core.storage.model_file import read_model
 from noc_core.training.chain import Chain
 
@@ -77,5 +78,80 @@ def test_words_that_only_one_version_knows_cost_it_nothing(small_run):
     documents = EncodedDocuments.of(
         [[model.vocabulary[row : row + 2]] * 4 for row in range(50)], model.vocabulary.index
     )
-    verdict = judge_model(model, smaller, documents, Policy(max_perplexity_rise=0))
+    nothing = np.zeros(0, int)
+    trial = Trial(documents, documents.select(nothing), nothing.astype(bool))
+    verdict = judge_model(model, smaller, trial, Policy(max_perplexity_rise=0))
     assert verdict.objections == [] and verdict.perplexity == pytest.approx(verdict.previous_perplexity)
+
+
+def themed(themes, count, length, shared=0, seed=0):
+    """Each theme has 12 words, and theme 3 takes `shared` of them from the others."""
+    random = np.random.default_rng([seed, *themes])
+    words = [[f"t{theme}w{word}" for word in range(12)] for theme in range(4)]
+    words[3][:shared] = [words[word % 3][word] for word in range(shared)]
+    return [
+        {"tokens": random.choice(words[themes[row % len(themes)]], (length, 1)).tolist()}
+        for row in range(count)
+    ]
+
+
+@pytest.mark.parametrize("shared", [0, 3])
+def test_a_new_theme_costs_nothing_on_the_old_ones(new_store, shared):
+    old, new = themed([0, 1, 2], 300, 30), themed([3], 100, 30, shared)
+    models = []
+    for documents in old, old + new:
+        new_store.retrain(documents, "--model", "hdp", "--from-scratch", "--force")
+        models.append(read_model(str(new_store.path)))
+    last, model = models
+
+    def encoded(documents):
+        return EncodedDocuments.of([each["tokens"] for each in documents], model.vocabulary.index)
+
+    # The shorter a document, the more the choice of its theme weighs.
+    trial = Trial(encoded(themed([0, 1, 2], 300, 2, seed=1)), encoded(old + new), np.arange(400) < 300)
+    verdict = judge_model(model, last, trial, Policy())
+    assert verdict.objections == []
+    assert verdict.perplexity == pytest.approx(verdict.previous_perplexity, rel=0.03)
+    untold = replace(trial, alike=np.zeros(400, bool))
+    assert "perplexity rose" in judge_model(model, last, untold, Policy()).objections[0]
+
+
+def with_new_branch(documents, shared):
+    """A fifth more, on a theme that has its own words, or also those of the root and of an old leaf."""
+
+    def renamed(word):
+        return word if shared and word.startswith(("root", "b0l0")) else f"late{word}"
+
+    new = planted_documents(1, 2, len(documents) // 5, seed=1, length=40)
+    return documents + [{"tokens": [list(map(renamed, run)) for run in each["tokens"]]} for each in new]
+
+
+@pytest.mark.parametrize("shared", [False, True])
+def test_a_new_theme_is_published(store, documents, shared):
+    store.retrain(with_new_branch(documents[:300], shared))
+    assert store.versions()[0] == 2 and "lateb0l1" in store.meanings().values()
+
+
+@pytest.mark.parametrize("shared", [0, 3])
+def test_a_new_theme_does_not_hide_a_worse_model(new_store, monkeypatch, shared):
+    old, new = themed([0, 1, 2], 600, 30), themed([3], 300, 30, shared)
+    new_store.retrain(old, "--model", "hdp")
+
+    def finish(chain, state, finish=Chain.finish):
+        """Blurs the topics, by backing off to the corpus's words far too often."""
+        model = finish(chain, state)
+        hyper = replace(model.parameters.hyper, concentrations=np.array([600.0]))
+        return replace(model, parameters=replace(model.parameters, hyper=hyper))
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Chain, "finish", finish)
+        assert "perplexity rose" in refused(new_store, old + new, "--model", "hdp")
+    new_store.retrain(None, "--model", "hdp")
+
+
+@pytest.mark.parametrize(("old", "scored"), [(100, 100), (60, 60), (20, 20), (19, 100), (0, 100)])
+def test_new_documents_are_scored_only_if_old_ones_are_too_few(old, scored):
+    lottery = Lottery(EncodedDocuments.of([[[row]] for row in range(200)], int), np.arange(200) / 200)
+    trial = Trial.of(lottery, np.arange(200) % 100 < old, trained_from=0.75, unseen_below=0.5)
+    assert trial.held_out.words.tolist() == list(range(scored))
+    assert trial.sample.words.tolist() == list(range(150, 200)) and trial.alike.sum() == max(scored - 50, 0)
