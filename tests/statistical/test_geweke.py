@@ -1,0 +1,148 @@
+"""Geweke's (2004) test of the hyperparameters' draws.
+
+Pairs of hyperparameters and a corpus are drawn forwards from the prior, and also by a chain that in turn
+writes a new corpus and lets the product draw the hyperparameters given it. Both must have one distribution.
+"""
+
+from dataclasses import replace
+from random import Random
+
+import numpy as np
+import pytest
+from kernels import make_story, parameters_of
+from reference.generative import DISCOUNT_RANGE, Exponential, Uniform, write_corpus
+
+from noc_core.corpus.encoded import EncodedDocuments
+from noc_core.models import counts, updates
+from noc_core.models.evidence import DocumentEvidence, WordEvidence
+from noc_core.models.kinds import MODEL_KINDS
+from noc_core.models.sampler import Assignments, count_ngrams, seat_counts
+from noc_core.models.shard import Shard
+
+SHAPE = 3, 3, 4  # documents, runs, words
+BASE = 0.3, 0.25, 0.2, 0.1, 0.1, 0.05
+FORWARD_DRAWS = 1000
+BATCHES = 25  # of the chain, for its standard errors
+LIMIT = 5  # standard errors, for the worst of up to 70 means
+
+
+class Experiment:
+    """Hyperparameters are a dictionary, by (name, index)."""
+
+    def __init__(self, model, word_concentration_mean, seed=0):
+        kind, self.story = MODEL_KINDS[model], make_story([-1], [1], model, order=2, base=BASE)
+        self.depth, self.plain, self.random = 2 if kind.flat else 3, Random(seed), np.random.default_rng(seed)
+        self.priors = {("tree_concentration", ()): Exponential(5)}
+        for name, size, prior in [
+            ("choice_concentrations", self.depth - 1, Exponential(5)),
+            ("concentrations", 2, Exponential(word_concentration_mean)),
+            ("discounts", 2 * kind.discounted, Uniform(*DISCOUNT_RANGE)),
+            ("switch_prior", 2 * kind.switched, Exponential(5)),
+        ]:
+            self.priors |= {(name, index): prior for index in range(size)}
+
+    def from_prior(self):
+        return {key: prior.draw(self.plain) for key, prior in self.priors.items()}
+
+    def write(self, values):
+        lists = {"choice_concentrations": [1] * self.depth}
+        for (name, index), value in values.items():
+            if index != ():
+                lists.setdefault(name, [0, 0])[index] = value
+        story = replace(self.story, **lists)
+        story, corpus = write_corpus(story, values["tree_concentration", ()], self.depth, SHAPE, self.plain)
+        return story, np.array(corpus)
+
+    def update(self, values, story, corpus):
+        words, topics, links = np.moveaxis(corpus, -1, 0)
+        shard = Shard.of(EncodedDocuments.of(words.tolist(), int), 2)
+        assignments = Assignments(topics.ravel().astype(np.int32), links.ravel().astype(np.uint8))
+        parameters = parameters_of(story)
+        hyper = replace(parameters.hyper, tree_concentration=values["tree_concentration", ()])
+        parameters = replace(parameters, hyper=hyper)
+        seeds = self.random.integers(2**63, size=len(story.parents), dtype=np.uint64)
+        seated = seat_counts(count_ngrams(shard, parameters, assignments), parameters, seeds)
+        hyper = updates.draw_hyperparameters(
+            parameters,
+            DocumentEvidence.of(shard.documents, assignments, parameters, None, self.random),
+            WordEvidence.of(*seated, parameters),
+            self.random,
+        )
+        return {(name, index): float(np.asarray(getattr(hyper, name))[index]) for name, index in values}
+
+    def features(self, values, corpus):
+        """Products with the corpus's figures catch a draw that keeps to the prior but ignores the corpus."""
+        ranks = np.array([prior.rank(values[key]) - 0.5 for key, prior in self.priors.items()])
+        words, topics, links = np.moveaxis(corpus, -1, 0)
+        dishes = topics * len(BASE) + words
+        pairs = (dishes[..., :-1] * len(BASE) + words[..., 1:])[links[..., 1:] > 0]
+        figures = [
+            len(np.unique(topics)),
+            sum(len(np.unique(document)) for document in topics) / len(np.unique(topics)),
+            len(np.unique(dishes)) / len(np.unique(topics)),
+            (len(np.unique(pairs)) + 1) / (len(pairs) + 1),
+            links.mean(),
+        ]
+        return ranks, figures
+
+    def misfit(self, steps):
+        forward, chain = [], []
+        for _ in range(FORWARD_DRAWS):
+            values = self.from_prior()
+            forward.append(self.features(values, self.write(values)[1]))
+        for _ in range(steps):
+            story, corpus = self.write(values)
+            values = self.update(values, story, corpus)
+            chain.append(self.features(values, corpus))
+        centre = np.mean([figures for _, figures in forward], axis=0)
+        forward, chain = (
+            np.array(
+                [[*ranks, *ranks**2, *np.outer(ranks, figures - centre).ravel()] for ranks, figures in draws]
+            )
+            for draws in (forward, chain)
+        )
+        batches = chain.reshape(BATCHES, -1, chain.shape[1]).mean(axis=1)
+        errors = np.sqrt(forward.var(axis=0) / len(forward) + batches.var(axis=0, ddof=1) / BATCHES)
+        return np.abs((forward.mean(axis=0) - chain.mean(axis=0)) / errors).max()
+
+
+@pytest.fixture(autouse=True)
+def exact_seating(monkeypatch):
+    """A reducer's single pass over the tables is an approximation."""
+    monkeypatch.setattr(counts, "GIBBS_PASSES", 20)
+
+
+@pytest.fixture
+def small_concentrations(monkeypatch):
+    """Under the real prior, so few words seldom share a table, and would say little about a discount."""
+    monkeypatch.setattr(updates, "WORD_CONCENTRATION_MEAN", 3)
+    return 3
+
+
+@pytest.mark.parametrize("model", ["noc-buddy", "crf-bc"])
+def test_the_draws_keep_the_joint_distribution(model, small_concentrations):
+    assert Experiment(model, small_concentrations).misfit(600) < LIMIT
+
+
+def test_the_same_under_the_real_priors():
+    assert Experiment("noc", 100).misfit(300) < LIMIT
+
+
+def one_table_too_many(monkeypatch, draw=updates.draw_concentration):
+    monkeypatch.setattr(
+        updates, "draw_concentration", lambda now, tables, *rest: draw(now, tables + 1, *rest)
+    )
+
+
+def no_discount_factors(monkeypatch, gather=WordEvidence.of):
+    monkeypatch.setattr(WordEvidence, "of", lambda seating, factors, rest: gather(seating, 0 * factors, rest))
+
+
+def switches_ignored(monkeypatch, count=updates.switch_counts):
+    monkeypatch.setattr(updates, "switch_counts", lambda *arguments: 0 * count(*arguments))
+
+
+@pytest.mark.parametrize("plant", [one_table_too_many, no_discount_factors, switches_ignored])
+def test_a_planted_bug_is_caught(monkeypatch, small_concentrations, plant):
+    plant(monkeypatch)
+    assert Experiment("noc-buddy", small_concentrations).misfit(200) > LIMIT
