@@ -10,12 +10,3 @@ def count_draws(
     seed: int,
 ) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
     """Sorted rows of (document, topic, draws that stopped, draws that passed), and [topic]: its tables."""
-
-def pool_relatives(
-    keys: NDArray[np.int64],  # sorted (row, topic)
-    counts: NDArray[np.int64],
-    parents: NDArray[np.int64],
-    pair_priors: NDArray[np.float64],  # by pair of relatives: see Tree.relatives
-    row_priors: NDArray[np.float64],  # [row]: multiplies those
-) -> NDArray[np.float64]:
-    """By pair of relatives: what the rows' urns gain in log probability when the two are drawn as one."""

@@ -1,13 +1,9 @@
-"""Sums over the Polya urns of documents and topics, for the evidence of a job."""
-from libc.math cimport lgamma, log
+"""Counts the draws and tables of the documents' urns, for the evidence of a job."""
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 
 import numpy as np
 
 from cython_ext.rng cimport Random, uniform
-
-cdef enum:
-    SHORT_PRODUCT = 12  # factors; cheaper than four log-gammas, and far from overflow
 
 
 def count_draws(
@@ -48,49 +44,3 @@ def count_draws(
                     out[token, 2], out[token, 3] = stopped[topic], reached[topic] - stopped[topic]
                     stopped[topic] = reached[topic] = 0
     return entries[:entry], tables
-
-
-cdef inline double pooling_gain(int64_t first, int64_t second, double prior) noexcept nogil:
-    cdef int64_t step, fewer = min(first, second), more = max(first, second)
-    cdef double together = 1, apart = 1
-    if fewer > SHORT_PRODUCT:
-        return lgamma(prior + first + second) + lgamma(prior) - lgamma(prior + first) - lgamma(prior + second)
-    for step in range(fewer):
-        together *= prior + more + step
-        apart *= prior + step
-    return log(together / apart)
-
-
-def pool_relatives(
-    const int64_t[::1] keys, const int64_t[::1] counts, const int64_t[::1] parents,
-    const double[:, ::1] pair_priors, const double[::1] row_priors,
-):
-    cdef const int64_t[::1] first_siblings = np.searchsorted(parents, parents)
-    cdef Py_ssize_t entry, other, start = 0, topics = parents.shape[0]
-    if pair_priors.shape[0] != topics or pair_priors.shape[1] <= (np.arange(topics) - first_siblings).max():
-        raise ValueError("expected a prior for each pair of relatives")
-    if keys.shape[0] and (
-        keys[keys.shape[0] - 1] >> 32 >= row_priors.shape[0] or (np.asarray(keys) & 0xFFFFFFFF).max() >= topics
-    ):
-        raise ValueError("a row or topic is out of range")
-    gains = np.zeros_like(pair_priors)
-    cdef double[:, ::1] sums = gains
-    cdef int64_t[::1] entry_of = np.full(topics + 1, -1)  # [topic + 1]: its latest entry
-    cdef int64_t topic, place
-    cdef double scale
-    with nogil:
-        for entry in range(keys.shape[0]):
-            if keys[entry] >> 32 != keys[start] >> 32:
-                start = entry
-            topic, scale = keys[entry] & 0xFFFFFFFFLL, row_priors[keys[entry] >> 32]
-            entry_of[topic + 1] = entry
-            other = entry_of[parents[topic] + 1]
-            if other >= start:
-                place = topic - first_siblings[topic]
-                sums[topic, place] += pooling_gain(counts[entry], counts[other], scale * pair_priors[topic, place])
-            for other in range(entry - 1, start - 1, -1):
-                place = (keys[other] & 0xFFFFFFFFLL) - first_siblings[topic]
-                if place < 0:
-                    break
-                sums[topic, place] += pooling_gain(counts[entry], counts[other], scale * pair_priors[topic, place])
-    return gains

@@ -1,4 +1,4 @@
-"""Map: move tokens to their merged topics and recount. Reduce: rebuild the suffix trees."""
+"""Map: move tokens into the edited tree. Reduce: sum the counts and seat them."""
 
 from mrjobs.phase_job import PhaseJob
 from noc_core.training.sweep_phases import MERGE_TOPICS

@@ -65,6 +65,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         max_topics: int = Settings.max_topics,
         topics: int | None = Settings.topics,
         min_count: int | None = Settings.min_count,
+        themes: int | None = Settings.themes,
         language: str = "en",
         stop_words: OwnStopWords | None = None,
         runner: str = JobLauncher.runner,
@@ -85,6 +86,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         self.max_topics = max_topics
         self.topics = topics
         self.min_count = min_count
+        self.themes = themes
         self.language = language
         self.stop_words = stop_words
         self.runner = runner

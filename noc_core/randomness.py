@@ -9,6 +9,8 @@ class Purpose(IntEnum):
     SHARD = 1
     SEATING = 2
     DRIVER = 3
+    SAMPLE = 4
+    SEARCH = 5
 
 
 def generator(seed: int, step: int, purpose: Purpose, index: int = 0) -> np.random.Generator:

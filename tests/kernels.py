@@ -9,10 +9,16 @@ from noc_core.arrays import Tally, pair_keys
 from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.models.kinds import MODEL_KINDS
 from noc_core.models.parameters import Hyperparameters, Parameters
-from noc_core.models.sampler import Assignments, build_sampler, count_ngrams, load_counts, seat_counts
+from noc_core.models.sampler import (
+    Assignments,
+    build_sampler,
+    count_ngrams,
+    load_counts,
+    seat_counts,
+    shared_topic_links,
+)
 from noc_core.models.settings import Settings
 from noc_core.models.shard import Shard
-from noc_core.models.start import shared_topic_links
 from noc_core.models.tree import Tree
 
 # A chi-square's distance from its mean, in standard deviations. Correlated draws inflate it a little.
@@ -93,7 +99,7 @@ class Chain:
         seeds = random.integers(2**63, size=len(story.parents), dtype=np.uint64)
         counts = count_ngrams(self.shard, self.parameters, self.assignments)
         self.seating, _ = seat_counts(counts, self.parameters, seeds)
-        self.counts = load_counts(self.shard, self.parameters, [self.seating], np.arange(len(story.parents)))
+        self.counts = load_counts(self.shard, self.parameters, [self.seating])
         self.sampler = build_sampler(self.shard, self.parameters, self.counts, self.assignments)
 
 

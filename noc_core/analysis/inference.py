@@ -40,7 +40,7 @@ class Batch:
     def __init__(self, model: Model, documents: EncodedDocuments) -> None:
         self._documents = documents
         shard = Shard.of(documents, model.settings.ngram)
-        counts = load_counts(shard, model.parameters, [model.seating], np.arange(len(model.parameters.tree)))
+        counts = load_counts(shard, model.parameters, [model.seating])
         self._assignments = Assignments(
             np.zeros(len(documents.words), np.int32), np.zeros(len(documents.words), np.uint8)
         )

@@ -7,7 +7,6 @@ from scipy import sparse
 
 from noc_core.analysis.phrases import Phrasebook, Words
 from noc_core.models.model import Model
-from noc_core.models.tree import Tree
 
 ROOT_LABEL = "all topics"
 CANDIDATES = 12  # of words, and of phrases
@@ -15,14 +14,6 @@ LABEL_WORDS = 5
 LABEL_PARTS = 3
 PHRASE_PREFERENCE = 3.5
 STEM_CHARACTERS = 5  # words that start alike would say the same thing twice
-
-
-def subtrees(tree: Tree) -> sparse.csr_array:
-    """[topic, topic]: one where the second is the first or lies below it."""
-    topics = np.arange(len(tree))
-    above = np.concatenate([tree.ancestors_at(level) for level in range(tree.levels().max() + 1)])
-    pairs = (above, np.resize(topics, len(above)))
-    return sparse.csr_array((np.ones(len(above), bool), pairs), (len(tree), len(tree))).astype(np.int64)
 
 
 def word_counts(model: Model) -> sparse.csr_array:
@@ -33,7 +24,7 @@ def word_counts(model: Model) -> sparse.csr_array:
 
 def label_topics(model: Model, phrasebook: Phrasebook) -> list[str]:
     """A branch is named for all that it holds."""
-    below = subtrees(model.parameters.tree)
+    below = model.parameters.tree.subtrees()
     held = below @ word_counts(model)
     totals = held[[0]].toarray()[0].clip(1)
     labels = [ROOT_LABEL]

@@ -41,12 +41,12 @@ def _table(rows: Iterable[Row], delimiter: str, model: Model, tokens: bool) -> I
     labels = dict(zip(ids, label_topics(model, Phrasebook(model)), strict=True))
 
     def cells(row: Row) -> list[object]:
-        # The root holds the words that all documents share, so it is a poor answer to "what is this about?"
-        main = min(row["topics"], key=lambda topic: topic["id"] == ids[0], default=None)
+        main = row.get("topic")
+        weight = next((topic["weight"] for topic in row["topics"] if topic["id"] == main), 0.0)
         return [
             row["id"],
             row["status"],
-            *([main["id"], labels[main["id"]], main["weight"]] if main else ["", "", ""]),
+            *(["", "", ""] if main is None else [main, labels[main], weight]),
             "; ".join(f"{topic['id']}={topic['weight']}" for topic in row["topics"]),
             "; ".join(phrase["text"] for phrase in row["phrases"]),
             *([" ".join(map(_token, row["tokens"]))] if tokens else []),

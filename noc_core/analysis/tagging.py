@@ -58,6 +58,10 @@ def fit_documents(model: Model, documents: EncodedDocuments, workers: int, decod
         return Fit(*map(np.concatenate, zip(*fits, strict=True)))
 
 
+def _heaviest_first(topics: Array, weights: Array) -> Array:
+    return topics[np.argsort(-weights[topics], kind="stable")]
+
+
 class Tagger:
     def __init__(self, model: Model, options: TagOptions, workers: int = 1) -> None:
         self._model, self._options, self._workers = model, options, workers
@@ -78,28 +82,40 @@ class Tagger:
             words, topics, links = (
                 values[slice(*span)] for values in (batch.encoded.words, fit.topics, fit.links)
             )
+            weights, holders = self._weights(mix)
             row = {
                 "id": document.id,
                 "status": "ok" if len(words) else "unknown_words" if runs else "empty",
-                "topics": self._weights(mix) if len(words) else [],
+                "topics": [
+                    {"id": self._ids[topic], "weight": float(f"{weights[topic]:.5g}")}
+                    for topic in _heaviest_first(np.flatnonzero(weights), weights)
+                ],
                 "phrases": self._phrases(words.tolist(), topics.tolist(), links),
             }
+            if len(words):
+                row["topic"] = self._main(weights, holders[topics])
             if self._options.tokens:
                 row["tokens"] = self._tokens(runs, words.tolist(), topics.tolist())
             yield row
 
-    def _weights(self, mix: Array) -> list[Row]:
-        """A light topic hands its weight to its parent, so each listed branch keeps its true total."""
-        weights = sum_by(self._shown_as, mix, len(mix))
+    def _weights(self, mix: Array) -> tuple[Array, Array]:
+        """[topic]: its listed weight, and the listed topic that stands for it.
+
+        A light topic hands its weight to its parent, so each listed branch keeps its true total.
+        """
+        weights, parents = sum_by(self._shown_as, mix, len(mix)), self._model.parameters.tree.parents
         for level in self._deepest_first:
             light = level[weights[level] < self._options.min_weight]
-            weights += sum_by(self._model.parameters.tree.parents[light], weights[light], len(mix))
+            weights += sum_by(parents[light], weights[light], len(mix))
             weights[light] = 0
-        listed = np.flatnonzero(weights)
-        return [
-            {"id": self._ids[topic], "weight": float(f"{weights[topic]:.5g}")}
-            for topic in listed[np.argsort(-weights[listed], kind="stable")]
-        ]
+        holders = np.arange(len(mix))
+        for level in reversed(self._deepest_first):
+            holders[level] = np.where(weights[level] > 0, level, holders[parents[level]])
+        return weights, holders
+
+    def _main(self, weights: Array, used: Array) -> int:
+        """The heaviest topic with a word of the document. The root, which all share, comes last."""
+        return self._ids[next(iter(_heaviest_first(np.setdiff1d(used, 0), weights)), 0)]
 
     def _phrases(self, words: list[int], topics: list[int], links: Array) -> list[Row]:
         found = Counter(

@@ -83,7 +83,7 @@ settings_options = together(
     field_option(Settings, "model", "See docs/models.md.", type=click.Choice(list(MODEL_KINDS))),
     field_option(Settings, "sweeps", "Passes of the sampler over the corpus."),
     field_option(Settings, "sweeps_per_job", "Sweeps between two exchanges of counts."),
-    field_option(Settings, "merge_every", "Sweeps between two MergeTopic phases."),
+    field_option(Settings, "merge_every", "Sweeps before the first MergeTopic phase; the waits then double."),
     field_option(Settings, "shards", "Parts sampled side by side.  [default: by corpus size]", type=int),
     field_option(Settings, "seed", "The same seed gives the same model on every runner."),
     field_option(Settings, "depth", "Levels of the tree, with the root."),
@@ -92,9 +92,10 @@ settings_options = together(
     field_option(
         Settings,
         "topics",
-        "For lda and pdlda, the number of topics; other models start from it.  [default: by corpus size]",
+        "For lda and pdlda, the number of topics; other models start from it.  [default: by the corpus]",
         type=int,
     ),
+    field_option(Settings, "themes", "Topics on the first level.  [default: by the corpus]", type=int),
     field_option(Settings, "min_count", "Drop rarer words.  [default: 1 to 5, by corpus size]", type=int),
     click.option(
         "--language", default="en", show_default=True, help="Picks the stop words; `none` for none."

@@ -8,10 +8,8 @@ import numpy as np
 
 from cython_ext.sweep import LONGEST_RUN
 from noc_core.arrays import Array, ranges, starts_of
-from noc_core.storage.schema import stored_as
 
 
-@stored_as("encodeddocuments")
 @dataclass(frozen=True)
 class EncodedDocuments:
     words: Array  # [token]

@@ -1,1 +1,1 @@
-"""The model: its settings, tree, counts, start, hyperparameters and merging."""
+"""The model: its settings, tree, counts and hyperparameters."""

@@ -100,7 +100,7 @@ class Seating:
 
     @classmethod
     def join(cls, parts: Sequence["Seating"], new_numbers: Array) -> "Seating":
-        """Of parts that share no topic, with the topics renumbered."""
+        """With the topics renumbered. Topics that get one number keep all of their tables."""
         ngrams, rows = Ngrams.union([part.counts.ngrams.renumbered(new_numbers) for part in parts])
         return cls(
             Counts.gather([part.counts for part in parts], ngrams, rows),

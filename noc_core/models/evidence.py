@@ -1,4 +1,4 @@
-"""The sums that hyperparameter updates and MergeTopic need, small enough for the driver."""
+"""The sums that hyperparameter updates need, small enough for the driver."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
@@ -6,8 +6,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from cython_ext.urns import count_draws, pool_relatives
-from noc_core.arrays import Array, Tally, pair_keys
+from cython_ext.urns import count_draws
+from noc_core.arrays import Array, Tally, pair_keys, split_keys, sum_by
 from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.models.counts import Counts, Seating
 from noc_core.models.parameters import Parameters
@@ -20,9 +20,9 @@ _NOTHING = Tally.of(np.zeros(0, np.int64))
 @dataclass(frozen=True)
 class DocumentEvidence:
     tables: Tally  # topic -> tables in the documents' restaurants: m
-    stops: Tally  # (topic, draws that ended there) -> documents
+    stops: Tally  # (topic with children, draws that ended there) -> documents
+    arrivals: Tally  # (topic with children, draws that reached it) -> documents
     passes: Tally  # (topic, draws that went on to its children) -> documents
-    overlaps: Tally  # (topic, later relative) -> the gain of pooling their draws, less their ambiguity
     switches: Tally  # (word, whether a phrase went on after it) -> tokens
 
     @classmethod
@@ -31,7 +31,6 @@ class DocumentEvidence:
         documents: EncodedDocuments,
         assignments: Assignments,
         parameters: Parameters,
-        ambiguity: Array | None,  # None leaves out what only MergeTopic needs
         random: np.random.Generator,
     ) -> "DocumentEvidence":
         tree, switched = parameters.tree, parameters.kind.switched
@@ -43,13 +42,14 @@ class DocumentEvidence:
             parameters.hyper.choice_concentrations[tree.levels() - 1] * parameters.weights,
             kernel_seeds(random, 1)[0],
         )
-        stops, passes = entries[entries[:, 2] > 0], entries[entries[:, 3] > 0]
+        inner = entries[tree.child_counts()[entries[:, 1]] > 0]
+        passes = entries[entries[:, 3] > 0]
         choosing = documents.later_tokens() if switched else np.zeros(0, np.int64)
         return cls(
             tables=Tally(np.flatnonzero(tables), tables[tables > 0]),
-            stops=Tally.of(pair_keys(stops[:, 1], stops[:, 2])),
+            stops=Tally.of(pair_keys(inner[:, 1], inner[:, 2])),
+            arrivals=Tally.of(pair_keys(inner[:, 1], inner[:, 2] + inner[:, 3])),
             passes=Tally.of(pair_keys(passes[:, 1], passes[:, 3])),
-            overlaps=_NOTHING if ambiguity is None else _overlaps(stops, ambiguity, parameters),
             switches=Tally.of(pair_keys(documents.words[choosing - 1], assignments.links[choosing])),
         )
 
@@ -87,6 +87,9 @@ class WordEvidence:
             buddies=_bigrams(seating.counts) if parameters.kind.shared_bigrams else _NOTHING,
         )
 
+    def topic_sizes(self, topics: int) -> Array:
+        return sum_by(split_keys(self.tokens.keys)[1], self.tokens.values, topics)
+
 
 Evidence = TypeVar("Evidence", DocumentEvidence, WordEvidence)
 
@@ -94,31 +97,6 @@ Evidence = TypeVar("Evidence", DocumentEvidence, WordEvidence)
 def total(parts: Sequence[Evidence]) -> Evidence:
     names = [field.name for field in fields(parts[0])]
     return type(parts[0])(*(Tally.total([getattr(part, name) for part in parts]) for name in names))
-
-
-def label_priors(first: Array, second: Array, parameters: Parameters) -> tuple[Array, Array]:
-    """The Beta prior with which a document divides its draws between two siblings, or a parent and child."""
-    tree, hyper, weights = parameters.tree, parameters.hyper, parameters.weights
-    parent = tree.parents[second]
-    level = tree.levels()[parent]
-    concentration = hyper.choice_concentrations[level]
-    return (
-        np.where(first == parent, hyper.stop_priors[level, 0], concentration * weights[first]),
-        np.where(first == parent, hyper.stop_priors[level, 1], concentration) * weights[second],
-    )
-
-
-def _overlaps(stops: Array, ambiguity: Array, parameters: Parameters) -> Tally:
-    first, second = parameters.tree.relatives()
-    gains = pool_relatives(
-        pair_keys(stops[:, 0], stops[:, 1]),
-        stops[:, 2].astype(np.int64),
-        parameters.tree.parents,
-        np.add(*label_priors(first, second, parameters)),
-        np.ones(stops[-1, 0] + 1),
-    )
-    related = (first >= 0) & (gains != ambiguity)
-    return Tally.of(pair_keys(first[related], second[related]), (gains - ambiguity)[related])
 
 
 def _bigrams(counts: Counts) -> Tally:

@@ -9,6 +9,7 @@ from cython_ext.dishes import Dishes
 from cython_ext.mix import TopicMix
 from cython_ext.sweep import Sampler
 from noc_core.arrays import Array
+from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.models.counts import Counts, Seating
 from noc_core.models.parameters import Parameters
 from noc_core.models.shard import Shard
@@ -30,21 +31,24 @@ class ShardCounts:
     buddies: Array | None  # [n-gram]: see switches.pxd
 
 
-def load_counts(
-    shard: Shard, parameters: Parameters, seatings: Iterable[Seating], new_numbers: Array
-) -> ShardCounts:
-    """The seatings' topics are renumbered by `new_numbers`."""
+def shared_topic_links(documents: EncodedDocuments, topics: Array) -> Array:
+    links = topics == np.roll(topics, 1)
+    links[documents.run_starts[:-1]] = False
+    return links.view(np.uint8)
+
+
+def load_counts(shard: Shard, parameters: Parameters, seatings: Iterable[Seating]) -> ShardCounts:
     menus, topics, dishes = [], [], []
     totals = np.zeros((len(parameters.tree), 2))
     buddies = np.zeros(len(shard.ngrams)) if parameters.kind.shared_bigrams else None
     for seating in seatings:
         counts = seating.counts
-        grams, topic_of = shard.ngrams.locate(counts.ngrams), new_numbers[counts.ngrams.topics()]
+        grams, topic_of = shard.ngrams.locate(counts.ngrams), counts.ngrams.topics()
         served = np.flatnonzero((grams >= 0) & (seating.customers > 0))
         menus.append(grams[served])
         topics.append(topic_of[served])
         dishes.append(seating.dishes.take(served, axis=0))
-        totals[new_numbers[new_numbers >= 0]] += seating.topic_totals(len(new_numbers))[new_numbers >= 0]
+        totals += seating.topic_totals(len(totals))
         if parameters.kind.switch_by_topic:
             ended, went_on = counts.switches().T
             used = np.flatnonzero((grams[: len(ended)] >= 0) & (ended + went_on > 0))

@@ -16,13 +16,14 @@ _LIMITS = {
     "ngram": (1, LONGEST_NGRAM),
     "max_topics": (2, 20_000),
     "topics": (2, 20_000),
+    "themes": (1, 20_000),
     "min_count": (1, 2**31),
 }
 
 
 @dataclass(frozen=True)
 class Settings:
-    """None means that the size of the corpus decides."""
+    """None means that the corpus decides."""
 
     model: str = "noc-buddy"
     sweeps: int = 100
@@ -35,6 +36,7 @@ class Settings:
     max_topics: int = 1000
     topics: int | None = None  # of a model with a fixed number; the others start from that many
     min_count: int | None = None
+    themes: int | None = None  # topics on the first level
 
     def __post_init__(self) -> None:
         if self.model not in MODEL_KINDS:
@@ -50,6 +52,14 @@ class Settings:
         if self.topics and self.topics > self.max_topics:
             raise InputError(
                 f"--topics {self.topics} is over --max-topics {self.max_topics}. Raise that too."
+            )
+        if self.themes and self.themes + (not self.kind.flat) > self.max_topics:
+            raise InputError(
+                f"--themes {self.themes} needs more than --max-topics {self.max_topics}. Raise that too."
+            )
+        if self.kind.fixed_size and self.themes and self.topics not in (None, self.themes):
+            raise InputError(
+                f"--model {self.model} has one level, so --themes and --topics are one number. Give just one."
             )
         # What the model leaves no choice about is stored as it takes effect.
         if self.kind.flat:

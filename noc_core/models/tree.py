@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
 from noc_core.arrays import Array
 
@@ -54,14 +55,8 @@ class Tree:
         sums = np.bincount(self.parents[1:], values[1:], len(self))
         return np.append(1.0, values[1:] / sums[self.parents[1:]])
 
-    def relatives(self) -> tuple[Array, Array]:
-        """The pairs that could merge, by [topic, place in its family]: the other one, and the topic.
-
-        The other is the earlier sibling at that place, the parent at the topic's own place, or else -1.
-        """
-        width = max(1, self.child_counts().max())
-        topics = np.repeat(np.arange(len(self))[:, None], width, axis=1)
-        siblings = np.searchsorted(self.parents, self.parents)[:, None] + np.arange(width)
-        return np.select(
-            [siblings < topics, siblings == topics], [siblings, self.parents[topics]], -1
-        ), topics
+    def subtrees(self) -> sparse.csr_array:
+        """[topic, topic]: one where the second is the first or lies below it."""
+        above = np.concatenate([self.ancestors_at(level) for level in range(self.levels().max() + 1)])
+        pairs = (above, np.resize(np.arange(len(self)), len(above)))
+        return sparse.csr_array((np.ones(len(above), bool), pairs), (len(self), len(self))).astype(np.int64)

@@ -9,13 +9,12 @@ from scipy.special import betaln, gammaln
 from noc_core.arrays import Array, Tally, pair_keys, split_keys
 from noc_core.models.evidence import DocumentEvidence, WordEvidence
 from noc_core.models.parameters import Hyperparameters, Parameters
-from noc_core.models.settings import Settings
-from noc_core.models.tree import Tree
 
 BASE_PRIOR = 0.5  # eta, per word
 WORD_CONCENTRATION_MEAN = 100.0  # of the exponential prior on gamma
 CONCENTRATION_MEAN = 5.0  # of those on alpha, beta and sigma
 FIXED_TOPIC_PRIOR = 1.0  # of the Dirichlet on pi, for each topic, where their number is fixed
+STOP_RANGE = 0.001, 2.0  # of the uniform prior on delta 1; any more, and the root swallows the corpus
 SLICE_STEPS = 3
 
 
@@ -36,11 +35,9 @@ def draw_hyperparameters(
         )
     levels = tree.levels()
     tables = documents.tables.at(np.arange(len(tree)))
-    passing_topics, passes = split_keys(documents.passes.keys)
     choices = []
     for level, concentration in enumerate(hyper.choice_concentrations):
-        here = levels[passing_topics] == level
-        sizes = Tally(passes[here], documents.passes.values[here])
+        sizes = _at_level(documents.passes, levels, level)
         choices.append(
             draw_concentration(concentration, int(tables[levels == level + 1].sum()), sizes, random)
         )
@@ -53,59 +50,32 @@ def draw_hyperparameters(
             hyper.tree_concentration, int(np.count_nonzero(tables)), Tally.of(family_tables), random
         ),
         choice_concentrations=np.array(choices),
+        stop_priors=_draw_stop_priors(parameters, documents, random),
         switch_prior=_draw_switch_prior(parameters, documents, words, random),
     )
 
 
 def next_parameters(
-    parameters: Parameters,
-    documents: DocumentEvidence,
-    words: WordEvidence,
-    settings: Settings,
-    random: np.random.Generator,
-) -> tuple[Parameters, Array]:
-    """For the next sweep, with each topic's new number. Empty topics go, and new children come."""
-    tables = documents.tables.at(np.arange(len(parameters.tree)))
-    fixed = parameters.kind.fixed_size
-    used = (tables > 0) | fixed
-    used[0] = True
-    parents_of_new = np.flatnonzero(used & (parameters.tree.levels() < settings.depth - 1))
-    parents_of_new = parents_of_new[
-        : 0 if fixed else max(0, settings.max_topics + parameters.kind.flat - used.sum())
-    ]
-    tree, new_numbers = Tree.arrange(
-        np.append(parameters.tree.parents, parents_of_new),
-        np.append(used, np.ones(len(parents_of_new), bool)),
-    )
-    new_numbers = new_numbers[: len(used)]
-    shapes = np.full(len(tree), parameters.hyper.tree_concentration)
-    shapes[new_numbers[used]] = tables[used] + FIXED_TOPIC_PRIOR * fixed
+    parameters: Parameters, documents: DocumentEvidence, words: WordEvidence, random: np.random.Generator
+) -> Parameters:
+    """For the next sweep."""
     base = random.gamma(_base_shapes(parameters, words))
     # A gamma draw with a small shape can round to zero, and a weight of zero has no logarithm.
-    weights = tree.shares_among_siblings(random.gamma(shapes) + 1e-12)
-    switches = switch_counts(parameters, documents)
-    return replace(
-        parameters, tree=tree, weights=weights, base=base / base.sum(), switches=switches
-    ), new_numbers
-
-
-def mean_parameters(
-    parameters: Parameters, documents: DocumentEvidence, words: WordEvidence, sizes: Array
-) -> tuple[Parameters, Array]:
-    """For the finished model, with each topic's new number: posterior means, and larger siblings first."""
-    tables = documents.tables.at(np.arange(len(parameters.tree)))
-    tables = tables + FIXED_TOPIC_PRIOR * parameters.kind.fixed_size
-    tree, new_numbers = Tree.arrange(
-        parameters.tree.parents, tables > 0, -parameters.tree.subtree_sums(sizes)
+    weights = parameters.tree.shares_among_siblings(
+        random.gamma(_weight_shapes(parameters, documents)) + 1e-12
     )
-    shapes = np.zeros(len(tree))
-    shapes[new_numbers[tables > 0]] = tables[tables > 0]
-    base = _base_shapes(parameters, words)
-    switches = switch_counts(parameters, documents)
-    weights = tree.shares_among_siblings(shapes)
     return replace(
-        parameters, tree=tree, weights=weights, base=base / base.sum(), switches=switches
-    ), new_numbers
+        parameters, weights=weights, base=base / base.sum(), switches=switch_counts(parameters, documents)
+    )
+
+
+def mean_parameters(parameters: Parameters, documents: DocumentEvidence, words: WordEvidence) -> Parameters:
+    """For the finished model."""
+    base = _base_shapes(parameters, words)
+    weights = parameters.tree.shares_among_siblings(_weight_shapes(parameters, documents))
+    return replace(
+        parameters, weights=weights, base=base / base.sum(), switches=switch_counts(parameters, documents)
+    )
 
 
 def switch_counts(parameters: Parameters, documents: DocumentEvidence) -> Array | None:
@@ -144,6 +114,15 @@ def slice_sample(
             left, right = (candidate, right) if candidate < current else (left, candidate)
         current = candidate
     return float(current)
+
+
+def _weight_shapes(parameters: Parameters, documents: DocumentEvidence) -> Array:
+    tree = parameters.tree
+    tables = documents.tables.at(np.arange(len(tree)))
+    if parameters.kind.fixed_size:
+        return tables + FIXED_TOPIC_PRIOR
+    # Only MergeTopic makes topics, so the mass of a new child is shared among those that there are.
+    return tables + parameters.hyper.tree_concentration / tree.child_counts()[tree.parents].clip(1)
 
 
 def _base_shapes(parameters: Parameters, words: WordEvidence) -> Array:
@@ -186,6 +165,32 @@ def _draw_process(
     return discount, _draw_positive(
         concentration, lambda value: log_likelihood(discount, value), WORD_CONCENTRATION_MEAN, random
     )
+
+
+def _draw_stop_priors(
+    parameters: Parameters, documents: DocumentEvidence, random: np.random.Generator
+) -> Array:
+    priors, levels = parameters.hyper.stop_priors.copy(), parameters.tree.levels()
+    for level in range(0 if parameters.kind.flat else len(priors)):
+        stops, arrivals = (_at_level(each, levels, level) for each in (documents.stops, documents.arrivals))
+        if len(arrivals.keys):
+            priors[level, 0] = _draw_stop_prior(priors[level], stops, arrivals, random)
+    return priors
+
+
+def _draw_stop_prior(prior: Array, stops: Tally, arrivals: Tally, random: np.random.Generator) -> float:
+    current, go_on = prior
+
+    def log_likelihood(stop: float) -> float:
+        stopping = (stops.values * log_rising(stop, stops.keys)).sum()
+        return stopping - (arrivals.values * log_rising(stop + go_on, arrivals.keys)).sum()
+
+    return slice_sample(current, log_likelihood, *STOP_RANGE, random)
+
+
+def _at_level(histogram: Tally, levels: Array, level: int) -> Tally:
+    topics, draws = split_keys(histogram.keys)
+    return Tally(draws[levels[topics] == level], histogram.values[levels[topics] == level])
 
 
 def _draw_buddy_prior(current: float, buddies: Tally, words: int, random: np.random.Generator) -> float:

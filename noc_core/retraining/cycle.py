@@ -15,7 +15,6 @@ from noc_core.retraining import lineage
 from noc_core.retraining.arrivals import Arrivals
 from noc_core.retraining.gate import RefusedError, judge_corpus, judge_model
 from noc_core.retraining.policy import Policy
-from noc_core.retraining.retirement import Peaks
 from noc_core.retraining.store import open_store, prune, publish_version
 from noc_core.retraining.trial import Trial
 from noc_core.retraining.warm_start import (
@@ -40,7 +39,6 @@ log = logging.getLogger(__name__)
 CANDIDATE_FOLDER = "candidate"
 ATTEMPT_FILE = "attempt"
 ARRIVALS_FILE = "arrivals.noc"
-PEAKS_FILE = "peaks.noc"
 
 
 @dataclass(frozen=True)
@@ -105,14 +103,9 @@ def _attempt(run: Run) -> dict[str, object]:
 
 def _read_predecessor(store: str, number: int) -> Predecessor:
     folder = version_folder(store, number)
-    arrivals, peaks = (files.join(folder, name) for name in (ARRIVALS_FILE, PEAKS_FILE))
+    arrivals = files.join(folder, ARRIVALS_FILE)
     try:
-        return Predecessor(
-            number,
-            read_model(folder),
-            unpack(Arrivals, files.read(arrivals), arrivals),
-            unpack(Peaks, files.read(peaks), peaks),
-        )
+        return Predecessor(read_model(folder), unpack(Arrivals, files.read(arrivals), arrivals))
     except (InputError, FileNotFoundError) as error:
         raise InputError(
             f"The current version cannot be read: {error}\nGo back to a whole one with `noc rollback`."
@@ -138,7 +131,7 @@ class _Candidate:
         assert corpus.lottery is not None
         lottery = run.store.get(Lottery, corpus.lottery)
         arrivals = Arrivals.of(lottery.lots, self._number, last.arrivals if last else None)
-        model = self._train(checkpoint, corpus, lottery, arrivals, report)
+        model = self._train(checkpoint, corpus, arrivals, report)
         model, changes = lineage.inherit_ids(model, last_model, self._index.next_id)
 
         unseen_below = min(corpus.held_out_share, current.held_out_share if current else 1)
@@ -172,7 +165,6 @@ class _Candidate:
         contents = {
             MODEL_FILE: pack(model),
             ARRIVALS_FILE: pack(arrivals),
-            PEAKS_FILE: pack(Peaks.of(model, last.peaks if last else None)),
             METRICS_FILE: run.metrics_lines(),
             lineage.CHANGES_FILE: json.dumps(heading | changes, ensure_ascii=False).encode() + b"\n",
         }
@@ -201,7 +193,6 @@ class _Candidate:
         self,
         checkpoint: Checkpoint,
         corpus: Corpus,
-        lottery: Lottery,
         arrivals: Arrivals,
         report: driver.Report,
     ) -> Model:
@@ -218,11 +209,11 @@ class _Candidate:
             )
             settings = replace(settings, sweeps=warm_sweeps(settings, turnover))
             chain = Chain(self._run, corpus, settings)
-            start = partial(start_warm, chain, corpus, settings, self._last, lottery, arrivals)
+            start = partial(start_warm, chain, corpus, settings, self._last.model)
         checkpoint = driver.run_chain(self._run, checkpoint, settings, chain, start, report)
         assert checkpoint.chain is not None
         model = chain.finish(with_new_hyperparameters(checkpoint.chain, settings))
-        driver.warn_if_limited(corpus, settings)
+        driver.warn_of_shape(self._run, corpus, settings)
         return model
 
     def _heed(self, objections: list[str], advice: str) -> None:

@@ -27,7 +27,7 @@ def draw_topics(model: Model, documents: EncodedDocuments, random: np.random.Gen
 
 def map_warm_start(store: Store, plan: SweepPlan, unit: int) -> Iterator[Record]:
     shard, random = open_shard(store, plan, unit)
-    assignments = draw_topics(store.get(Model, plan.opening, shared=True), shard.documents, random)
+    assignments = draw_topics(store.get(Model, plan.source, shared=True), shard.documents, random)
     yield from emit_counts(store, plan, unit, shard, assignments, random)
 
 

@@ -2,35 +2,25 @@
 
 from dataclasses import dataclass, replace
 
-import numpy as np
-
-from noc_core.corpus.lottery import Lottery
-from noc_core.models.clustering import starting_size
 from noc_core.models.model import Model
 from noc_core.models.settings import Settings, option_name
 from noc_core.models.updates import draw_hyperparameters
 from noc_core.randomness import Purpose, generator
 from noc_core.retraining.arrivals import Arrivals
-from noc_core.retraining.births import add_new_topics
-from noc_core.retraining.retirement import Peaks, drop_withered
 from noc_core.retraining.translation import translate_model
 from noc_core.retraining.warm_phase import WARM_START
 from noc_core.training.chain import Chain
 from noc_core.training.run import ChainState, Corpus
 
-SHAPING_SETTINGS = ("model", "depth", "ngram", "topics")
+SHAPING_SETTINGS = ("model", "depth", "ngram", "topics", "themes")
 FEWEST_SWEEPS = 5
 SWEEPS_PER_TURNOVER = 0.5  # as shares of --sweeps and of the corpus
-RECENT_DOCUMENTS = 1000  # at least, so that a theme which trickles in is seen whole
-RECENT_TOKENS = 400_000  # at most
 
 
 @dataclass(frozen=True)
 class Predecessor:
-    version: int
     model: Model
     arrivals: Arrivals
-    peaks: Peaks
 
 
 def obstacle(model: Model, settings: Settings) -> str | None:
@@ -47,27 +37,8 @@ def warm_sweeps(settings: Settings, turnover: float) -> int:
     return min(settings.sweeps, max(FEWEST_SWEEPS, round(settings.sweeps * SWEEPS_PER_TURNOVER * turnover)))
 
 
-def start_warm(
-    chain: Chain,
-    corpus: Corpus,
-    settings: Settings,
-    last: Predecessor,
-    lottery: Lottery,
-    arrivals: Arrivals,
-) -> ChainState:
-    random = generator(settings.seed, 0, Purpose.DRIVER, last.version)
-    model = translate_model(drop_withered(last.model, last.peaks), corpus.vocabulary)
-    model = replace(model, settings=settings)
-
-    order = np.argsort(-arrivals.versions, kind="stable")
-    order = order[lottery.lots[order] >= corpus.held_out_share]
-    new = arrivals.versions > last.version
-    recent = order[: max(RECENT_DOCUMENTS, new.sum())]
-    recent = recent[np.diff(lottery.documents.token_starts())[recent].cumsum() <= RECENT_TOKENS]
-    cold_size = settings.topics or starting_size(corpus.tokens)
-    model = add_new_topics(model, lottery.documents.select(recent), ~new[recent], cold_size, random)
-
-    return chain.begin(WARM_START, model.parameters, model)
+def start_warm(chain: Chain, corpus: Corpus, settings: Settings, last: Model) -> ChainState:
+    return chain.start_from(WARM_START, replace(translate_model(last, corpus.vocabulary), settings=settings))
 
 
 def with_new_hyperparameters(state: ChainState, settings: Settings) -> ChainState:

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+import numpy as np
+
 from noc_core.arrays import Array
 
 # Stored name -> type, or the layout of a nested part. A key (stored name, attribute) lets the two differ.
@@ -45,6 +47,7 @@ _SETTINGS: Layout = {
     "max_topics": int,
     "topics": int | None,
     "min_count": int | None,
+    "themes": int | None,
 }
 _PARAMETERS: Layout = {
     "model": str,
@@ -66,13 +69,7 @@ _CHAIN: Layout = {
     "sweeps": int,
     "merged_at": int,
     "parameters": _PARAMETERS,
-    "documents": {
-        "tables": _TALLY,
-        "stops": _TALLY,
-        "passes": _TALLY,
-        "overlaps": _TALLY,
-        "switches": _TALLY,
-    },
+    "documents": dict.fromkeys(("tables", "stops", "arrivals", "passes", "switches"), _TALLY),
     "words": {
         "tokens": _TALLY,
         "word_tables": _TALLY,
@@ -94,12 +91,22 @@ def _name_model(parameters: Fields, settings: Fields) -> None:
 
 
 def _model_to_2(model: Fields) -> None:
+    model["settings"]["themes"] = None
     _name_model(model["parameters"], model["settings"])
 
 
 def _checkpoint_to_2(checkpoint: Fields) -> None:
+    checkpoint["settings"]["themes"] = None
     if chain := checkpoint["chain"]:
         _name_model(chain["parameters"], checkpoint["settings"])
+        documents = chain["documents"]
+        del documents["overlaps"]
+        for name in ("stops", "arrivals"):  # the next job counts them
+            documents[name] = {"keys": np.zeros(0, np.int64), "values": np.zeros(0, np.int64)}
+
+
+def _corpus_to_2(corpus: Fields) -> None:
+    del corpus["sample"]
 
 
 SCHEMAS = {
@@ -135,18 +142,16 @@ SCHEMAS = {
             "word_counts": list[int],
             "documents": int,
             "shards": list[str],
-            "sample": str,
             "lottery": str | None,
             "held_out_share": float,
         },
+        (_corpus_to_2,),
     ),
     "shard": Schema({"documents": _DOCUMENTS, "ngrams": _NGRAMS, "grams": Array}),
-    "encodeddocuments": Schema(_DOCUMENTS),
     "lottery": Schema({"documents": _DOCUMENTS, "lots": Array}),
     "assignments": Schema({"topics": Array, "links": Array}),
     "seating": Schema(_SEATING),
     "arrivals": Schema({"lots": Array, "versions": Array}),
-    "peaks": Schema({"ids": Array, "tokens": Array}),
 }
 
 STORED_KINDS: dict[type, str] = {}

@@ -8,18 +8,17 @@ from scipy.special import entr
 
 from noc_core.analysis.coherence import pairs_to_count
 from noc_core.arrays import Tally
-from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.errors import NocError
 from noc_core.models import evidence, updates
-from noc_core.models.clustering import fit_flat_start, fit_start, starting_size
 from noc_core.models.counts import Seating
-from noc_core.models.merging import plan_merges, topic_sizes
 from noc_core.models.model import Model
 from noc_core.models.parameters import Hyperparameters, Parameters
 from noc_core.models.settings import Settings
+from noc_core.models.tidying import tidy
 from noc_core.randomness import Purpose, generator
 from noc_core.storage.blocks import unpack
 from noc_core.training.coherence_phase import COHERENCE, CoherencePlan
+from noc_core.training.outline_phase import OUTLINE, Found, OutlinePlan
 from noc_core.training.phases import JobResult, Phase
 from noc_core.training.run import ChainState, Corpus, Run, step_folder
 from noc_core.training.sweep_phases import MERGE_TOPICS, START, SWEEP, KernelWork, Merged, SweepPlan
@@ -31,58 +30,48 @@ class Chain:
 
     def start(self) -> ChainState:
         corpus, settings = self._corpus, self._settings
-        words = len(corpus.vocabulary)
-        sample = self._run.store.get(EncodedDocuments, corpus.sample)
-        topics = settings.topics or min(starting_size(corpus.tokens), settings.max_topics)
-        seed = int(generator(settings.seed, 0, Purpose.DRIVER).integers(2**31))
-        if settings.kind.flat:
-            start = fit_flat_start(sample, words, topics, seed)
-        else:
-            start = fit_start(sample, words, topics, settings.depth, seed)
+        found = self._find_outline(None)
         base = np.sqrt(corpus.word_counts)
         parameters = Parameters(
             model=settings.model,
-            tree=start.tree,
-            weights=start.tree.shares_among_siblings(np.ones(len(start.tree))),
+            tree=found.tree,
+            weights=found.weights,
             base=base / base.sum(),
-            switches=np.zeros((words, 2), np.int64) if settings.kind.switched else None,
+            switches=np.zeros((len(base), 2), np.int64) if settings.kind.switched else None,
             hyper=Hyperparameters.initial(settings),
         )
-        return self.begin(START, parameters, start)
+        return self._step(START, None, parameters, source=found.name)
 
-    def begin(self, phase: Phase, parameters: Parameters, opening: Any) -> ChainState:
-        """The first step, whose map tasks assign topics from the block `opening`."""
-        name = self._run.store.put(f"{step_folder(0)}/opening", opening, shared=True)
-        return self._step(phase, None, parameters, np.zeros(0, np.int64), opening=name)
+    def start_from(self, phase: Phase, model: Model) -> ChainState:
+        """A first step whose map tasks draw topics under the model. MergeTopic follows it at once."""
+        name = self._run.store.put(f"{step_folder(0)}/model", model, shared=True)
+        return replace(self._step(phase, None, model.parameters, source=name), merged_at=-1)
 
     def advance(self, state: ChainState) -> ChainState | None:
         """MergeTopic if it is due, or else sweeps. None when the chain is at its end."""
         settings = self._settings
         remaining = settings.sweeps - state.sweeps
-        unmerged = state.sweeps - state.merged_at
-        merging = not settings.kind.fixed_size
-        if merging and (unmerged >= settings.merge_every or (unmerged and remaining <= 0)):
-            state = replace(state, merged_at=state.sweeps)
-            if merges := plan_merges(state.parameters, state.documents, state.words):
-                return self._step(MERGE_TOPICS, state, *merges)
         if remaining <= 0:
             return None
+        if _merge_is_due(state, settings):
+            found = self._find_outline(state)
+            parameters = replace(state.parameters, tree=found.tree, weights=found.weights)
+            state = replace(state, merged_at=state.sweeps)
+            return self._step(MERGE_TOPICS, state, parameters, source=found.name)
         random = generator(settings.seed, state.step + 1, Purpose.DRIVER)
         parameters = state.parameters
-        if state.sweeps:  # the start's random levels say nothing about the hyperparameters
+        if state.sweeps:  # tokens that were only dealt out say nothing about the hyperparameters
             hyper = updates.draw_hyperparameters(parameters, state.documents, state.words, random)
             parameters = replace(parameters, hyper=hyper)
-        parameters, new_numbers = updates.next_parameters(
-            parameters, state.documents, state.words, settings, random
-        )
-        sweeps = min(remaining, settings.sweeps_per_job)
-        return self._step(SWEEP, state, parameters, new_numbers, sweeps=sweeps, merging=merging)
+        parameters = updates.next_parameters(parameters, state.documents, state.words, random)
+        return self._step(SWEEP, state, parameters, sweeps=min(remaining, settings.sweeps_per_job))
 
     def finish(self, state: ChainState) -> Model:
         run, corpus = self._run, self._corpus
-        sizes = topic_sizes(state.words, len(state.parameters.tree))
-        parameters, new_numbers = updates.mean_parameters(
-            state.parameters, state.documents, state.words, sizes
+        parameters, new_numbers = tidy(
+            updates.mean_parameters(state.parameters, state.documents, state.words),
+            state.words.topic_sizes(len(state.parameters.tree)),
+            keep_first_level=bool(self._settings.themes) or self._settings.kind.fixed_size,
         )
         seating = Seating.join(
             [run.store.get(Seating, name, shared=True) for name in state.seatings], new_numbers
@@ -101,13 +90,26 @@ class Chain:
             cooccurrence=unpack(Tally, result.under("pairs")[0].payload),
         )
 
+    def _find_outline(self, before: ChainState | None) -> Found:
+        step = before.step + 1 if before else 0
+        corpus = self._corpus
+        plan = OutlinePlan(
+            folder=step_folder(step),
+            step=step,
+            settings=self._settings,
+            shards=corpus.shards,
+            tokens=corpus.tokens,
+            documents=corpus.documents,
+            tree=before.parameters.tree if before else None,
+            assignments=before.assignments if before else [],
+        )
+        result = self._run.launch(OUTLINE, plan, len(plan.shards))
+        found = unpack(Found, result.under("outline")[0].payload)
+        self._run.note(OUTLINE, result, **found.figures)
+        return found
+
     def _step(
-        self,
-        phase: Phase,
-        before: ChainState | None,
-        parameters: Parameters,
-        new_numbers: np.ndarray,
-        **work: Any,
+        self, phase: Phase, before: ChainState | None, parameters: Parameters, **work: Any
     ) -> ChainState:
         step = before.step + 1 if before else 0
         plan = SweepPlan(
@@ -119,7 +121,6 @@ class Chain:
             shards=self._corpus.shards,
             assignments=before.assignments if before else [],
             seatings=before.seatings if before else [],
-            new_numbers=new_numbers,
             **work,
         )
         result = self._run.launch(phase, plan, len(plan.shards))
@@ -138,6 +139,12 @@ class Chain:
         return state
 
 
+def _merge_is_due(state: ChainState, settings: Settings) -> bool:
+    """Each wait is as long as all before it: the tree soon settles, and the tokens need time to follow."""
+    due = state.merged_at < 0 or state.sweeps - state.merged_at >= max(settings.merge_every, state.merged_at)
+    return due and not settings.kind.fixed_size
+
+
 def _accept(result: JobResult, plan: SweepPlan) -> list[Merged]:
     """The reducers' results, if all of them counted the same attempt at every shard."""
     parts = [unpack(Merged, record.payload) for record in result.under("merged")]
@@ -151,7 +158,7 @@ def _accept(result: JobResult, plan: SweepPlan) -> list[Merged]:
 
 
 def _figures(state: ChainState, result: JobResult) -> dict[str, Any]:
-    sizes, hyper = topic_sizes(state.words, len(state.parameters.tree)), state.parameters.hyper
+    sizes, hyper = state.words.topic_sizes(len(state.parameters.tree)), state.parameters.hyper
     figures = {
         "sweeps": state.sweeps,
         "topics": int(np.count_nonzero(state.parameters.tree.subtree_sums(sizes))),
@@ -163,6 +170,7 @@ def _figures(state: ChainState, result: JobResult) -> dict[str, Any]:
         "discounts": hyper.discounts.round(4).tolist(),
         "concentrations": hyper.concentrations.round(3).tolist(),
         "alpha": round(hyper.tree_concentration, 3),
+        "delta": hyper.stop_priors[:-1, 0].round(3).tolist(),
         "beta": hyper.choice_concentrations[:-1].round(3).tolist(),
     }
     if efforts := [unpack(KernelWork, record.payload) for record in result.under("effort")]:

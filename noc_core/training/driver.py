@@ -9,11 +9,11 @@ from noc_core.corpus.inputs import find_files
 from noc_core.corpus.readers import ReadOptions
 from noc_core.corpus.stop_words import OwnStopWords, load_stop_words
 from noc_core.errors import InputError
-from noc_core.models.clustering import starting_size
 from noc_core.models.settings import Settings, option_name
 from noc_core.storage import files, lock
 from noc_core.storage.blocks import pack
 from noc_core.training.chain import Chain
+from noc_core.training.outline_phase import OUTLINE
 from noc_core.training.phases import Launcher
 from noc_core.training.preparation import Source, prepare_corpus, take_fingerprint
 from noc_core.training.run import CORPUS_FOLDER, ChainState, Checkpoint, Corpus, Run, check_usable
@@ -39,7 +39,7 @@ def train(source: Source, folder: str, settings: Settings, launcher: Launcher, r
         if not (checkpoint.published and files.exists(run.model_path)):
             files.publish(run.model_path, pack(chain.finish(checkpoint.chain)))
         run.save(replace(checkpoint, published=True))
-    warn_if_limited(corpus, settings)
+    warn_of_shape(run, corpus, settings)
     return run.model_path
 
 
@@ -68,9 +68,18 @@ def run_chain(
     return checkpoint
 
 
-def warn_if_limited(corpus: Corpus, settings: Settings) -> None:
-    if not settings.topics and starting_size(corpus.tokens) > settings.max_topics:
-        log.warning(f"--max-topics {settings.max_topics} limited the tree; this corpus may bear more topics.")
+def warn_of_shape(run: Run, corpus: Corpus, settings: Settings) -> None:
+    """By the last search for the tree."""
+    figures: dict[str, Any] = next(
+        (line for line in reversed(run.metrics) if line["job"] == OUTLINE.name), {}
+    )
+    if figures.get("limited"):
+        log.warning(f"--max-topics {settings.max_topics} limited the tree; this corpus bears more topics.")
+    if figures.get("leaves") == 1 and not settings.themes:
+        log.warning(
+            f"No themes were found in {corpus.documents:,} document(s) and {corpus.tokens:,} tokens: "
+            "the corpus is too thin, or all on one subject. Add text, or force a division with --themes."
+        )
 
 
 def begin(

@@ -30,8 +30,8 @@ from noc_core.training.vocabulary_phase import (
 log = logging.getLogger(__name__)
 
 MOST_READERS = 64
-SAMPLE_DOCUMENTS = 20_000
-SAMPLE_TOKENS = 2_000_000
+LOTTERY_DOCUMENTS = 20_000
+LOTTERY_TOKENS = 2_000_000
 SHARD_TOKENS = 2_000_000
 MAX_SHARD_TOKENS = 50_000_000
 
@@ -88,12 +88,12 @@ def prepare_corpus(run: Run, source: Source, settings: Settings, held_out: int |
         raise InputError(
             f"A shard may hold {MAX_SHARD_TOKENS:,} tokens, and there are {tokens:,}. Raise --shards."
         )
-    sample_share = min(SAMPLE_DOCUMENTS / total, SAMPLE_TOKENS / tokens)
+    lottery_share = min(LOTTERY_DOCUMENTS / total, LOTTERY_TOKENS / tokens)
     names = [chunk.name for chunk in chunks]
     share = None if held_out is None else share_to_hold_out(held_out, total)
     dealt = run.launch(
         SHARDS,
-        ShardPlan(CORPUS_FOLDER, names, firsts, vocabulary, shards, settings.ngram, sample_share, share),
+        ShardPlan(CORPUS_FOLDER, names, firsts, vocabulary, shards, settings.ngram, lottery_share, share),
         len(chunks),
     )
     summaries = [unpack(ShardSummary, record.payload) for record in dealt.under("shard")]
@@ -117,7 +117,6 @@ def prepare_corpus(run: Run, source: Source, settings: Settings, held_out: int |
         word_counts=[word_counts[word] for word in vocabulary],
         documents=documents,
         shards=[summary.name for summary in summaries],
-        sample=dealt.under("sample")[0].payload.decode(),
         lottery=next((record.payload.decode() for record in dealt.under("lottery")), None),
         held_out_share=share or 0.0,
     )

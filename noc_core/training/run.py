@@ -34,7 +34,6 @@ class Corpus:
     word_counts: list[int]
     documents: int  # with at least one word of the vocabulary
     shards: list[str]
-    sample: str
     lottery: str | None = None  # drawn only for a store
     held_out_share: float = 0.0  # documents with a lower lot are in no shard
 
@@ -49,7 +48,7 @@ class ChainState:
 
     step: int
     sweeps: int
-    merged_at: int  # sweeps done at the last MergeTopic
+    merged_at: int  # sweeps done at the last MergeTopic; -1 if the tree has yet to meet this corpus
     parameters: Parameters
     documents: DocumentEvidence
     words: WordEvidence

@@ -1,4 +1,4 @@
-"""Deals the chunks' documents out to shards, and draws the sample that the start is fitted to."""
+"""Deals the chunks' documents out to shards."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,8 +13,6 @@ from noc_core.storage.blocks import pack, unpack
 from noc_core.training.phases import Phase, Record, Store
 from noc_core.training.vocabulary_phase import Chunk
 
-_GOLDEN_RATIO = 0.6180339887498949
-
 
 @dataclass(frozen=True)
 class ShardPlan:
@@ -24,7 +22,7 @@ class ShardPlan:
     vocabulary: list[str]
     shards: int
     order: int
-    sample_share: float
+    lottery_share: float
     held_out_share: float | None  # None draws no lottery
 
     @cached_property
@@ -43,7 +41,7 @@ def map_chunk(store: Store, plan: ShardPlan, unit: int) -> Iterator[Record]:
     documents = chunk.documents.translate(np.array([plan.word_ids.get(word, -1) for word in chunk.words]))
     kept = np.flatnonzero(np.diff(documents.document_starts))
     if plan.held_out_share is not None:
-        drawn = kept[chunk.lots[kept] < max(plan.sample_share, plan.held_out_share)]
+        drawn = kept[chunk.lots[kept] < max(plan.lottery_share, plan.held_out_share)]
         yield Record("lottery", f"{unit:08}", pack(Lottery(documents, chunk.lots).select(drawn)))
         held_out = chunk.lots[kept] < plan.held_out_share
         yield Record("held_out", f"{unit:08}", b"%d" % held_out.sum())
@@ -54,9 +52,6 @@ def map_chunk(store: Store, plan: ShardPlan, unit: int) -> Iterator[Record]:
         yield Record(
             f"shard-{shard:06}", f"{unit:08}", pack(documents.select(kept[places % plan.shards == shard]))
         )
-    # An irrational stride spreads the sample evenly, and cannot fall into step with the corpus's order.
-    sampled = kept[places * _GOLDEN_RATIO % 1 < plan.sample_share]
-    yield Record("sample", f"{unit:08}", pack(documents.select(sampled)))
 
 
 def reduce_shard(store: Store, plan: ShardPlan, key: str, records: list[Record]) -> Iterator[Record]:
@@ -65,16 +60,12 @@ def reduce_shard(store: Store, plan: ShardPlan, key: str, records: list[Record])
     elif key == "lottery":
         lottery = Lottery.join([unpack(Lottery, record.payload) for record in records])
         yield Record(key, "", store.put(f"{plan.folder}/{key}", lottery).encode())
-    elif key == "sample":
-        yield Record(key, "", store.put(f"{plan.folder}/{key}", _joined(records)).encode())
     else:
-        documents = _joined(records)
+        documents = EncodedDocuments.concatenate(
+            [unpack(EncodedDocuments, record.payload) for record in records]
+        )
         name = store.put(f"{plan.folder}/{key}", Shard.of(documents, plan.order))
         yield Record("shard", key, pack(ShardSummary(name, len(documents))))
-
-
-def _joined(records: list[Record]) -> EncodedDocuments:
-    return EncodedDocuments.concatenate([unpack(EncodedDocuments, record.payload) for record in records])
 
 
 SHARDS = Phase("shards", ShardPlan, map_chunk, reduce_shard)

@@ -2,24 +2,22 @@
 
 import time
 from collections.abc import Iterator
+from copy import deepcopy
 from dataclasses import dataclass
 
 import numpy as np
 
-from cython_ext.ambiguity import measure_ambiguity
-from noc_core.arrays import Array
 from noc_core.models import evidence
 from noc_core.models.counts import Counts, Seating
 from noc_core.models.evidence import DocumentEvidence, WordEvidence
 from noc_core.models.parameters import Parameters
 from noc_core.models.sampler import Assignments, build_sampler, count_ngrams, load_counts, seat_counts
 from noc_core.models.shard import Shard
-from noc_core.models.start import Start, shared_topic_links
 from noc_core.randomness import Purpose, generator, kernel_seeds
 from noc_core.storage.blocks import pack, unpack
+from noc_core.structure.dealing import follow_outline
+from noc_core.structure.outline import Outline
 from noc_core.training.phases import Phase, Record, Store
-
-MEASURED_TOKENS = 200  # for each topic and shard, in the estimate of ambiguity
 
 
 @dataclass(frozen=True)
@@ -32,10 +30,8 @@ class SweepPlan:
     shards: list[str]
     assignments: list[str]  # [shard], from the step before
     seatings: list[str]  # [partition], from the step before
-    new_numbers: Array  # [topic of the step before]
     sweeps: int = 0
-    merging: bool = False  # whether MergeTopic will want evidence from this step
-    opening: str = ""  # the shared block that the first step assigns topics from
+    source: str = ""  # the shared block that a step without sweeps assigns topics from
 
 
 @dataclass(frozen=True)
@@ -56,32 +52,26 @@ class Merged:
 
 
 def map_start(store: Store, plan: SweepPlan, unit: int) -> Iterator[Record]:
-    start = store.get(Start, plan.opening, shared=True)
-    shard, random = open_shard(store, plan, unit)
-    assignments = start.assign(shard.documents, len(plan.parameters.base), random)
-    yield from emit_counts(store, plan, unit, shard, assignments, random)
+    return _follow_outline(store, plan, unit, None)
+
+
+def map_merge(store: Store, plan: SweepPlan, unit: int) -> Iterator[Record]:
+    return _follow_outline(store, plan, unit, store.get(Assignments, plan.assignments[unit]))
 
 
 def map_sweep(store: Store, plan: SweepPlan, unit: int) -> Iterator[Record]:
     shard, random = open_shard(store, plan, unit)
-    assignments = _renumbered(store, plan, unit, shard)
+    assignments = deepcopy(store.get(Assignments, plan.assignments[unit]))
     seatings = (store.get(Seating, name, shared=True) for name in plan.seatings)
     sampler = build_sampler(
-        shard, plan.parameters, load_counts(shard, plan.parameters, seatings, plan.new_numbers), assignments
+        shard, plan.parameters, load_counts(shard, plan.parameters, seatings), assignments
     )
     began = time.perf_counter()
     for seed in kernel_seeds(random, plan.sweeps):
         moves = sampler.sweep(seed)
     yield Record("effort", f"{unit:06}", pack(KernelWork(time.perf_counter() - began, *moves)))
-    stride = max(1, len(assignments.topics) // (MEASURED_TOKENS * len(plan.parameters.tree)))
-    ambiguity = measure_ambiguity(sampler, stride) if plan.merging else None
     del sampler
-    yield from emit_counts(store, plan, unit, shard, assignments, random, ambiguity)
-
-
-def map_merge(store: Store, plan: SweepPlan, unit: int) -> Iterator[Record]:
-    shard, random = open_shard(store, plan, unit)
-    yield from emit_counts(store, plan, unit, shard, _renumbered(store, plan, unit, shard), random)
+    yield from emit_counts(store, plan, unit, shard, assignments, random)
 
 
 def reduce_counts(store: Store, plan: SweepPlan, key: str, records: list[Record]) -> list[Record]:
@@ -104,13 +94,11 @@ def open_shard(store: Store, plan: SweepPlan, unit: int) -> tuple[Shard, np.rand
     return store.get(Shard, plan.shards[unit]), generator(plan.seed, plan.step, Purpose.SHARD, unit)
 
 
-def _renumbered(store: Store, plan: SweepPlan, unit: int, shard: Shard) -> Assignments:
-    before = store.get(Assignments, plan.assignments[unit])
-    topics = plan.new_numbers.astype(np.int32)[before.topics]
-    switched = plan.parameters.kind.switched
-    return Assignments(
-        topics, before.links.copy() if switched else shared_topic_links(shard.documents, topics)
-    )
+def _follow_outline(store: Store, plan: SweepPlan, unit: int, before: Assignments | None) -> Iterator[Record]:
+    shard, random = open_shard(store, plan, unit)
+    outline = store.get(Outline, plan.source, shared=True)
+    assignments = follow_outline(outline, unit, shard.documents, before, plan.parameters.kind, random)
+    yield from emit_counts(store, plan, unit, shard, assignments, random)
 
 
 def emit_counts(
@@ -120,14 +108,13 @@ def emit_counts(
     shard: Shard,
     assignments: Assignments,
     random: np.random.Generator,
-    ambiguity: Array | None = None,
 ) -> Iterator[Record]:
     # The name holds a digest, so it ties these counts to this attempt's assignments.
     name = store.put(f"{plan.folder}/assignments-{unit:06}", assignments)
     yield Record(
         "documents",
         name,
-        pack(DocumentEvidence.of(shard.documents, assignments, plan.parameters, ambiguity, random)),
+        pack(DocumentEvidence.of(shard.documents, assignments, plan.parameters, random)),
     )
     counts = count_ngrams(shard, plan.parameters, assignments)
     partitions = counts.ngrams.topics() % plan.partitions

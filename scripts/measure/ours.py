@@ -14,6 +14,7 @@ from noc_core.analysis.evaluation import evaluate
 from noc_core.corpus.readers import Document, ReadOptions, read_documents
 from noc_core.models.settings import option_name
 from noc_core.storage.model_file import MODEL_FILE, read_model
+from noc_core.training.outline_phase import OUTLINE
 from noc_core.training.run import METRICS_FILE
 from noc_core.training.sweep_phases import MERGE_TOPICS, SWEEP
 from scripts.measure.lab import KEPT_MODEL, Task
@@ -58,7 +59,9 @@ def time_training(scratch: Path, train: Path, workers: int = 1, **options: Any) 
         **{name: last[name] for name in ("tokens", "documents", "shards", "sweeps", "topics")},
         "mean_topics": mean(job["topics"] for job in jobs if job["job"] == SWEEP.name),
         "sweep_seconds": sum(job["seconds"] for job in jobs if job["job"] == SWEEP.name),
-        "sampling": sum(job["seconds"] for job in jobs if job["job"] in (SWEEP.name, MERGE_TOPICS.name)),
+        "sampling": sum(
+            job["seconds"] for job in jobs if job["job"] in (SWEEP.name, MERGE_TOPICS.name, OUTLINE.name)
+        ),
     }
 
 

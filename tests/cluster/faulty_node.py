@@ -52,7 +52,7 @@ def main():
 
     if job == "shards":
         Client(sys.argv[sys.argv.index("--memcached") + 1]).flush_all(noreply=False)
-    elif me == "merge_topics m0 attempt 0":
+    elif me == "sweep r1 attempt 1":
         os.kill(memcached_pid, signal.SIGKILL)
     elif me == "sweep r1 attempt 0":
         time.sleep(300)  # in silence, which shows that the time-out is in force

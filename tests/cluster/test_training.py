@@ -23,6 +23,7 @@ pytestmark = pytest.mark.cluster
 
 CHECKOUT = Path(__file__).parents[2]
 SETTINGS = ["--shards", "4", "--sweeps", "10", "--seed", "3"]
+WITH_MERGE_TOPIC = ["--sweeps-per-job=5", "--merge-every=5"]
 OWN_PYTHON = ["--python-bin", sys.executable]
 ONE_MAP_TASK = [*OWN_PYTHON, "--workers", "4"]
 
@@ -97,21 +98,22 @@ def inline_model(noc, training, tmp_path):
     return (tmp_path / "inline/model.noc").read_bytes()
 
 
-def test_bare_nodes_give_the_inline_model_and_a_second_driver_is_refused(
-    noc, training, inline_model, tmp_path
-):
+def test_bare_nodes_give_the_inline_model_and_a_second_driver_is_refused(noc, training, tmp_path):
+    noc("train", training.corpus, "-o", tmp_path / "inline", *SETTINGS, *WITH_MERGE_TOPIC, "--workers", 1)
     archive = f"{tmp_path}/noc.tar.gz"
     # Outside the virtual environment, so that tasks have nothing but the archive.
     script("pack_environment", archive, f"--python={os.path.realpath(sys.executable)}")
     cache = os.environ["NOC_TEST_MEMCACHED"]
-    with training.driver("--archive", archive, "--reducers=2", "--memcached", cache) as driver:
+    with training.driver(
+        "--archive", archive, "--reducers=2", "--memcached", cache, *WITH_MERGE_TOPIC
+    ) as driver:
         training.wait_for_job(1)
         second = noc("train", training.corpus, "-o", training.run, "--runner=hadoop", exit_code=4)
         assert f"process {driver.pid}" in second.stderr
         training.wait_for_exit(0)
-    assert files.read(f"{training.run}/model.noc") == inline_model
+    assert files.read(f"{training.run}/model.noc") == (tmp_path / "inline/model.noc").read_bytes()
     jobs = training.jobs()
-    assert list(jobs) == ["vocabulary", "shards", "start", "sweep", "merge_topics", "coherence"]
+    assert list(jobs) == ["vocabulary", "shards", "outline", "start", "sweep", "merge_topics", "coherence"]
     for job in jobs.values():
         assert job["map_attempts"] >= 4 and job["reduce_attempts"] >= 2
         assert job["cache_hits"] >= 4 and "cache_misses" not in job

@@ -35,8 +35,13 @@ def test_a_class_has_the_fields_of_its_schema(kind):
 
 def test_every_released_block_migrates_and_is_written_as_the_newest_version():
     blocks = blocks_under(Path(__file__).parent)
-    assert {"model", "checkpoint", "lottery", "peaks"} <= {kind for kind, _ in blocks}
-    for kind, data in blocks:
+    kinds = {kind for kind, _ in blocks}
+    # Those two only helped to choose a tree, and nothing reads them.
+    assert {"model", "checkpoint", "lottery"} <= kinds and kinds - set(SCHEMAS) == {
+        "encodeddocuments",
+        "peaks",
+    }
+    for kind, data in (block for block in blocks if block[0] in SCHEMAS):
         written = pack(unpack(CLASSES[kind], data))
         assert written.startswith(f"noc {kind} {SCHEMAS[kind].version} ".encode())
         assert pack(unpack(CLASSES[kind], written)) == written

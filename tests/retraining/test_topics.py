@@ -7,12 +7,10 @@ import numpy as np
 import pytest
 from planted import planted_documents, planted_phrases, write_documents
 
-from noc_core.arrays import Tally, split_keys
 from noc_core.models.counts import Counts, Seating
 from noc_core.models.kinds import MODEL_KINDS
 from noc_core.models.tree import Tree
 from noc_core.retraining.lineage import inherit_ids
-from noc_core.retraining.retirement import Peaks, drop_withered
 from noc_core.retraining.translation import translate_model
 from noc_core.storage.model_file import read_model
 
@@ -146,19 +144,6 @@ def test_a_merged_and_a_moved_topic_are_told_apart(small_run):
     assert [(entry["id"], entry["into"]) for entry in changes["merged"]] == [(30, 10)]
     assert changes["moved"] == [{"id": 40, "from": 10, "to": 20}]
     assert ids_of(changes, "retired") == {50}
-
-
-def test_only_a_leaf_that_is_both_shrunken_and_incoherent_is_dropped(store):
-    model = read_model(str(store.path))
-    peaks = Peaks.of(model, None)
-    shrunken = Peaks.of(model, Peaks(model.ids[[1, -1]], 2 * peaks.tokens[[1, -1]]))
-    first, second = split_keys(model.cooccurrence.keys)
-    apart = Tally(model.cooccurrence.keys, model.cooccurrence.values * (first == second))
-    incoherent = replace(model, cooccurrence=apart)
-    assert drop_withered(model, shrunken) is model and drop_withered(incoherent, peaks) is incoherent
-    smaller = drop_withered(incoherent, shrunken)
-    assert smaller.ids.tolist() == model.ids[:-1].tolist()
-    assert smaller.topic_sizes().tolist() == model.topic_sizes()[:-1].tolist()
 
 
 def test_translation_keeps_just_the_ngrams_of_the_words_that_stay(small_run):

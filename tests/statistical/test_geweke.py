@@ -64,7 +64,7 @@ class Experiment:
         seated = seat_counts(count_ngrams(shard, parameters, assignments), parameters, seeds)
         hyper = updates.draw_hyperparameters(
             parameters,
-            DocumentEvidence.of(shard.documents, assignments, parameters, None, self.random),
+            DocumentEvidence.of(shard.documents, assignments, parameters, self.random),
             WordEvidence.of(*seated, parameters),
             self.random,
         )

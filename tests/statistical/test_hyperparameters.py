@@ -10,7 +10,6 @@ from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.models.counts import Counts, Seating
 from noc_core.models.evidence import DocumentEvidence, WordEvidence
 from noc_core.models.sampler import Assignments
-from noc_core.models.settings import Settings
 from noc_core.models.updates import draw_hyperparameters, next_parameters, slice_sample
 
 TOPICS, WORDS = 20, 400
@@ -52,11 +51,9 @@ def chain():
         seated = WordEvidence.of(
             *Seating.draw(counts, parameters.hyper.processes(), uniform, seeds), parameters
         )
-        drawn = DocumentEvidence.of(documents, assignments, parameters, None, random)
+        drawn = DocumentEvidence.of(documents, assignments, parameters, random)
         parameters = replace(parameters, hyper=draw_hyperparameters(parameters, drawn, seated, random))
-        parameters, _ = next_parameters(
-            parameters, drawn, seated, Settings(depth=2, max_topics=TOPICS + 1), random
-        )
+        parameters = next_parameters(parameters, drawn, seated, random)
         parameters = replace(parameters, base=uniform)
         states.append(parameters)
     return weights, states[60:]

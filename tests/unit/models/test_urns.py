@@ -1,12 +1,9 @@
 from collections import Counter
-from math import lgamma
 
 import numpy as np
-import pytest
 from kernels import FIVE
 
-from cython_ext.urns import count_draws, pool_relatives
-from noc_core.arrays import pair_keys
+from cython_ext.urns import count_draws
 from noc_core.models.tree import Tree
 
 TREE = Tree(np.array(FIVE[0]))
@@ -29,24 +26,3 @@ def test_draws_are_counted_along_their_paths():
     for topic in range(1, 5):
         sizes = [size for (_, other), size in reached.items() if other == topic]
         assert (counted(1e-12)[1][topic], counted(1e12)[1][topic]) == (len(sizes), sum(sizes))
-
-
-def test_pooling_gains_are_ratios_of_gamma_functions():
-    random = np.random.default_rng(0)
-    counts = random.integers(1, 40, (30, 5)) * (random.random((30, 5)) < 0.6)
-    firsts, seconds = TREE.relatives()
-    pair_priors, row_priors = random.random(firsts.shape), random.random(30)
-    gains = pool_relatives(
-        pair_keys(*counts.nonzero()), counts[counts > 0], TREE.parents, pair_priors, row_priors
-    )
-
-    pairs = list(zip(firsts[firsts >= 0], seconds[firsts >= 0], strict=True))
-    assert sorted(pairs) == [(0, 1), (0, 2), (1, 2), (1, 3), (1, 4), (3, 4)]
-    assert not gains[firsts < 0].any()
-    for pair, gain, prior in zip(pairs, gains[firsts >= 0], pair_priors[firsts >= 0], strict=True):
-        assert gain == pytest.approx(
-            sum(
-                lgamma(weight + one + other) + lgamma(weight) - lgamma(weight + one) - lgamma(weight + other)
-                for weight, (one, other) in zip(prior * row_priors, counts[:, pair], strict=True)
-            )
-        )

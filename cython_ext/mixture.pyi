@@ -1,0 +1,38 @@
+from typing import final
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cython_ext.score import Scorer
+
+@final
+class Mixture:
+    """Only bags with counts of 1 may be moved. All but `groups` describes the groups as they were given."""
+
+    def __init__(
+        self,
+        scorer: Scorer,
+        groups: NDArray[np.integer],  # [bag]; -1 for none
+        holders: NDArray[np.integer],  # [feature]: the bags that have it
+        slots: int,  # the most groups
+    ) -> None: ...
+    @property
+    def groups(self) -> NDArray[np.int32]: ...
+    @property
+    def scores(self) -> NDArray[np.float64]: ...  # [slot], as are the next two
+    @property
+    def sizes(self) -> NDArray[np.float64]: ...
+    @property
+    def tables(self) -> NDArray[np.float64]: ...
+    @property
+    def feature_tables(self) -> NDArray[np.float64]: ...
+    def reassign(
+        self, bags: NDArray[np.int32], heat: float, fixed_number: bool, seed: int
+    ) -> tuple[NDArray[np.float64], NDArray[np.int32]]:
+        """Draws each bag's group; with no heat, the best. Gives each bag's fit and its next choice."""
+
+    def dissolve(self, bags: NDArray[np.int32]) -> bool:
+        """Sends each of one group's bags to its best other group, if the score gains."""
+
+    def found(self, bags: NDArray[np.int32], founders: int, passes: int) -> bool:
+        """Opens a group for the first bags and for the others that prefer it, if the score gains."""

@@ -1,0 +1,314 @@
+"""Moves bags between groups: one at a time, or several that stand or fall together (docs/tree.md, "The moves")."""
+cimport cython
+from libc.math cimport INFINITY, exp, log
+from libc.stdint cimport int32_t, int64_t, uint64_t
+
+import numpy as np
+
+from cython_ext.rng cimport Random, uniform
+from cython_ext.score cimport (
+    Bags, Prior, Scorer, backoff_of, expected_tables, log_growth, log_rising, next_weight
+)
+
+cdef double NEGLIGIBLE = 12  # nats below the best group
+
+
+cdef struct Row:
+    # A feature's cells. A common feature has one for each group, in order, which the compiler can vectorise.
+    int64_t start
+    int32_t length
+    int32_t full
+
+
+cdef struct Totals:
+    double members
+    double size
+    double tables
+    double log_members
+    double log_unseen  # backoff / (size + concentration)
+
+
+@cython.final
+cdef class Mixture:
+    cdef Scorer scorer
+    cdef const Bags* bags
+    cdef const Prior* prior
+    cdef Row* rows  # [feature]
+    cdef Totals* totals  # [group]
+    cdef int32_t[::1] owners, counts  # [cell]
+    cdef float[::1] lifts  # [cell]: the log of the feature's weight, over that of an unseen one
+    cdef float[::1] sums  # [group]
+    cdef double[::1] weights  # [group]
+    cdef int32_t[::1] group_of
+    cdef int slots
+    cdef object memory
+    cdef readonly object groups, scores, sizes, tables, feature_tables
+
+    def __init__(self, Scorer scorer, groups, holders, int slots):
+        if len(groups) != scorer.bag_count or len(holders) != scorer.feature_count or groups.max() >= slots:
+            raise ValueError("expected a group for each bag, holders for each feature, and enough slots")
+        self.scorer, self.bags, self.prior, self.slots = scorer, &scorer.bags, &scorer.prior, slots
+        self.group_of = self.groups = groups.astype(np.int32)
+        full = 2 * holders >= slots
+        room = np.where(full, slots, holders)
+        cdef int64_t[:, ::1] rows = np.zeros((len(holders), sizeof(Row) // 8), np.int64)
+        cdef double[:, ::1] totals = np.zeros((slots, sizeof(Totals) // 8))
+        self.memory, self.rows, self.totals = (rows, totals), <Row*> &rows[0, 0], <Totals*> &totals[0, 0]
+        np.asarray(rows)[:, 0] = np.cumsum(room) - room
+        np.asarray(rows).view(np.int32)[:, 3] = full
+        self.owners, self.counts = np.zeros((2, room.sum() + 1), np.int32)
+        self.lifts = np.zeros(room.sum() + 1, np.float32)
+        self.sums, self.weights = np.zeros(slots, np.float32), np.zeros(slots)
+        self.scores, self.feature_tables = np.zeros(slots), np.zeros(len(holders))
+        order = np.argsort(groups, kind="stable").astype(np.int32)
+        self.load(order, np.searchsorted(groups[order], np.arange(slots + 1)), self.scores, self.feature_tables)
+        self.sizes, self.tables = np.array(totals)[:, 1:3].T
+
+    cdef load(self, const int32_t[::1] order, const int64_t[::1] starts, double[::1] scores, double[::1] tables):
+        cdef int group, index, feature
+        cdef int64_t cell
+        cdef double mass
+        cdef Scorer scorer = self.scorer
+        with nogil:
+            for group in range(self.slots):
+                if starts[group] < starts[group + 1]:
+                    scores[group] = scorer.pooled_score(&order[starts[group]], starts[group + 1] - starts[group])
+                self.change_totals(group, scorer.pool.members, scorer.pool.size, scorer.pool.tables)
+                for index in range(scorer.pool.distinct):
+                    feature = scorer.pool.features[index]
+                    mass = backoff_of(self.prior, scorer.pool.tables) * self.prior.base[feature]
+                    cell = self.rows[feature].start + group if self.rows[feature].full else self.add_cell(feature, group)
+                    self.set_cell(cell, scorer.pool.counts[feature], mass)
+                    tables[feature] += expected_tables(scorer.pool.counts[feature], mass)
+                scorer.clear()
+
+    cdef inline int64_t find_cell(self, int feature, int group) noexcept nogil:
+        cdef const Row* row = self.rows + feature
+        cdef int64_t cell
+        if row.full:
+            return row.start + group
+        for cell in range(row.start, row.start + row.length):
+            if self.owners[cell] == group:
+                return cell
+        return -1
+
+    cdef inline int64_t add_cell(self, int feature, int group) noexcept nogil:
+        cdef int64_t cell = self.rows[feature].start + self.rows[feature].length
+        self.rows[feature].length += 1
+        self.owners[cell], self.counts[cell] = group, 0
+        return cell
+
+    cdef inline void set_cell(self, int64_t cell, int count, double mass) noexcept nogil:
+        self.counts[cell], self.lifts[cell] = count, <float> log(next_weight(count, mass) / mass) if count else 0
+
+    cdef inline void change_totals(self, int group, double members, double size, double tables) noexcept nogil:
+        cdef Totals* totals = self.totals + group
+        totals.members += members
+        totals.size += size
+        totals.tables = min(max(totals.tables + tables, 0), totals.size)
+        totals.log_members = log(totals.members) if totals.members else -INFINITY
+        totals.log_unseen = log(backoff_of(self.prior, totals.tables) / (totals.size + self.prior.concentration))
+
+    cdef void count_bag(self, int bag, int group, int change) noexcept nogil:
+        cdef double mass, tables = 0, backoff = backoff_of(self.prior, self.totals[group].tables)
+        cdef int64_t entry, cell, last
+        cdef int feature, count
+        for entry in range(self.bags.starts[bag], self.bags.starts[bag + 1]):
+            feature = self.bags.features[entry]
+            cell = self.find_cell(feature, group)
+            if cell < 0:
+                cell = self.add_cell(feature, group)
+            mass, count = backoff * self.prior.base[feature], self.counts[cell] + change
+            tables += expected_tables(count, mass) - expected_tables(count - change, mass)
+            self.set_cell(cell, count, mass)
+            if count == 0 and not self.rows[feature].full:
+                self.rows[feature].length -= 1
+                last = self.rows[feature].start + self.rows[feature].length
+                self.owners[cell], self.counts[cell], self.lifts[cell] = self.owners[last], self.counts[last], self.lifts[last]
+        self.change_totals(group, change, change * (self.bags.starts[bag + 1] - self.bags.starts[bag]), tables)
+
+    cdef inline void move(self, int bag, int group) noexcept nogil:
+        if self.group_of[bag] != group:
+            if self.group_of[bag] >= 0:
+                self.count_bag(bag, self.group_of[bag], -1)
+            self.count_bag(bag, group, 1)
+            self.group_of[bag] = group
+
+    cdef double fit(self, int bag, int group) noexcept nogil:
+        """What the group's score gains from the bag."""
+        cdef const Totals* totals = self.totals + group
+        cdef bint inside = self.group_of[bag] == group
+        cdef double length = self.bags.starts[bag + 1] - self.bags.starts[bag]
+        cdef double mass, ratio, product = 1, total = 0, tables = 0, backoff = backoff_of(self.prior, totals.tables)
+        cdef int64_t entry, cell
+        if totals.members == inside:
+            return self.alone(length)
+        for entry in range(self.bags.starts[bag], self.bags.starts[bag + 1]):
+            cell = self.find_cell(self.bags.features[entry], group)
+            mass = backoff * self.prior.base[self.bags.features[entry]]
+            ratio = next_weight(self.counts[cell] - inside, mass) / mass if cell >= 0 else 1
+            product *= ratio
+            tables += 1 / ratio
+            if product > 1e200:
+                total, product = total + log(product), 1
+        total += log(product) + (length - tables) * log(backoff)
+        backoff = max(backoff - inside * tables / 2, self.prior.concentration)
+        return (
+            total + tables * log(backoff) + log_growth(backoff, tables) + log(totals.members - inside)
+            - log_rising(self.prior.concentration + totals.size - inside * length, length)
+        )
+
+    cdef inline double alone(self, double length) noexcept nogil:
+        cdef double concentration = self.prior.concentration
+        return (
+            self.prior.opening + length * log(concentration) + log_growth(concentration, length)
+            - log_rising(concentration, length)
+        )
+
+    cdef int weigh_others(self, int bag, double best) noexcept nogil:
+        """Fills `weights` with about the `fit` of each other group that could rival `best`, and returns the first."""
+        cdef float* sums = &self.sums[0]
+        cdef const float* lifts
+        cdef const int32_t* owners
+        cdef const Row* row
+        cdef int64_t entry
+        cdef int group, place, first = -1, slots = self.slots, own = self.group_of[bag]
+        cdef double weight, length = self.bags.starts[bag + 1] - self.bags.starts[bag]
+        for group in range(slots):
+            sums[group] = 0
+        for entry in range(self.bags.starts[bag], self.bags.starts[bag + 1]):
+            row = self.rows + self.bags.features[entry]
+            lifts, owners = &self.lifts[row.start], &self.owners[row.start]
+            if row.full:
+                for group in range(slots):
+                    sums[group] += lifts[group]
+            else:
+                for place in range(row.length):
+                    sums[owners[place]] += lifts[place]
+        for group in range(slots):  # an upper bound
+            self.weights[group] = sums[group] + length * self.totals[group].log_unseen + self.totals[group].log_members
+        if own >= 0:
+            self.weights[own] = -INFINITY
+        weight = -INFINITY
+        for group in range(slots):
+            if self.weights[group] > weight:
+                first, weight = group, self.weights[group]
+        if first < 0:
+            return first
+        self.weights[first] = self.refine(first, length)
+        place = first
+        for group in range(slots):
+            if group != place and self.weights[group] > min(self.weights[first], max(best, self.weights[first]) - NEGLIGIBLE):
+                self.weights[group] = self.refine(group, length)
+                if self.weights[group] > self.weights[first]:
+                    first = group
+        return first
+
+    cdef inline double refine(self, int group, double length) noexcept nogil:
+        """The bound, with the first-order effect of the bag's own features on the group's totals."""
+        cdef const Totals* totals = self.totals + group
+        cdef double whole = totals.size + self.prior.concentration, backoff = backoff_of(self.prior, totals.tables)
+        cdef double opened = length * backoff / whole, before = (length - 1) / 2
+        if length < 2:
+            return self.weights[group]
+        return self.weights[group] + opened * log(1 + before / (2 * whole)) - length * log(1 + before / whole)
+
+    cdef inline int empty_slot(self) noexcept nogil:
+        cdef int group
+        for group in range(self.slots):
+            if not self.totals[group].members:
+                return group
+        return -1
+
+    def reassign(self, const int32_t[::1] bags, double heat, bint fixed_number, uint64_t seed):
+        self.scorer.check(bags)
+        found = np.zeros(self.group_of.shape[0]), np.full(self.group_of.shape[0], -1, np.int32)
+        cdef double[::1] fits = found[0]
+        cdef int32_t[::1] rivals = found[1]
+        cdef Random random = Random(seed)
+        cdef Py_ssize_t index
+        cdef int bag, own, other, chosen, fresh
+        cdef double stay, alone
+        with nogil:
+            for index in range(bags.shape[0]):
+                bag, own = bags[index], self.group_of[bags[index]]
+                stay = self.fit(bag, own) if own >= 0 else -INFINITY
+                chosen = other = self.weigh_others(bag, stay)
+                if own >= 0:
+                    self.weights[own] = stay
+                    chosen = own if other < 0 or stay >= self.weights[other] else other
+                if own >= 0 and self.totals[own].members == 1:
+                    if fixed_number:
+                        fits[bag], rivals[bag] = stay, other
+                        continue
+                elif not fixed_number or chosen < 0:
+                    alone = self.alone(self.bags.starts[bag + 1] - self.bags.starts[bag])
+                    fresh = self.empty_slot() if chosen < 0 or alone > self.weights[chosen] - NEGLIGIBLE else -1
+                    if fresh >= 0:
+                        self.weights[fresh] = alone
+                        chosen = fresh if chosen < 0 or alone > self.weights[chosen] else chosen
+                if chosen < 0:
+                    continue
+                if heat:
+                    chosen = self.draw(self.weights[chosen], heat, &random)
+                rivals[bag] = own if chosen == other else other
+                fits[bag] = self.weights[chosen]
+                self.move(bag, chosen)
+        return found
+
+    cdef inline int draw(self, double best, double heat, Random* random) noexcept nogil:
+        cdef int group, chosen = -1
+        cdef double weight, total = 0
+        for group in range(self.slots):
+            if self.weights[group] > best - NEGLIGIBLE:
+                weight = exp((self.weights[group] - best) / heat)
+                total += weight
+                if uniform(random) * total < weight:
+                    chosen = group
+        return chosen
+
+    def dissolve(self, const int32_t[::1] bags):
+        homes = self.homes_of(bags)
+        cdef Py_ssize_t index
+        cdef int bag, other
+        cdef double gain = 0
+        for index in range(bags.shape[0]):
+            bag = bags[index]
+            other = self.weigh_others(bag, INFINITY)
+            if other < 0:
+                return False
+            gain += self.fit(bag, other) - self.fit(bag, self.group_of[bag])
+            self.move(bag, other)
+        return self.keep_if(gain > 0, bags, homes)
+
+    def found(self, const int32_t[::1] bags, int founders, int passes):
+        cdef int32_t[::1] homes = self.homes_of(bags)
+        cdef Py_ssize_t index
+        cdef int turn, bag, target, fresh = self.empty_slot()
+        cdef double change, gain = 0
+        if fresh < 0:
+            return False
+        for turn in range(passes + 1):
+            # The founders move at any cost, and are judged last, once the others have had their choice.
+            for index in range(bags.shape[0] - 1 if turn else min(founders, bags.shape[0]) - 1, -1, -1):
+                bag = bags[index]
+                target = homes[index] if self.group_of[bag] == fresh else fresh
+                change = self.fit(bag, target) - self.fit(bag, self.group_of[bag])
+                if change > 0 or not turn:
+                    gain += change
+                    self.move(bag, target)
+        return self.keep_if(gain > 0 and self.totals[fresh].members > 0, bags, homes)
+
+    cdef homes_of(self, bags):
+        self.scorer.check(bags)
+        homes = self.groups[bags]
+        if (homes < 0).any():
+            raise ValueError("a bag has no group")
+        return homes
+
+    cdef bint keep_if(self, bint better, const int32_t[::1] bags, const int32_t[::1] homes):
+        cdef Py_ssize_t index
+        if not better:
+            for index in range(bags.shape[0]):
+                self.move(bags[index], homes[index])
+        return better

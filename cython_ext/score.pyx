@@ -1,0 +1,159 @@
+"""Scores groups of bags, and proposes how to divide one."""
+cimport cython
+from libc.math cimport exp, lgamma, log
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
+
+import numpy as np
+
+from cython_ext.rng cimport Random, uniform
+
+cdef enum:
+    TABLE_STEPS = 4  # towards their fixed point, at which the score is flat
+
+
+cdef struct Half:
+    double size
+    double distinct
+    double members
+
+
+@cython.final
+cdef class Scorer:
+    def __init__(self, bags, const int32_t[::1] members, const double[::1] base, concentration, opening):
+        self.bag_count, self.feature_count = bags.shape
+        if members.shape[0] != self.bag_count or base.shape[0] != self.feature_count:
+            raise ValueError("expected members for each bag, and a base for each feature")
+        # Even empty bags need an address.
+        cdef const int64_t[::1] starts = bags.indptr.astype(np.int64)
+        cdef const int32_t[::1] features = bags.indices if bags.nnz else np.zeros(1, np.int32)
+        cdef const int32_t[::1] counts = bags.data if bags.nnz else np.zeros(1, np.int32)
+        cdef int32_t[:, ::1] scratch = np.zeros((2, self.feature_count), np.int32)
+        self.arrays = starts, features, counts, members, base, scratch
+        self.bags = Bags(&starts[0], &features[0], &counts[0], &members[0])
+        self.prior = Prior(&base[0], concentration, opening)
+        self.pool = Pool(&scratch[0, 0], &scratch[1, 0], 0, 0, 0, 0)
+
+    cdef check(self, bags):
+        if len(bags) and not 0 <= np.min(bags) <= np.max(bags) < self.bag_count:
+            raise ValueError("a bag is out of range")
+
+    cdef double pooled_score(self, const int32_t* chosen, Py_ssize_t count) noexcept nogil:
+        """Leaves the bags in the pool."""
+        cdef Pool* pool = &self.pool
+        cdef const double* base = self.prior.base
+        cdef Py_ssize_t index, entry
+        cdef int feature
+        cdef double backoff, tables, score = 0
+        for index in range(count):
+            pool.members += self.bags.members[chosen[index]]
+            for entry in range(self.bags.starts[chosen[index]], self.bags.starts[chosen[index] + 1]):
+                feature = self.bags.features[entry]
+                if pool.counts[feature] == 0:
+                    pool.features[pool.distinct] = feature
+                    pool.distinct += 1
+                pool.counts[feature] += self.bags.counts[entry]
+                pool.size += self.bags.counts[entry]
+        tables = pool.distinct
+        for _ in range(TABLE_STEPS):
+            backoff, tables = backoff_of(&self.prior, tables), 0
+            for index in range(pool.distinct):
+                feature = pool.features[index]
+                tables += expected_tables(pool.counts[feature], backoff * base[feature])
+        for index in range(pool.distinct):
+            feature = pool.features[index]
+            score += log_seatings(pool.counts[feature], backoff * base[feature])
+        pool.tables = tables
+        return (
+            score + (pool.size - tables) * log(backoff) + tables * log(self.prior.concentration)
+            + log_growth(self.prior.concentration, tables) - log_rising(self.prior.concentration, pool.size)
+            + (self.prior.opening + lgamma(pool.members) if count else 0)
+        )
+
+    cdef void clear(self) noexcept nogil:
+        cdef Pool* pool = &self.pool
+        cdef int index
+        for index in range(pool.distinct):
+            pool.counts[pool.features[index]] = 0
+        pool.distinct, pool.size, pool.members, pool.tables = 0, 0, 0, 0
+
+    def score(self, const int32_t[::1] bags):
+        self.check(bags)
+        if not bags.shape[0]:
+            return 0.0
+        cdef double score = self.pooled_score(&bags[0], bags.shape[0])
+        self.clear()
+        return score
+
+    def divide(self, const int32_t[::1] bags, int passes, uint64_t seed):
+        self.check(bags)
+        result = np.zeros(bags.shape[0], np.uint8)
+        cdef uint8_t[::1] sides = result
+        cdef int32_t* counts[2]
+        cdef Half halves[2]
+        cdef Random random = Random(seed)
+        cdef Py_ssize_t index
+        cdef int turn, side, bag, changed
+        cdef double odds
+        # The pool is empty, so both of its arrays can count.
+        counts[0], counts[1] = self.pool.counts, self.pool.features
+        halves[0] = halves[1] = Half(0, 0, 0)
+        with nogil:
+            for index in range(bags.shape[0]):
+                forget(&self.bags, bags[index], counts[1])
+            for turn in range(passes):
+                changed = 0
+                for index in range(bags.shape[0]):
+                    bag, side = bags[index], sides[index]
+                    if turn:
+                        if halves[side].members == 1:
+                            continue
+                        count_in(&self.bags, bag, counts[side], halves + side, -1)
+                    if turn == 0 and index < 2:
+                        side = index
+                    else:
+                        odds = rough_fit(&self.bags, &self.prior, bag, counts[1], halves + 1)
+                        odds -= rough_fit(&self.bags, &self.prior, bag, counts[0], halves)
+                        # In the first pass, sizes would let the half that is ahead take all.
+                        odds += log(halves[1].members / halves[0].members) if turn else 0
+                        side = odds > 0 if turn == passes - 1 else uniform(&random) * (1 + exp(-odds)) < 1
+                    changed += side != sides[index]
+                    sides[index] = side
+                    count_in(&self.bags, bag, counts[side], halves + side, 1)
+                if not changed:
+                    break
+            for index in range(bags.shape[0]):
+                forget(&self.bags, bags[index], counts[0])
+        return result.view(bool)
+
+
+cdef inline void forget(const Bags* bags, int bag, int32_t* counts) noexcept nogil:
+    cdef Py_ssize_t entry
+    for entry in range(bags.starts[bag], bags.starts[bag + 1]):
+        counts[bags.features[entry]] = 0
+
+
+cdef inline void count_in(const Bags* bags, int bag, int32_t* counts, Half* half, int change) noexcept nogil:
+    cdef Py_ssize_t entry
+    cdef int before, distinct = 0
+    for entry in range(bags.starts[bag], bags.starts[bag + 1]):
+        before = counts[bags.features[entry]]
+        counts[bags.features[entry]] = before + change
+        distinct += (before == 0) - (before + change == 0)
+    half.distinct += distinct
+    half.size += change * (bags.starts[bag + 1] - bags.starts[bag])
+    half.members += change
+
+
+cdef inline double rough_fit(
+    const Bags* bags, const Prior* prior, int bag, const int32_t* counts, const Half* half
+) noexcept nogil:
+    """With one table for each feature, which is close enough for a proposal."""
+    cdef double backoff = backoff_of(prior, half.distinct), product = 1, total = 0
+    cdef Py_ssize_t entry
+    cdef int feature
+    for entry in range(bags.starts[bag], bags.starts[bag + 1]):
+        feature = bags.features[entry]
+        product *= counts[feature] - 0.5 * (counts[feature] > 0) + backoff * prior.base[feature]
+        if not 1e-200 < product < 1e200:
+            total, product = total + log(product), 1
+    return total + log(product) - log_rising(prior.concentration + half.size, bags.starts[bag + 1] - bags.starts[bag])

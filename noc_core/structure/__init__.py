@@ -1,0 +1,1 @@
+"""Finds the shape of the tree, by one score (docs/tree.md)."""

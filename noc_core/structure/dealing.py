@@ -1,0 +1,106 @@
+"""Moves a shard's tokens into a new outline (docs/tree.md, "The tokens follow")."""
+
+import numpy as np
+from scipy import sparse
+
+from cython_ext.keys import group_keys
+from noc_core.arrays import Array, find_sorted, pair_keys, split_keys
+from noc_core.corpus.encoded import EncodedDocuments
+from noc_core.models.kinds import ModelKind
+from noc_core.models.sampler import Assignments, shared_topic_links
+from noc_core.structure.grouping import Grouping
+from noc_core.structure.outline import Outline
+from noc_core.structure.passages import Passages, count_pairs, sum_rows
+
+
+def follow_outline(
+    outline: Outline,
+    shard: int,
+    documents: EncodedDocuments,
+    before: Assignments | None,
+    kind: ModelKind,
+    random: np.random.Generator,
+) -> Assignments:
+    passages = Passages.of(documents, outline.passage_length)
+    owners = passages.owners()
+    leaves = _leaves(outline, shard, passages, before, random)[owners]
+    if before is None:
+        topics, links = np.full(len(leaves), -1, np.int32), _likely_links(documents, random)
+        loose = np.arange(len(leaves))
+    else:
+        topics, links = outline.heirs[before.topics].astype(np.int32), before.links
+        # Where the passage's leaf already has some of its tokens, the sampler knows best what belongs there.
+        settled = np.bincount(owners, topics == leaves) > 0
+        loose = np.flatnonzero((topics < 0) | ~settled[owners] | ~_steady(outline)[leaves])
+    topics[loose] = _deal(outline, leaves[loose], documents.words[loose], random)
+    firsts = np.flatnonzero(links == 0)
+    topics = np.repeat(topics[firsts], np.diff(firsts, append=len(topics)))  # a phrase follows its first word
+    return Assignments(topics, links if kind.switched else shared_topic_links(documents, topics))
+
+
+def _likely_links(documents: EncodedDocuments, random: np.random.Generator) -> Array:
+    """[token]: links a pair of words as far as it recurs beyond chance, which spares many sweeps."""
+    later, links = documents.later_tokens(), np.zeros(len(documents.words), np.uint8)
+    first, second = documents.words[later - 1], documents.words[later]
+    pairs = group_keys(pair_keys(first, second))[1]
+    expected = np.bincount(first)[first] * np.bincount(second)[second] / max(len(later), 1)
+    links[later] = random.random(len(later)) * (np.bincount(pairs)[pairs] - 1) > expected
+    return links
+
+
+def _leaves(
+    outline: Outline, shard: int, passages: Passages, before: Assignments | None, random: np.random.Generator
+) -> Array:
+    """[passage]. One that was not in the sample chooses now, against the summed counts of all others."""
+    found = find_sorted(outline.places.keys, pair_keys(shard, np.arange(len(passages))))
+    leaves, others = outline.places.values[found], found < 0
+    if not others.any():
+        return leaves
+    counted_in = np.full(len(passages), -1)
+    if before is not None and outline.old_tree is not None:
+        counted_in = np.append(outline.heirs, -1)[passages.main_leaves(before.topics, outline.old_tree)]
+    leaves[others] = _choose_leaves(outline, passages.select(others), counted_in[others], random)
+    return leaves
+
+
+def _choose_leaves(
+    outline: Outline, passages: Passages, counted_in: Array, random: np.random.Generator
+) -> Array:
+    owners, features = passages.features()
+    columns = find_sorted(outline.features, features)
+    own = count_pairs(owners[columns >= 0], columns[columns >= 0], (len(passages), len(outline.features)))
+    topics, leaves = len(outline.tree), np.flatnonzero(outline.passages)
+    rest = count_pairs(*split_keys(outline.counts.keys), (topics, own.shape[1]), outline.counts.values)
+    rest -= sum_rows(own, counted_in, topics)
+    members = outline.passages - np.bincount(counted_in + 1, minlength=topics + 1)[1:]
+    grouping = Grouping(
+        sparse.vstack([own, rest[leaves]], "csr"),
+        np.append(np.ones(len(passages)), members[leaves].clip(1)),
+        len(passages),
+        np.append(counted_in, leaves),
+        outline.prior,
+        random,
+    )
+    grouping.reassign(fixed_number=True)
+    return leaves[grouping.groups[: len(passages)]]
+
+
+def _steady(outline: Outline) -> Array:
+    """[topic]: whether it goes on from an old one, under the same parent."""
+    assert outline.old_tree is not None
+    heirs, steady = outline.heirs, np.zeros(len(outline.tree), bool)
+    steady[heirs[(heirs >= 0) & (heirs[outline.old_tree.parents] == outline.tree.parents[heirs])]] = True
+    return steady
+
+
+def _deal(outline: Outline, leaves: Array, words: Array, random: np.random.Generator) -> Array:
+    """Each token goes to its leaf, or to an ancestor as far as that one's children share its word."""
+    tree, topics = outline.tree, leaves.copy()
+    shared = np.flatnonzero(np.isin(words, split_keys(outline.rates.keys)[1]))
+    leaves, words = leaves[shared], words[shared]
+    heights = random.random(len(shared)) * outline.rates.at(pair_keys(leaves, words))
+    for level in range(tree.levels().max() - 1, -1, -1):
+        above = tree.ancestors_at(level)[leaves]
+        rising = heights < outline.rates.at(pair_keys(above, words))
+        topics[shared[rising]] = above[rising]
+    return topics

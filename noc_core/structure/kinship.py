@@ -1,0 +1,88 @@
+"""Hangs leaves from branches, by the words that mark them (docs/tree.md, "Branches")."""
+
+import numpy as np
+from scipy import sparse
+from scipy.special import kl_div
+
+from noc_core.arrays import Array
+from noc_core.models.tree import Tree
+from noc_core.structure.grouping import Grouping, Prior
+from noc_core.structure.passages import count_pairs
+from noc_core.structure.search import FROM_NOTHING, ONWARD, resize, search
+
+MARKED = 3.0  # nats; chance gets that far about once in a hundred
+LEAST_SHARED = 0.1  # of what marks a topic, for it to have relatives; less is a word with two senses
+FIRST_CONCENTRATION = 3  # in mean bag sizes; the search then fits it
+
+
+def grow_branches(
+    counts: sparse.csr_matrix,
+    depth: int,
+    themes: int | None,
+    homes: Array | None,
+    random: np.random.Generator,
+) -> tuple[Tree, Array]:
+    """The tree over leaves with those [leaf, feature] counts, and each leaf's topic in it.
+
+    `homes` groups the leaves as the last tree's first level did.
+    """
+    leaves = 1 + np.arange(counts.shape[0])
+    parents = np.append(-1, np.zeros(len(leaves), np.int64))
+    tree, numbers = Tree(parents), np.arange(len(parents))
+    waiting = [0]
+    while waiting:
+        topic = waiting.pop()
+        levels, subtrees = tree.levels(), tree.subtrees()
+        children = np.flatnonzero(parents == topic)
+        if levels[subtrees[[numbers[topic]]].indices].max() + 1 < depth:
+            below = subtrees[numbers[children]][:, numbers[leaves]]
+            wanted = None if topic else themes
+            groups = _group(sparse.csr_matrix(below @ counts), wanted, homes, random)
+            homes, before = None, len(parents)
+            for group in np.flatnonzero(np.bincount(groups) > 1) if wanted or groups.any() else []:
+                parents[children[groups == group]] = len(parents)
+                parents = np.append(parents, topic)
+            tree, numbers = Tree.arrange(parents, np.ones(len(parents), bool))
+            if len(parents) > before and not wanted:  # the new branches may have kin of their own
+                waiting.append(topic)
+                continue
+        waiting += [child for child in np.flatnonzero(parents == topic).tolist() if child > len(leaves)]
+    return tree, numbers[leaves]
+
+
+def _group(
+    counts: sparse.csr_matrix, wanted: int | None, homes: Array | None, random: np.random.Generator
+) -> Array:
+    """[row]: its group, which may have no other."""
+    rows, features, surplus = _marks(counts)
+    others = np.bincount(features)[features] - 1
+    shared, whole = (np.bincount(rows, part, counts.shape[0]) for part in (surplus * (others > 0), surplus))
+    related = np.flatnonzero((shared > LEAST_SHARED * whole) | bool(wanted))
+    groups = np.arange(counts.shape[0]) + len(related)
+    if len(related):
+        # A feature that marks only one row says nothing of which belong together.
+        kept, columns = np.unique(features[others > 0], return_inverse=True)
+        bags = count_pairs(rows[others > 0], columns, (counts.shape[0], max(len(kept), 1)))
+        # Not fitted: among a few rows, that would explain away all that they share.
+        base = (bags.getnnz(axis=0).clip(1) - 0.5) / max(len(rows), 1)
+        bags, homes = bags[related], None if homes is None else homes[related]
+        prior = Prior(base, FIRST_CONCENTRATION * max(bags.nnz / len(related), 1), opening=0)
+        start = np.zeros(len(related), np.int64) if homes is None else homes
+        grouping = Grouping(bags, np.ones(len(related)), len(related), start, prior, random)
+        if homes is None or not wanted:
+            search(grouping, FROM_NOTHING if homes is None else ONWARD, len(related), of_passages=False)
+        else:
+            grouping.take_up(base=False)
+        if wanted:
+            resize(grouping, wanted)
+        groups[related] = grouping.groups
+    return np.unique(groups, return_inverse=True)[1]
+
+
+def _marks(counts: sparse.csr_matrix) -> tuple[Array, Array, Array]:
+    """The rows and features where one is clearly commoner than in all rows, and by how many passages."""
+    entries = counts.tocoo()
+    sizes, totals = np.bincount(entries.row, entries.data), np.bincount(entries.col, entries.data)
+    expected = sizes[entries.row] * totals[entries.col] / sizes.sum()
+    marked = (entries.data > expected) & (kl_div(entries.data, expected) > MARKED)
+    return entries.row[marked], entries.col[marked], (entries.data - expected)[marked]

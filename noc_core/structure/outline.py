@@ -1,0 +1,170 @@
+"""Turns a survey into the next tree, with all that the shards need to move their tokens into it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from noc_core.arrays import Array, Tally, find_sorted, pair_keys, split_keys, sum_by
+from noc_core.errors import InputError
+from noc_core.models.settings import Settings
+from noc_core.models.tree import Tree
+from noc_core.structure.blends import find_blends
+from noc_core.structure.grouping import Grouping, Prior
+from noc_core.structure.kinship import grow_branches
+from noc_core.structure.passages import count_pairs, largest_columns, sum_rows
+from noc_core.structure.search import FROM_NOTHING, ONWARD, resize, search
+from noc_core.structure.survey import Survey
+
+
+@dataclass(frozen=True)
+class Outline:
+    tree: Tree
+    passage_length: int
+    places: Tally  # (shard, passage) -> leaf, for the sample
+    passages: Array  # [topic]: those counted in a leaf
+    features: Array  # [column]
+    counts: Tally  # (leaf, column) -> passages
+    prior: Prior
+    rates: Tally  # (topic, word) -> a leaf's rate of it, or the one that most of a topic's children reach
+    old_tree: Tree | None
+    heirs: Array  # [old topic]: the one that goes on from it, or -1
+
+    def weights(self) -> Array:
+        return self.tree.shares_among_siblings(self.tree.subtree_sums(self.passages + 1.0))
+
+
+def find_outline(
+    survey: Survey, old_tree: Tree | None, settings: Settings, length: int, random: np.random.Generator
+) -> tuple[Outline, dict[str, Any]]:
+    """Also gives figures for the metrics."""
+    sampled = len(survey.sample)
+    if settings.themes and settings.themes > sampled and not settings.kind.fixed_size:
+        raise InputError(
+            f"--themes {settings.themes} needs as many documents or passages, and there are {sampled}. "
+            "Ask for fewer, or add text."
+        )
+    grouping, features, members, old_leaves = _leaves_before(survey, old_tree, settings, random)
+    words = survey.sample.word_counts()
+    most, limited = settings.max_topics - (not settings.kind.flat), False
+    _find_leaves(grouping, words, settings, most, old_tree is None)
+    while True:
+        if grouping.count > most:
+            resize(grouping, most)
+            limited = True
+        counts = sum_rows(grouping.bags, grouping.groups, max(grouping.count, _given_size(settings) or 0))
+        homes = None if old_tree is None else _homes(grouping.groups, members, old_leaves, old_tree)
+        tree, leaves = grow_branches(counts, settings.depth, settings.themes, homes, random)
+        if (excess := len(tree) - settings.kind.flat - settings.max_topics) <= 0:
+            break
+        most = max(grouping.count - excess, settings.themes or 1)
+    new_leaves, entries = leaves[grouping.groups], counts.tocoo()
+    outline = Outline(
+        tree=tree,
+        passage_length=length,
+        places=Tally(survey.places, new_leaves[:sampled]),
+        passages=sum_by(new_leaves, members, len(tree)),
+        features=features,
+        counts=Tally.of(pair_keys(leaves[entries.row], entries.col), entries.data),
+        prior=grouping.prior,
+        rates=_shared_rates(sum_rows(words, new_leaves[:sampled], len(tree)), tree, settings.kind.flat),
+        old_tree=old_tree,
+        heirs=np.zeros(0, np.int64),
+    )
+    if old_tree is not None:
+        heirs = _heirs(old_tree, tree, old_leaves, new_leaves, members)
+        heirs[old_leaves[sampled:]] = new_leaves[sampled:]  # where the sums went
+        outline = Outline(**{**vars(outline), "heirs": heirs})
+    score = round(grouping.score() / members.sum(), 4)
+    return outline, {"leaves": len(leaves), "score": score, "limited": limited}
+
+
+def _leaves_before(
+    survey: Survey, old_tree: Tree | None, settings: Settings, random: np.random.Generator
+) -> tuple[Grouping, Array, Array, Array]:
+    """With each column's feature, and each bag's passages and old leaf."""
+    sampled, others = len(survey.sample), survey.other_passages
+    owners, own_features = survey.sample.features()
+    other_leaves, other_features = split_keys(survey.other_features.keys)
+    features, columns = np.unique(np.append(own_features, other_features), return_inverse=True)
+    bags = count_pairs(
+        np.append(owners, sampled + find_sorted(others.keys, other_leaves)),
+        columns,
+        (sampled + len(others.keys), len(features)),
+        np.append(np.ones(len(owners), np.int32), survey.other_features.values),
+    )
+    members, old_leaves = (
+        np.append(np.ones(sampled, np.int64), others.values),
+        np.append(survey.leaves, others.keys),
+    )
+    size = len(owners) / sampled
+    groups = random.integers(settings.topics or 1, size=sampled) if old_tree is None else old_leaves.copy()
+    # A leaf costs a nat for each feature of an average passage.
+    grouping = Grouping(bags, members, sampled, groups, Prior.guess(bags, size, -size), random)
+    return grouping, features, members, old_leaves
+
+
+def _given_size(settings: Settings) -> int | None:
+    """The number of leaves, if the settings leave no choice."""
+    if settings.kind.fixed_size:
+        return settings.themes or settings.topics
+    return settings.themes if settings.depth == 2 else None
+
+
+def _find_leaves(
+    grouping: Grouping, words: sparse.csr_matrix, settings: Settings, most: int, new: bool
+) -> None:
+    given, sampled = _given_size(settings), words.shape[0]
+    if new or not given:
+        search(grouping, FROM_NOTHING if new else ONWARD, most, of_passages=True)
+        blends = find_blends(
+            sum_rows(words, grouping.groups[:sampled], grouping.count), -grouping.prior.opening
+        )
+        grouping.disband(blends)
+    else:
+        grouping.take_up(base=True)
+    if given or grouping.count < (settings.themes or 0):
+        resize(grouping, given or settings.themes or 0)
+
+
+def _homes(groups: Array, members: Array, old_leaves: Array, old_tree: Tree) -> Array:
+    """[group]: the old first-level topic that had most of it, or -1."""
+    known = old_leaves >= 0
+    branches = old_tree.ancestors_at(1)[old_leaves[known]]
+    return largest_columns(
+        count_pairs(groups[known], branches, (groups.max() + 1, len(old_tree)), members[known])
+    )
+
+
+def _heirs(old_tree: Tree, tree: Tree, old_leaves: Array, new_leaves: Array, members: Array) -> Array:
+    """A leaf's heir has most of its passages. A branch's heir has most of the passages that either has."""
+    known = old_leaves >= 0
+    by_leaf = count_pairs(old_leaves[known], new_leaves[known], (len(old_tree), len(tree)), members[known])
+    common = old_tree.subtrees() @ by_leaf @ tree.subtrees().T
+    before, after = common[:, [0]].toarray().ravel(), common[[0]].toarray().ravel()
+    pairs = common.tocoo()
+    old, new = pairs.row, pairs.col
+    was_leaf, is_leaf = old_tree.child_counts()[old] == 0, tree.child_counts()[new] == 0
+    shares = pairs.data / np.where(is_leaf, before[old], before[old] + after[new] - pairs.data)
+    alike = (was_leaf == is_leaf) & (new > 0) & (shares > 0.5)
+    heirs = largest_columns(sparse.coo_matrix((shares[alike], (old[alike], new[alike])), pairs.shape))
+    heirs[0] = 0
+    return heirs
+
+
+def _shared_rates(words: sparse.csr_matrix, tree: Tree, flat: bool) -> Tally:
+    """`words` is [leaf, word]. A leaf's rates are given only for words that some topic's children share."""
+    held = (tree.subtrees() @ words).tocoo()
+    topics, rates = held.row, held.data / np.bincount(held.row, held.data)[held.row]
+    below = np.flatnonzero(topics > 0)
+    keys = pair_keys(tree.parents[topics[below]], held.col[below])
+    order = np.lexsort((-rates[below], keys))
+    keys, firsts, users = np.unique(keys[order], return_index=True, return_counts=True)
+    middles = tree.child_counts()[split_keys(keys)[0]] // 2
+    shared = (users > middles) & (users > 1) & (not flat)
+    own = (tree.child_counts()[topics] == 0) & np.isin(held.col, split_keys(keys[shared])[1])
+    return Tally.of(
+        np.append(keys[shared], pair_keys(topics[own], held.col[own])),
+        np.append(rates[below][order][(firsts + middles)[shared]], rates[own]),
+    )

@@ -1,0 +1,80 @@
+"""The stretches of text that the tree is decided by, and their features (docs/tree.md, "Passages")."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from noc_core.arrays import Array, ranges
+from noc_core.corpus.encoded import EncodedDocuments
+from noc_core.models.tree import Tree
+
+SHORTEST, LONGEST = 20, 200  # tokens
+FEWEST_PASSAGES = 200
+
+
+def passage_length(tokens: int) -> int:
+    """Shorter in a small corpus, where a few long documents would give too few to compare."""
+    return min(max(tokens // FEWEST_PASSAGES, SHORTEST), LONGEST)
+
+
+@dataclass(frozen=True)
+class Passages:
+    words: Array  # [token]
+    lengths: Array  # [passage]; they follow one another
+
+    @classmethod
+    def of(cls, documents: EncodedDocuments, length: int) -> "Passages":
+        """Each document in equal parts, as near to that length as may be."""
+        sizes = np.diff(documents.token_starts())
+        parts = ((sizes + length // 2) // length).clip(1)
+        owners, places = np.repeat(np.arange(len(sizes)), parts), ranges(np.zeros_like(parts), parts)
+        return cls(documents.words, (sizes[owners] + places) // parts[owners])
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    def owners(self) -> Array:
+        """[token]."""
+        return np.repeat(np.arange(len(self)), self.lengths)
+
+    def select(self, kept: Array) -> "Passages":
+        return Passages(self.words[np.repeat(kept, self.lengths)], self.lengths[kept])
+
+    def word_counts(self) -> sparse.csr_matrix:
+        """[passage, word]."""
+        return count_pairs(self.owners(), self.words, (len(self), self.words.max(initial=0) + 1))
+
+    def features(self) -> tuple[Array, Array]:
+        """Pairs of a passage and a feature: that it has a word, or has it again. More repeats say little."""
+        counts = self.word_counts().tocoo()
+        again = counts.data > 1
+        return np.append(counts.row, counts.row[again]), np.append(2 * counts.col, 2 * counts.col[again] + 1)
+
+    def main_leaves(self, topics: Array, tree: Tree) -> Array:
+        """[passage]: the leaf with most of its tokens, or -1."""
+        in_leaf = (tree.child_counts() == 0)[topics]
+        tokens = count_pairs(self.owners()[in_leaf], topics[in_leaf], (len(self), len(tree)))
+        return largest_columns(tokens)
+
+
+def count_pairs(
+    rows: Array, columns: Array, shape: tuple[int, int], counts: Array | None = None
+) -> sparse.csr_matrix:
+    counts = np.ones(len(rows), np.int32) if counts is None else counts
+    return sparse.csr_matrix((counts, (rows, columns)), shape, np.int32)
+
+
+def largest_columns(matrix: sparse.spmatrix) -> Array:
+    """[row]: where its largest entry is, or -1."""
+    entries, columns = matrix.tocoo(), np.full(matrix.shape[0], -1)
+    order = np.lexsort((entries.col, -entries.data, entries.row))
+    rows, firsts = np.unique(entries.row[order], return_index=True)
+    columns[rows] = entries.col[order[firsts]]
+    return columns
+
+
+def sum_rows(matrix: sparse.csr_matrix, groups: Array, count: int) -> sparse.csr_matrix:
+    """[group, column], without the rows of group -1."""
+    rows = np.flatnonzero(groups >= 0)
+    return count_pairs(groups[rows], rows, (count, len(groups))) @ matrix

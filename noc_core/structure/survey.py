@@ -1,0 +1,44 @@
+"""What the search for the tree sees of a corpus: a bounded sample of passages, and sums for the rest."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from noc_core.arrays import Array, Tally, pair_keys
+from noc_core.structure.passages import Passages
+
+
+@dataclass(frozen=True)
+class Survey:
+    sample: Passages
+    places: Array  # [passage of the sample]: (shard, passage)
+    leaves: Array  # [passage of the sample]: its leaf, or -1
+    other_passages: Tally  # leaf -> those not in the sample
+    other_features: Tally  # (leaf, feature) -> those of them that have it
+
+    @classmethod
+    def of(cls, shard: int, passages: Passages, leaves: Array | None, sampled: Array) -> "Survey":
+        leaves = np.full(len(passages), -1) if leaves is None else leaves
+        summed = ~sampled & (leaves >= 0)
+        owners, features = passages.select(summed).features()
+        return cls(
+            passages.select(sampled),
+            pair_keys(shard, np.flatnonzero(sampled)),
+            leaves[sampled],
+            Tally.of(leaves[summed]),
+            Tally.of(pair_keys(leaves[summed][owners], features)),
+        )
+
+    @classmethod
+    def total(cls, parts: Sequence["Survey"]) -> "Survey":
+        return cls(
+            Passages(
+                np.concatenate([part.sample.words for part in parts]),
+                np.concatenate([part.sample.lengths for part in parts]),
+            ),
+            np.concatenate([part.places for part in parts]),
+            np.concatenate([part.leaves for part in parts]),
+            Tally.total([part.other_passages for part in parts]),
+            Tally.total([part.other_features for part in parts]),
+        )

@@ -1,0 +1,64 @@
+"""Searches for the tree: first from nothing, and in each MergeTopic phase from where the tokens stand."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from noc_core.arrays import Array
+from noc_core.models.sampler import Assignments
+from noc_core.models.settings import Settings
+from noc_core.models.shard import Shard
+from noc_core.models.tree import Tree
+from noc_core.randomness import Purpose, generator
+from noc_core.storage.blocks import pack, unpack
+from noc_core.structure.outline import find_outline
+from noc_core.structure.passages import Passages, passage_length
+from noc_core.structure.survey import Survey
+from noc_core.training.phases import Phase, Record, Store
+
+# What one reducer can search in seconds.
+SAMPLE_TOKENS = 2_000_000
+SAMPLE_DOCUMENTS = 100_000
+
+
+@dataclass(frozen=True)
+class OutlinePlan:
+    folder: str
+    step: int
+    settings: Settings
+    shards: list[str]
+    tokens: int  # of the corpus, as is the next
+    documents: int
+    tree: Tree | None  # None at the start
+    assignments: list[str]  # [shard]
+
+
+@dataclass(frozen=True)
+class Found:
+    """What the driver learns of an outline."""
+
+    name: str
+    tree: Tree
+    weights: Array  # [topic]: its share among its siblings
+    figures: dict[str, Any]
+
+
+def map_shard(store: Store, plan: OutlinePlan, unit: int) -> Iterator[Record]:
+    passages = Passages.of(store.get(Shard, plan.shards[unit]).documents, passage_length(plan.tokens))
+    leaves = None
+    if plan.tree is not None:
+        leaves = passages.main_leaves(store.get(Assignments, plan.assignments[unit]).topics, plan.tree)
+    lots = generator(plan.settings.seed, plan.step, Purpose.SAMPLE, unit).random(len(passages))
+    sampled = lots < min(SAMPLE_TOKENS / plan.tokens, SAMPLE_DOCUMENTS / plan.documents)
+    yield Record("survey", f"{unit:06}", pack(Survey.of(unit, passages, leaves, sampled)))
+
+
+def reduce_surveys(store: Store, plan: OutlinePlan, key: str, records: list[Record]) -> Iterator[Record]:
+    survey = Survey.total([unpack(Survey, record.payload) for record in records])
+    random = generator(plan.settings.seed, plan.step, Purpose.SEARCH)
+    outline, figures = find_outline(survey, plan.tree, plan.settings, passage_length(plan.tokens), random)
+    name = store.put(f"{plan.folder}/outline", outline, shared=True)
+    yield Record("outline", "", pack(Found(name, outline.tree, outline.weights(), figures)))
+
+
+OUTLINE = Phase("outline", OutlinePlan, map_shard, reduce_surveys)
