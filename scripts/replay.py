@@ -19,6 +19,7 @@ FIRST_YEAR, LAST_YEAR = 2016, 2020
 LEAST_SHARE = 0.002
 SHARED_WORDS = 5  # of a topic's top ten, for it to have kept its meaning
 RETRAINS = 20
+GROWING_THEMES = {"bert", "offensive", "gender", "dialect"}  # their topics are listed each year
 
 Documents = Sequence[dict[str, Any]]
 
@@ -82,7 +83,7 @@ def years(replay: Replay) -> None:
             f"and {sum(count >= SHARED_WORDS for count in shared)} their meaning too"
         )
         for topic in after.values():
-            if "bert" in _words(topic):
+            if GROWING_THEMES.intersection(_words(topic)[:SHARED_WORDS]):
                 click.echo(f"  [{topic['id']}] {' '.join(_words(topic))} ({topic['tokens']} tokens)")
         before = after
 
@@ -145,14 +146,17 @@ PARTS = {part.__name__: part for part in (years, tenth, growth, window)}
 )
 @click.option("--documents", type=click.IntRange(2 * TEST_DOCUMENTS), help="Use only the first so many.")
 @click.option("--model", help="[default: noc's]")
-def main(data: Path, only: Sequence[str], documents: int | None, model: str | None) -> None:
+@click.option("--seed", default=0, show_default=True)
+def main(data: Path, only: Sequence[str], documents: int | None, model: str | None, seed: int) -> None:
     """Replay DATA/corpora/acl_abstracts.jsonl.gz through `noc retrain`."""
     with gzip.open(data / "corpora" / "acl_abstracts.jsonl.gz", "rt", encoding="utf-8") as lines:
         corpus = [json.loads(line) for line in lines][:documents]
     for name in only:
         click.echo(f"## {name}")
         with tempfile.TemporaryDirectory(prefix="noc-replay-") as folder:
-            PARTS[name](Replay(Path(folder), corpus, ["--model", model] if model else []))
+            PARTS[name](
+                Replay(Path(folder), corpus, [f"--seed={seed}", *([f"--model={model}"] if model else [])])
+            )
 
 
 if __name__ == "__main__":

@@ -54,3 +54,39 @@ def noise_documents(words, documents, seed, length=20):
 def write_documents(path, documents):
     path.write_text("".join(json.dumps(document) + "\n" for document in documents))
     return path
+
+
+def theme_words(theme, count=12):
+    """Word `t3w7` belongs to theme 3. They pass the tokeniser as they are."""
+    return [f"t{theme}w{word}" for word in range(count)]
+
+
+def themed_documents(sizes, length, seed, common=0, separator=" "):
+    """Themes with no word in common, apart from that many of 200 common words in each document."""
+    random = np.random.default_rng(seed)
+    zipf = 1 / np.arange(1, 201)
+    for theme, size in enumerate(sizes):
+        for _ in range(size):
+            shared = [f"rootw{word}" for word in random.choice(200, common, p=zipf / zipf.sum())]
+            words = random.permutation([*random.choice(theme_words(theme), length - common), *shared])
+            yield {"label": f"t{theme}", "text": separator.join(words)}
+
+
+def tangled_documents(documents, seed, length=60):
+    """Three branches of three leaves, and a loner, `b3`. Sizes differ eightfold, every topic also uses words
+    of others, and one document in five is on two leaves."""
+    random = np.random.default_rng(seed)
+    leaves = [f"b{branch}l{leaf}" for branch in range(3) for leaf in range(3)] + ["b3"]
+    topics = ["root", "b0", "b1", "b2", *leaves]
+    words = np.array([f"{topic}w{word}" for topic in topics for word in range(WORDS_PER_TOPIC)])
+    zipf = 1 / np.arange(1, WORDS_PER_TOPIC + 1) ** 0.8
+    own = np.kron(np.eye(len(topics)), zipf / zipf.sum())
+    rates = dict(
+        zip(topics, 0.85 * own + 0.15 * random.dirichlet(np.full(len(words), 0.3), len(topics)), strict=True)
+    )
+    shares = random.permutation(np.geomspace(1, 8, len(leaves)))
+    for _ in range(documents):
+        chosen = random.choice(leaves, 1 + (random.random() < 0.2), replace=False, p=shares / shares.sum())
+        mix = np.mean([rates["root"] + rates[leaf[:2]] + 2 * rates[leaf] for leaf in chosen], axis=0) / 4
+        label = "+".join(chosen)
+        yield {"label": label, "tokens": random.choice(words, (length, 1), p=mix).tolist()}

@@ -58,10 +58,6 @@ def fit_documents(model: Model, documents: EncodedDocuments, workers: int, decod
         return Fit(*map(np.concatenate, zip(*fits, strict=True)))
 
 
-def _heaviest_first(topics: Array, weights: Array) -> Array:
-    return topics[np.argsort(-weights[topics], kind="stable")]
-
-
 class Tagger:
     def __init__(self, model: Model, options: TagOptions, workers: int = 1) -> None:
         self._model, self._options, self._workers = model, options, workers
@@ -83,12 +79,13 @@ class Tagger:
                 values[slice(*span)] for values in (batch.encoded.words, fit.topics, fit.links)
             )
             weights, holders = self._weights(mix)
-            row = {
+            listed = np.flatnonzero(weights)
+            row: Row = {
                 "id": document.id,
                 "status": "ok" if len(words) else "unknown_words" if runs else "empty",
                 "topics": [
                     {"id": self._ids[topic], "weight": float(f"{weights[topic]:.5g}")}
-                    for topic in _heaviest_first(np.flatnonzero(weights), weights)
+                    for topic in listed[np.argsort(-weights[listed], kind="stable")]
                 ],
                 "phrases": self._phrases(words.tolist(), topics.tolist(), links),
             }
@@ -113,9 +110,10 @@ class Tagger:
             holders[level] = np.where(weights[level] > 0, level, holders[parents[level]])
         return weights, holders
 
-    def _main(self, weights: Array, used: Array) -> int:
-        """The heaviest topic with a word of the document. The root, which all share, comes last."""
-        return self._ids[next(iter(_heaviest_first(np.setdiff1d(used, 0), weights)), 0)]
+    def _main(self, weights: Array, topics: Array) -> int:
+        """The topic with most of the document's words. The root, which all share, comes last."""
+        tokens = np.bincount(topics[topics > 0], minlength=len(weights))
+        return self._ids[np.lexsort((weights, tokens))[-1] if tokens.any() else 0]
 
     def _phrases(self, words: list[int], topics: list[int], links: Array) -> list[Row]:
         found = Counter(

@@ -14,7 +14,9 @@ BASE_PRIOR = 0.5  # eta, per word
 WORD_CONCENTRATION_MEAN = 100.0  # of the exponential prior on gamma
 CONCENTRATION_MEAN = 5.0  # of those on alpha, beta and sigma
 FIXED_TOPIC_PRIOR = 1.0  # of the Dirichlet on pi, for each topic, where their number is fixed
-STOP_RANGE = 0.001, 2.0  # of the uniform prior on delta 1; any more, and the root swallows the corpus
+# The uniform prior on delta 1. A root's children may share nothing, but a branch's always do.
+LEAST_ROOT_STOP, LEAST_BRANCH_STOP = 0.001, 0.3
+MOST_STOP, MOST_UNSWITCHED_STOP = 24.0, 2.0  # without a switch, the root would swallow the phrases
 SLICE_STEPS = 3
 
 
@@ -50,7 +52,7 @@ def draw_hyperparameters(
             hyper.tree_concentration, int(np.count_nonzero(tables)), Tally.of(family_tables), random
         ),
         choice_concentrations=np.array(choices),
-        stop_priors=_draw_stop_priors(parameters, documents, random),
+        stop_priors=draw_stop_priors(parameters, documents, random),
         switch_prior=_draw_switch_prior(parameters, documents, words, random),
     )
 
@@ -167,25 +169,29 @@ def _draw_process(
     )
 
 
-def _draw_stop_priors(
+def draw_stop_priors(
     parameters: Parameters, documents: DocumentEvidence, random: np.random.Generator
 ) -> Array:
     priors, levels = parameters.hyper.stop_priors.copy(), parameters.tree.levels()
+    most = MOST_STOP if parameters.kind.switched else MOST_UNSWITCHED_STOP
     for level in range(0 if parameters.kind.flat else len(priors)):
         stops, arrivals = (_at_level(each, levels, level) for each in (documents.stops, documents.arrivals))
         if len(arrivals.keys):
-            priors[level, 0] = _draw_stop_prior(priors[level], stops, arrivals, random)
+            bounds = LEAST_BRANCH_STOP if level else LEAST_ROOT_STOP, most
+            priors[level, 0] = _draw_stop_prior(priors[level], stops, arrivals, bounds, random)
     return priors
 
 
-def _draw_stop_prior(prior: Array, stops: Tally, arrivals: Tally, random: np.random.Generator) -> float:
+def _draw_stop_prior(
+    prior: Array, stops: Tally, arrivals: Tally, bounds: tuple[float, float], random: np.random.Generator
+) -> float:
     current, go_on = prior
 
     def log_likelihood(stop: float) -> float:
         stopping = (stops.values * log_rising(stop, stops.keys)).sum()
         return stopping - (arrivals.values * log_rising(stop + go_on, arrivals.keys)).sum()
 
-    return slice_sample(current, log_likelihood, *STOP_RANGE, random)
+    return slice_sample(current, log_likelihood, *bounds, random)
 
 
 def _at_level(histogram: Tally, levels: Array, level: int) -> Tally:

@@ -16,12 +16,12 @@ from noc_core.structure.passages import Passages, count_pairs, sum_rows
 def follow_outline(
     outline: Outline,
     shard: int,
-    documents: EncodedDocuments,
+    documents: EncodedDocuments,  # cut into passages
     before: Assignments | None,
     kind: ModelKind,
     random: np.random.Generator,
 ) -> Assignments:
-    passages = Passages.of(documents, outline.passage_length)
+    passages = Passages.of(documents)
     owners = passages.owners()
     leaves = _leaves(outline, shard, passages, before, random)[owners]
     if before is None:
@@ -34,7 +34,10 @@ def follow_outline(
         loose = np.flatnonzero((topics < 0) | ~settled[owners] | ~_steady(outline)[leaves])
     topics[loose] = _deal(outline, leaves[loose], documents.words[loose], random)
     firsts = np.flatnonzero(links == 0)
-    topics = np.repeat(topics[firsts], np.diff(firsts, append=len(topics)))  # a phrase follows its first word
+    lengths = np.diff(firsts, append=len(topics))
+    topics = np.repeat(
+        topics[firsts + random.integers(lengths)], lengths
+    )  # a phrase follows one of its words
     return Assignments(topics, links if kind.switched else shared_topic_links(documents, topics))
 
 

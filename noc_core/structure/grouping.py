@@ -152,6 +152,21 @@ class Grouping:
             self.groups[bags] = self.groups.max() + 1
         return bool(offers)
 
+    def halve_largest(self, wanted: int) -> None:
+        """Until there are that many groups, or none can be halved."""
+        families = list(self._families().values())
+        while len(families) < wanted:
+            families.sort(key=lambda bags: (bags < self._movable).sum())
+            if not (halves := self._halves(families.pop())):
+                break
+            lacking = max(
+                0, (len(halves[0]) - 1 - len(halves[1])) // 4
+            )  # a half must be large enough to last
+            halves = [halves[0][lacking:], np.append(halves[1], halves[0][:lacking])]
+            self.groups[halves[1]] = self.groups.max() + 1
+            families += halves
+        self.renumber()
+
     def disband(self, heirs: dict[int, int]) -> None:
         """Closes those groups. Their bags choose others, and one that cannot move goes to the heir."""
         homeless = np.flatnonzero(np.isin(self.groups, list(heirs)))

@@ -12,6 +12,7 @@ from noc_core.structure.search import FROM_NOTHING, ONWARD, resize, search
 
 MARKED = 3.0  # nats; chance gets that far about once in a hundred
 LEAST_SHARED = 0.1  # of what marks a topic, for it to have relatives; less is a word with two senses
+OPENING = 1.5  # the log weight of one more group
 FIRST_CONCENTRATION = 3  # in mean bag sizes; the search then fits it
 
 
@@ -66,7 +67,7 @@ def _group(
         # Not fitted: among a few rows, that would explain away all that they share.
         base = (bags.getnnz(axis=0).clip(1) - 0.5) / max(len(rows), 1)
         bags, homes = bags[related], None if homes is None else homes[related]
-        prior = Prior(base, FIRST_CONCENTRATION * max(bags.nnz / len(related), 1), opening=0)
+        prior = Prior(base, FIRST_CONCENTRATION * max(bags.nnz / len(related), 1), opening=OPENING)
         start = np.zeros(len(related), np.int64) if homes is None else homes
         grouping = Grouping(bags, np.ones(len(related)), len(related), start, prior, random)
         if homes is None or not wanted:

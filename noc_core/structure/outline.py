@@ -14,20 +14,20 @@ from noc_core.structure.blends import find_blends
 from noc_core.structure.grouping import Grouping, Prior
 from noc_core.structure.kinship import grow_branches
 from noc_core.structure.passages import count_pairs, largest_columns, sum_rows
-from noc_core.structure.search import FROM_NOTHING, ONWARD, resize, search
+from noc_core.structure.search import FROM_NOTHING, Effort, resize, search
+from noc_core.structure.sharing import shared_rates
 from noc_core.structure.survey import Survey
 
 
 @dataclass(frozen=True)
 class Outline:
     tree: Tree
-    passage_length: int
     places: Tally  # (shard, passage) -> leaf, for the sample
     passages: Array  # [topic]: those counted in a leaf
     features: Array  # [column]
     counts: Tally  # (leaf, column) -> passages
     prior: Prior
-    rates: Tally  # (topic, word) -> a leaf's rate of it, or the one that most of a topic's children reach
+    rates: Tally  # (topic, word) -> a leaf's rate of it, or the one that a topic's children share
     old_tree: Tree | None
     heirs: Array  # [old topic]: the one that goes on from it, or -1
 
@@ -36,7 +36,11 @@ class Outline:
 
 
 def find_outline(
-    survey: Survey, old_tree: Tree | None, settings: Settings, length: int, random: np.random.Generator
+    survey: Survey,
+    old_tree: Tree | None,
+    settings: Settings,
+    effort: Effort,
+    random: np.random.Generator,
 ) -> tuple[Outline, dict[str, Any]]:
     """Also gives figures for the metrics."""
     sampled = len(survey.sample)
@@ -48,7 +52,7 @@ def find_outline(
     grouping, features, members, old_leaves = _leaves_before(survey, old_tree, settings, random)
     words = survey.sample.word_counts()
     most, limited = settings.max_topics - (not settings.kind.flat), False
-    _find_leaves(grouping, words, settings, most, old_tree is None)
+    _find_leaves(grouping, words, settings, most, effort)
     while True:
         if grouping.count > most:
             resize(grouping, most)
@@ -62,13 +66,12 @@ def find_outline(
     new_leaves, entries = leaves[grouping.groups], counts.tocoo()
     outline = Outline(
         tree=tree,
-        passage_length=length,
         places=Tally(survey.places, new_leaves[:sampled]),
         passages=sum_by(new_leaves, members, len(tree)),
         features=features,
         counts=Tally.of(pair_keys(leaves[entries.row], entries.col), entries.data),
         prior=grouping.prior,
-        rates=_shared_rates(sum_rows(words, new_leaves[:sampled], len(tree)), tree, settings.kind.flat),
+        rates=shared_rates(sum_rows(words, new_leaves[:sampled], len(tree)), tree, settings.kind.flat),
         old_tree=old_tree,
         heirs=np.zeros(0, np.int64),
     )
@@ -113,19 +116,21 @@ def _given_size(settings: Settings) -> int | None:
 
 
 def _find_leaves(
-    grouping: Grouping, words: sparse.csr_matrix, settings: Settings, most: int, new: bool
+    grouping: Grouping, words: sparse.csr_matrix, settings: Settings, most: int, effort: Effort
 ) -> None:
     given, sampled = _given_size(settings), words.shape[0]
-    if new or not given:
-        search(grouping, FROM_NOTHING if new else ONWARD, most, of_passages=True)
+    if effort == FROM_NOTHING or not given:
+        search(grouping, effort, most, of_passages=True)
         blends = find_blends(
             sum_rows(words, grouping.groups[:sampled], grouping.count), -grouping.prior.opening
         )
         grouping.disband(blends)
     else:
         grouping.take_up(base=True)
-    if given or grouping.count < (settings.themes or 0):
-        resize(grouping, given or settings.themes or 0)
+    # Beyond what the corpus bears, the cheapest split would be a single passage.
+    grouping.halve_largest(given or settings.themes or 1)
+    if given:
+        resize(grouping, given)
 
 
 def _homes(groups: Array, members: Array, old_leaves: Array, old_tree: Tree) -> Array:
@@ -151,20 +156,3 @@ def _heirs(old_tree: Tree, tree: Tree, old_leaves: Array, new_leaves: Array, mem
     heirs = largest_columns(sparse.coo_matrix((shares[alike], (old[alike], new[alike])), pairs.shape))
     heirs[0] = 0
     return heirs
-
-
-def _shared_rates(words: sparse.csr_matrix, tree: Tree, flat: bool) -> Tally:
-    """`words` is [leaf, word]. A leaf's rates are given only for words that some topic's children share."""
-    held = (tree.subtrees() @ words).tocoo()
-    topics, rates = held.row, held.data / np.bincount(held.row, held.data)[held.row]
-    below = np.flatnonzero(topics > 0)
-    keys = pair_keys(tree.parents[topics[below]], held.col[below])
-    order = np.lexsort((-rates[below], keys))
-    keys, firsts, users = np.unique(keys[order], return_index=True, return_counts=True)
-    middles = tree.child_counts()[split_keys(keys)[0]] // 2
-    shared = (users > middles) & (users > 1) & (not flat)
-    own = (tree.child_counts()[topics] == 0) & np.isin(held.col, split_keys(keys[shared])[1])
-    return Tally.of(
-        np.append(keys[shared], pair_keys(topics[own], held.col[own])),
-        np.append(rates[below][order][(firsts + middles)[shared]], rates[own]),
-    )

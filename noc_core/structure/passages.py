@@ -1,6 +1,6 @@
 """The stretches of text that the tree is decided by, and their features (docs/tree.md, "Passages")."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
@@ -13,9 +13,16 @@ SHORTEST, LONGEST = 20, 200  # tokens
 FEWEST_PASSAGES = 200
 
 
-def passage_length(tokens: int) -> int:
-    """Shorter in a small corpus, where a few long documents would give too few to compare."""
-    return min(max(tokens // FEWEST_PASSAGES, SHORTEST), LONGEST)
+def cut_passages(documents: EncodedDocuments, corpus_tokens: int) -> EncodedDocuments:
+    """Each document in about equal parts, between runs. Each part is then a document."""
+    # Shorter in a small corpus, where a few long documents would give too few to compare.
+    length = min(max(corpus_tokens // FEWEST_PASSAGES, SHORTEST), LONGEST)
+    starts = documents.token_starts()
+    sizes = np.diff(starts)
+    parts = ((sizes + length // 2) // length).clip(1)
+    owners, places = np.repeat(np.arange(len(sizes)), parts), ranges(np.zeros_like(parts), parts)
+    cuts = np.searchsorted(documents.run_starts, starts[owners] + sizes[owners] * places // parts[owners])
+    return replace(documents, document_starts=np.unique(np.append(cuts, documents.document_starts[-1])))
 
 
 @dataclass(frozen=True)
@@ -24,12 +31,8 @@ class Passages:
     lengths: Array  # [passage]; they follow one another
 
     @classmethod
-    def of(cls, documents: EncodedDocuments, length: int) -> "Passages":
-        """Each document in equal parts, as near to that length as may be."""
-        sizes = np.diff(documents.token_starts())
-        parts = ((sizes + length // 2) // length).clip(1)
-        owners, places = np.repeat(np.arange(len(sizes)), parts), ranges(np.zeros_like(parts), parts)
-        return cls(documents.words, (sizes[owners] + places) // parts[owners])
+    def of(cls, passages: EncodedDocuments) -> "Passages":
+        return cls(passages.words, np.diff(passages.token_starts()))
 
     def __len__(self) -> int:
         return len(self.lengths)

@@ -17,12 +17,13 @@ class Effort:
 
 
 FROM_NOTHING = Effort(7, 4)
+NEW_CORPUS = Effort(5, 3)
 ONWARD = Effort(2)
 
 
 def search(grouping: Grouping, effort: Effort, most: int, of_passages: bool) -> None:
     """While it looks, there may be twice `most` groups."""
-    if not effort.trial_rounds:
+    if effort != FROM_NOTHING:
         grouping.take_up(base=of_passages)
     for number in range(effort.rounds):
         trial = number < effort.trial_rounds
@@ -47,7 +48,8 @@ def search(grouping: Grouping, effort: Effort, most: int, of_passages: bool) -> 
 
 def resize(grouping: Grouping, wanted: int) -> None:
     """To that many groups at the least cost, or to as many as there are bags."""
-    for number in range(SETTLING_ROUNDS + 1):
+    settled = grouping.count == wanted or wanted >= len(grouping.groups) == grouping.count
+    for number in range(0 if settled else SETTLING_ROUNDS + 1):
         if number:  # a split that pays for a merge elsewhere
             grouping.split_best(1 + wanted // 4)
             grouping.reassign(fixed_number=True)

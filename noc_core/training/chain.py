@@ -17,6 +17,7 @@ from noc_core.models.settings import Settings
 from noc_core.models.tidying import tidy
 from noc_core.randomness import Purpose, generator
 from noc_core.storage.blocks import unpack
+from noc_core.structure.search import FROM_NOTHING, NEW_CORPUS, ONWARD
 from noc_core.training.coherence_phase import COHERENCE, CoherencePlan
 from noc_core.training.outline_phase import OUTLINE, Found, OutlinePlan
 from noc_core.training.phases import JobResult, Phase
@@ -60,9 +61,13 @@ class Chain:
             return self._step(MERGE_TOPICS, state, parameters, source=found.name)
         random = generator(settings.seed, state.step + 1, Purpose.DRIVER)
         parameters = state.parameters
-        if state.sweeps:  # tokens that were only dealt out say nothing about the hyperparameters
+        if state.sweeps:
             hyper = updates.draw_hyperparameters(parameters, state.documents, state.words, random)
-            parameters = replace(parameters, hyper=hyper)
+        else:  # tokens that were only dealt out tell how much is shared, and nothing else
+            hyper = replace(
+                parameters.hyper, stop_priors=updates.draw_stop_priors(parameters, state.documents, random)
+            )
+        parameters = replace(parameters, hyper=hyper)
         parameters = updates.next_parameters(parameters, state.documents, state.words, random)
         return self._step(SWEEP, state, parameters, sweeps=min(remaining, settings.sweeps_per_job))
 
@@ -100,6 +105,7 @@ class Chain:
             shards=corpus.shards,
             tokens=corpus.tokens,
             documents=corpus.documents,
+            effort=FROM_NOTHING if before is None else NEW_CORPUS if before.merged_at < 0 else ONWARD,
             tree=before.parameters.tree if before else None,
             assignments=before.assignments if before else [],
         )
@@ -119,6 +125,7 @@ class Chain:
             partitions=self._run.launcher.reducers,
             parameters=parameters,
             shards=self._corpus.shards,
+            tokens=self._corpus.tokens,
             assignments=before.assignments if before else [],
             seatings=before.seatings if before else [],
             **work,

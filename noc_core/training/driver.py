@@ -75,7 +75,7 @@ def warn_of_shape(run: Run, corpus: Corpus, settings: Settings) -> None:
     )
     if figures.get("limited"):
         log.warning(f"--max-topics {settings.max_topics} limited the tree; this corpus bears more topics.")
-    if figures.get("leaves") == 1 and not settings.themes:
+    elif figures.get("leaves") == 1 and not settings.themes:
         log.warning(
             f"No themes were found in {corpus.documents:,} document(s) and {corpus.tokens:,} tokens: "
             "the corpus is too thin, or all on one subject. Add text, or force a division with --themes."

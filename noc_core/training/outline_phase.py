@@ -12,7 +12,8 @@ from noc_core.models.tree import Tree
 from noc_core.randomness import Purpose, generator
 from noc_core.storage.blocks import pack, unpack
 from noc_core.structure.outline import find_outline
-from noc_core.structure.passages import Passages, passage_length
+from noc_core.structure.passages import Passages, cut_passages
+from noc_core.structure.search import Effort
 from noc_core.structure.survey import Survey
 from noc_core.training.phases import Phase, Record, Store
 
@@ -29,6 +30,7 @@ class OutlinePlan:
     shards: list[str]
     tokens: int  # of the corpus, as is the next
     documents: int
+    effort: Effort
     tree: Tree | None  # None at the start
     assignments: list[str]  # [shard]
 
@@ -44,7 +46,7 @@ class Found:
 
 
 def map_shard(store: Store, plan: OutlinePlan, unit: int) -> Iterator[Record]:
-    passages = Passages.of(store.get(Shard, plan.shards[unit]).documents, passage_length(plan.tokens))
+    passages = Passages.of(cut_passages(store.get(Shard, plan.shards[unit]).documents, plan.tokens))
     leaves = None
     if plan.tree is not None:
         leaves = passages.main_leaves(store.get(Assignments, plan.assignments[unit]).topics, plan.tree)
@@ -56,7 +58,7 @@ def map_shard(store: Store, plan: OutlinePlan, unit: int) -> Iterator[Record]:
 def reduce_surveys(store: Store, plan: OutlinePlan, key: str, records: list[Record]) -> Iterator[Record]:
     survey = Survey.total([unpack(Survey, record.payload) for record in records])
     random = generator(plan.settings.seed, plan.step, Purpose.SEARCH)
-    outline, figures = find_outline(survey, plan.tree, plan.settings, passage_length(plan.tokens), random)
+    outline, figures = find_outline(survey, plan.tree, plan.settings, plan.effort, random)
     name = store.put(f"{plan.folder}/outline", outline, shared=True)
     yield Record("outline", "", pack(Found(name, outline.tree, outline.weights(), figures)))
 

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from noc_core.randomness import Purpose, generator, kernel_seeds
 from noc_core.storage.blocks import pack, unpack
 from noc_core.structure.dealing import follow_outline
 from noc_core.structure.outline import Outline
+from noc_core.structure.passages import cut_passages
 from noc_core.training.phases import Phase, Record, Store
 
 
@@ -28,6 +29,7 @@ class SweepPlan:
     partitions: int  # of the topics, among the reducers
     parameters: Parameters
     shards: list[str]
+    tokens: int  # of the corpus
     assignments: list[str]  # [shard], from the step before
     seatings: list[str]  # [partition], from the step before
     sweeps: int = 0
@@ -91,7 +93,10 @@ def reduce_counts(store: Store, plan: SweepPlan, key: str, records: list[Record]
 
 
 def open_shard(store: Store, plan: SweepPlan, unit: int) -> tuple[Shard, np.random.Generator]:
-    return store.get(Shard, plan.shards[unit]), generator(plan.seed, plan.step, Purpose.SHARD, unit)
+    """Each passage has its own mix. With one for a whole book, nothing would hold its topics apart."""
+    shard = store.get(Shard, plan.shards[unit])
+    shard = replace(shard, documents=cut_passages(shard.documents, plan.tokens))
+    return shard, generator(plan.seed, plan.step, Purpose.SHARD, unit)
 
 
 def _follow_outline(store: Store, plan: SweepPlan, unit: int, before: Assignments | None) -> Iterator[Record]:

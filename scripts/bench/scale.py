@@ -34,7 +34,7 @@ def train_tenths(scratch: Path, corpus: Path, tenths: int, model: str) -> dict[s
     """A shard for each tenth, so that all shards are alike."""
     with gzip.open(corpus) as lines, gzip.open(part := scratch / "part.jsonl.gz", "wb", 1) as chosen:
         chosen.writelines(line for row, line in enumerate(lines) if row % 10 < tenths)
-    options: dict[str, Any] = {"model": model, "topics": TOPICS, "shards": tenths}
+    options: dict[str, Any] = {"model": model, "max_topics": TOPICS, "shards": tenths}
     figures = time_training(scratch, part, sweeps=SWEEPS, **options)
     run = scratch / "run"
     figures["model_mb"] = (run / MODEL_FILE).stat().st_size / 1e6

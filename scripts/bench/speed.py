@@ -126,12 +126,12 @@ def race(lab: Lab, study: Study) -> list[str]:
 
 
 def topics(lab: Lab, study: Study) -> list[str]:
-    # With MergeTopic put off to the end, the sweeps keep the size of the start.
-    fixed = {"sweeps": SHORT, "merge_every": SHORT, "min_count": 1, "max_topics": 2 * MANY_TOPICS}
+    # Only a tree of one level can be told its size.
+    fixed = {"sweeps": SHORT, "merge_every": SHORT, "depth": 2, "min_count": 1, "max_topics": 2 * MANY_TOPICS}
     rows = []
     for model in MODELS:
         few, many = (
-            lab.result(Task(time_training, train=study.files["train"], model=model, topics=size, **fixed))
+            lab.result(Task(time_training, train=study.files["train"], model=model, themes=size, **fixed))
             for size in (FEW_TOPICS, MANY_TOPICS)
         )
         growth, cost = (many[name] / few[name] for name in ("mean_topics", "sweep_seconds"))

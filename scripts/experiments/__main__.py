@@ -8,12 +8,14 @@ import click
 from noc_core.models.settings import Settings
 from scripts.experiments.folds import convergence, default, folds
 from scripts.experiments.hidden_words import perplexity, queries
+from scripts.experiments.labels import labels
 from scripts.experiments.samples import Study
 from scripts.experiments.splits import splits
+from scripts.experiments.starts import starts
 from scripts.measure.suite import Part, run_suite, suite_options
 
 PARTS: dict[str, Part[Study]] = {
-    part.__name__: part for part in (default, perplexity, queries, convergence, folds, splits)
+    part.__name__: part for part in (labels, starts, default, perplexity, queries, convergence, folds, splits)
 }
 
 
@@ -23,7 +25,7 @@ PARTS: dict[str, Part[Study]] = {
 @click.option("--sweeps", default=Settings.sweeps, type=click.IntRange(1), help="Of each of our runs.")
 @click.option("--jobs", default=1, type=click.IntRange(1), help="Runs at once, a core each.")
 def main(data: Path, tokens: int, sweeps: int, **options: Any) -> None:
-    """Repeat the two papers' experiments. DATA holds corpora/ and splits/."""
+    """Score the tree, and repeat the two papers' experiments. DATA holds corpora/ and splits/."""
     run_suite(PARTS, Study(data, tokens, sweeps), **options)
 
 

@@ -22,6 +22,7 @@ from noc_core.training.preparation import Source
 from scripts.measure.ours import documents_of
 
 SEED = 0
+SEEDS = range(3)  # of the runs on whole corpora
 MIN_COUNT = 5
 CORPORA = {
     "acl": "acl_abstracts",

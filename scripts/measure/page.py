@@ -18,6 +18,12 @@ def shown(value: float | None, form: str = ",.0f") -> str:
     return "-" if value is None else NOT_RUN if math.isnan(value) else format(value, form)
 
 
+def mean_and_range(values: Sequence[float], form: str = ",.0f") -> str:
+    """The mean, and half of the range."""
+    mean = sum(values) / len(values)
+    return NOT_RUN if math.isnan(mean) else f"{mean:{form}} ± {(max(values) - min(values)) / 2:{form}}"
+
+
 def verdict(value: float, lowest: float = -math.inf, highest: float = math.inf, form: str = ".2f") -> str:
     if math.isnan(value):
         return NOT_RUN
