@@ -19,9 +19,7 @@ class Mixture:
     @property
     def groups(self) -> NDArray[np.int32]: ...
     @property
-    def scores(self) -> NDArray[np.float64]: ...  # [slot], as are the next two
-    @property
-    def sizes(self) -> NDArray[np.float64]: ...
+    def sizes(self) -> NDArray[np.float64]: ...  # [slot], as is the next
     @property
     def tables(self) -> NDArray[np.float64]: ...
     @property

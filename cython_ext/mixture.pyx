@@ -42,7 +42,7 @@ cdef class Mixture:
     cdef int32_t[::1] group_of
     cdef int slots
     cdef object memory
-    cdef readonly object groups, scores, sizes, tables, feature_tables
+    cdef readonly object groups, sizes, tables, feature_tables
 
     def __init__(self, Scorer scorer, groups, holders, int slots):
         if len(groups) != scorer.bag_count or len(holders) != scorer.feature_count or groups.max() >= slots:
@@ -59,12 +59,12 @@ cdef class Mixture:
         self.owners, self.counts = np.zeros((2, room.sum() + 1), np.int32)
         self.lifts = np.zeros(room.sum() + 1, np.float32)
         self.sums, self.weights = np.zeros(slots, np.float32), np.zeros(slots)
-        self.scores, self.feature_tables = np.zeros(slots), np.zeros(len(holders))
+        self.feature_tables = np.zeros(len(holders))
         order = np.argsort(groups, kind="stable").astype(np.int32)
-        self.load(order, np.searchsorted(groups[order], np.arange(slots + 1)), self.scores, self.feature_tables)
+        self.load(order, np.searchsorted(groups[order], np.arange(slots + 1)), self.feature_tables)
         self.sizes, self.tables = np.array(totals)[:, 1:3].T
 
-    cdef load(self, const int32_t[::1] order, const int64_t[::1] starts, double[::1] scores, double[::1] tables):
+    cdef load(self, const int32_t[::1] order, const int64_t[::1] starts, double[::1] tables):
         cdef int group, index, feature
         cdef int64_t cell
         cdef double mass
@@ -72,7 +72,7 @@ cdef class Mixture:
         with nogil:
             for group in range(self.slots):
                 if starts[group] < starts[group + 1]:
-                    scores[group] = scorer.pooled_score(&order[starts[group]], starts[group + 1] - starts[group])
+                    scorer.fill_pool(&order[starts[group]], starts[group + 1] - starts[group])
                 self.change_totals(group, scorer.pool.members, scorer.pool.size, scorer.pool.tables)
                 for index in range(scorer.pool.distinct):
                     feature = scorer.pool.features[index]

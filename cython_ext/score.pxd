@@ -29,6 +29,7 @@ cdef struct Pool:
     double size
     double members
     double tables
+    double backoff  # under which those tables are expected
 
 
 @cython.final
@@ -38,7 +39,7 @@ cdef class Scorer:
     cdef Pool pool
     cdef readonly Py_ssize_t bag_count, feature_count
     cdef object arrays
-    cdef double pooled_score(self, const int32_t* chosen, Py_ssize_t count) noexcept nogil
+    cdef void fill_pool(self, const int32_t* chosen, Py_ssize_t count) noexcept nogil
     cdef void clear(self) noexcept nogil
     cdef check(self, bags)
 

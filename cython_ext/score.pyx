@@ -31,19 +31,18 @@ cdef class Scorer:
         self.arrays = starts, features, counts, members, base, scratch
         self.bags = Bags(&starts[0], &features[0], &counts[0], &members[0])
         self.prior = Prior(&base[0], concentration, opening)
-        self.pool = Pool(&scratch[0, 0], &scratch[1, 0], 0, 0, 0, 0)
+        self.pool = Pool(&scratch[0, 0], &scratch[1, 0], 0, 0, 0, 0, 0)
 
     cdef check(self, bags):
         if len(bags) and not 0 <= np.min(bags) <= np.max(bags) < self.bag_count:
             raise ValueError("a bag is out of range")
 
-    cdef double pooled_score(self, const int32_t* chosen, Py_ssize_t count) noexcept nogil:
-        """Leaves the bags in the pool."""
+    cdef void fill_pool(self, const int32_t* chosen, Py_ssize_t count) noexcept nogil:
         cdef Pool* pool = &self.pool
         cdef const double* base = self.prior.base
         cdef Py_ssize_t index, entry
         cdef int feature
-        cdef double backoff, tables, score = 0
+        cdef double backoff, tables
         for index in range(count):
             pool.members += self.bags.members[chosen[index]]
             for entry in range(self.bags.starts[chosen[index]], self.bags.starts[chosen[index] + 1]):
@@ -59,15 +58,7 @@ cdef class Scorer:
             for index in range(pool.distinct):
                 feature = pool.features[index]
                 tables += expected_tables(pool.counts[feature], backoff * base[feature])
-        for index in range(pool.distinct):
-            feature = pool.features[index]
-            score += log_seatings(pool.counts[feature], backoff * base[feature])
-        pool.tables = tables
-        return (
-            score + (pool.size - tables) * log(backoff) + tables * log(self.prior.concentration)
-            + log_growth(self.prior.concentration, tables) - log_rising(self.prior.concentration, pool.size)
-            + (self.prior.opening + lgamma(pool.members) if count else 0)
-        )
+        pool.backoff, pool.tables = backoff, tables
 
     cdef void clear(self) noexcept nogil:
         cdef Pool* pool = &self.pool
@@ -80,7 +71,18 @@ cdef class Scorer:
         self.check(bags)
         if not bags.shape[0]:
             return 0.0
-        cdef double score = self.pooled_score(&bags[0], bags.shape[0])
+        cdef const Pool* pool = &self.pool
+        cdef int index, feature
+        cdef double score = 0, concentration = self.prior.concentration
+        self.fill_pool(&bags[0], bags.shape[0])
+        for index in range(pool.distinct):
+            feature = pool.features[index]
+            score += log_seatings(pool.counts[feature], pool.backoff * self.prior.base[feature])
+        score = (
+            score + (pool.size - pool.tables) * log(pool.backoff) + pool.tables * log(concentration)
+            + log_growth(concentration, pool.tables) - log_rising(concentration, pool.size)
+            + (self.prior.opening + lgamma(pool.members))
+        )
         self.clear()
         return score
 

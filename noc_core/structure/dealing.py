@@ -35,9 +35,8 @@ def follow_outline(
     topics[loose] = _deal(outline, leaves[loose], documents.words[loose], random)
     firsts = np.flatnonzero(links == 0)
     lengths = np.diff(firsts, append=len(topics))
-    topics = np.repeat(
-        topics[firsts + random.integers(lengths)], lengths
-    )  # a phrase follows one of its words
+    # A phrase follows one of its words.
+    topics = np.repeat(topics[firsts + random.integers(lengths)], lengths)
     return Assignments(topics, links if kind.switched else shared_topic_links(documents, topics))
 
 

@@ -159,9 +159,8 @@ class Grouping:
             families.sort(key=lambda bags: (bags < self._movable).sum())
             if not (halves := self._halves(families.pop())):
                 break
-            lacking = max(
-                0, (len(halves[0]) - 1 - len(halves[1])) // 4
-            )  # a half must be large enough to last
+            # A half must be large enough to last.
+            lacking = max(0, (len(halves[0]) - 1 - len(halves[1])) // 4)
             halves = [halves[0][lacking:], np.append(halves[1], halves[0][:lacking])]
             self.groups[halves[1]] = self.groups.max() + 1
             families += halves
@@ -219,7 +218,7 @@ class Grouping:
         sides ^= 2 * sides.sum() > len(sides)
         return [np.append(loose[~sides], bags[bags >= self._movable]), loose[sides]]
 
-    def _rival_pairs(self) -> list[tuple[int, int]]:
+    def _rival_pairs(self) -> list[list[int]]:
         """Each group with those that its bags would most often choose next."""
         voters = np.flatnonzero((self._rivals >= 0) & (self._rivals != self.groups))
         votes = Tally.of(pair_keys(self.groups[voters], self._rivals[voters]))
@@ -227,12 +226,7 @@ class Grouping:
         sizes = np.bincount(self.groups + 1, minlength=rivals.max(initial=0) + 2)[1:].clip(1)
         order = np.lexsort((-votes.values / np.sqrt(sizes[rivals]), groups))
         first = order[np.arange(len(order)) - np.searchsorted(groups, groups) < MERGE_PARTNERS]
-        return sorted(
-            {
-                (min(pair), max(pair))
-                for pair in zip(groups[first].tolist(), rivals[first].tolist(), strict=True)
-            }
-        )
+        return np.unique(np.sort([groups[first], rivals[first]], axis=0).T, axis=0).tolist()
 
     def _seed(self) -> int:
         return int(kernel_seeds(self._random, 1)[0])

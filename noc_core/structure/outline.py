@@ -7,13 +7,13 @@ import numpy as np
 from scipy import sparse
 
 from noc_core.arrays import Array, Tally, find_sorted, pair_keys, split_keys, sum_by
-from noc_core.errors import InputError
 from noc_core.models.settings import Settings
 from noc_core.models.tree import Tree
 from noc_core.structure.blends import find_blends
 from noc_core.structure.grouping import Grouping, Prior
+from noc_core.structure.heirs import find_heirs, find_homes
 from noc_core.structure.kinship import grow_branches
-from noc_core.structure.passages import count_pairs, largest_columns, sum_rows
+from noc_core.structure.passages import count_pairs, sum_rows
 from noc_core.structure.search import FROM_NOTHING, Effort, resize, search
 from noc_core.structure.sharing import shared_rates
 from noc_core.structure.survey import Survey
@@ -44,11 +44,6 @@ def find_outline(
 ) -> tuple[Outline, dict[str, Any]]:
     """Also gives figures for the metrics."""
     sampled = len(survey.sample)
-    if settings.themes and settings.themes > sampled and not settings.kind.fixed_size:
-        raise InputError(
-            f"--themes {settings.themes} needs as many documents or passages, and there are {sampled}. "
-            "Ask for fewer, or add text."
-        )
     grouping, features, members, old_leaves = _leaves_before(survey, old_tree, settings, random)
     words = survey.sample.word_counts()
     most, limited = settings.max_topics - (not settings.kind.flat), False
@@ -58,12 +53,16 @@ def find_outline(
             resize(grouping, most)
             limited = True
         counts = sum_rows(grouping.bags, grouping.groups, max(grouping.count, _given_size(settings) or 0))
-        homes = None if old_tree is None else _homes(grouping.groups, members, old_leaves, old_tree)
+        homes = None if old_tree is None else find_homes(grouping.groups, members, old_leaves, old_tree)
         tree, leaves = grow_branches(counts, settings.depth, settings.themes, homes, random)
         if (excess := len(tree) - settings.kind.flat - settings.max_topics) <= 0:
             break
         most = max(grouping.count - excess, settings.themes or 1)
     new_leaves, entries = leaves[grouping.groups], counts.tocoo()
+    heirs = np.zeros(0, np.int64)
+    if old_tree is not None:
+        heirs = find_heirs(old_tree, tree, old_leaves, new_leaves, members)
+        heirs[old_leaves[sampled:]] = new_leaves[sampled:]  # where the sums went
     outline = Outline(
         tree=tree,
         places=Tally(survey.places, new_leaves[:sampled]),
@@ -73,12 +72,8 @@ def find_outline(
         prior=grouping.prior,
         rates=shared_rates(sum_rows(words, new_leaves[:sampled], len(tree)), tree, settings.kind.flat),
         old_tree=old_tree,
-        heirs=np.zeros(0, np.int64),
+        heirs=heirs,
     )
-    if old_tree is not None:
-        heirs = _heirs(old_tree, tree, old_leaves, new_leaves, members)
-        heirs[old_leaves[sampled:]] = new_leaves[sampled:]  # where the sums went
-        outline = Outline(**{**vars(outline), "heirs": heirs})
     score = round(grouping.score() / members.sum(), 4)
     return outline, {"leaves": len(leaves), "score": score, "limited": limited}
 
@@ -131,28 +126,3 @@ def _find_leaves(
     grouping.halve_largest(given or settings.themes or 1)
     if given:
         resize(grouping, given)
-
-
-def _homes(groups: Array, members: Array, old_leaves: Array, old_tree: Tree) -> Array:
-    """[group]: the old first-level topic that had most of it, or -1."""
-    known = old_leaves >= 0
-    branches = old_tree.ancestors_at(1)[old_leaves[known]]
-    return largest_columns(
-        count_pairs(groups[known], branches, (groups.max() + 1, len(old_tree)), members[known])
-    )
-
-
-def _heirs(old_tree: Tree, tree: Tree, old_leaves: Array, new_leaves: Array, members: Array) -> Array:
-    """A leaf's heir has most of its passages. A branch's heir has most of the passages that either has."""
-    known = old_leaves >= 0
-    by_leaf = count_pairs(old_leaves[known], new_leaves[known], (len(old_tree), len(tree)), members[known])
-    common = old_tree.subtrees() @ by_leaf @ tree.subtrees().T
-    before, after = common[:, [0]].toarray().ravel(), common[[0]].toarray().ravel()
-    pairs = common.tocoo()
-    old, new = pairs.row, pairs.col
-    was_leaf, is_leaf = old_tree.child_counts()[old] == 0, tree.child_counts()[new] == 0
-    shares = pairs.data / np.where(is_leaf, before[old], before[old] + after[new] - pairs.data)
-    alike = (was_leaf == is_leaf) & (new > 0) & (shares > 0.5)
-    heirs = largest_columns(sparse.coo_matrix((shares[alike], (old[alike], new[alike])), pairs.shape))
-    heirs[0] = 0
-    return heirs

@@ -13,11 +13,14 @@ SHORTEST, LONGEST = 20, 200  # tokens
 FEWEST_PASSAGES = 200
 
 
+def passage_length(corpus_tokens: int) -> int:
+    """Shorter in a small corpus, where a few long documents would give too few to compare."""
+    return min(max(corpus_tokens // FEWEST_PASSAGES, SHORTEST), LONGEST)
+
+
 def cut_passages(documents: EncodedDocuments, corpus_tokens: int) -> EncodedDocuments:
     """Each document in about equal parts, between runs. Each part is then a document."""
-    # Shorter in a small corpus, where a few long documents would give too few to compare.
-    length = min(max(corpus_tokens // FEWEST_PASSAGES, SHORTEST), LONGEST)
-    starts = documents.token_starts()
+    length, starts = passage_length(corpus_tokens), documents.token_starts()
     sizes = np.diff(starts)
     parts = ((sizes + length // 2) // length).clip(1)
     owners, places = np.repeat(np.arange(len(sizes)), parts), ranges(np.zeros_like(parts), parts)

@@ -15,6 +15,10 @@ class Effort:
     # In these first rounds the search runs hot and splits every group, so that it forgets its start.
     trial_rounds: int = 0
 
+    def heat(self, number: int) -> float:
+        """Of that round. At 1 a bag's group is drawn by its chance, and at 0 the best is taken."""
+        return max(HOTTEST - (HOTTEST - 1) * number / self.trial_rounds, 1) if self.trial_rounds else 0
+
 
 FROM_NOTHING = Effort(7, 4)
 NEW_CORPUS = Effort(5, 3)
@@ -27,13 +31,8 @@ def search(grouping: Grouping, effort: Effort, most: int, of_passages: bool) -> 
         grouping.take_up(base=of_passages)
     for number in range(effort.rounds):
         trial = number < effort.trial_rounds
-        heat = (
-            HOTTEST - (HOTTEST - 1) * number / effort.trial_rounds
-            if trial
-            else float(effort.trial_rounds > 0)
-        )
         for _ in range(PASSES):
-            grouping.reassign(heat)
+            grouping.reassign(effort.heat(number))
         if of_passages and grouping.count < 2 * most:
             grouping.give_birth()
         if not trial:

@@ -15,6 +15,7 @@ from noc_core.corpus.stop_words import language_hint
 from noc_core.errors import InputError
 from noc_core.models.settings import Settings
 from noc_core.storage.blocks import unpack
+from noc_core.structure.passages import passage_length
 from noc_core.training.phases import JobResult
 from noc_core.training.run import CORPUS_FOLDER, Corpus, Run
 from noc_core.training.shard_phase import SHARDS, ShardPlan, ShardSummary
@@ -100,6 +101,11 @@ def prepare_corpus(run: Run, source: Source, settings: Settings, held_out: int |
     documents = sum(summary.documents for summary in summaries)
     if not documents:
         raise InputError("Every document with a word of the vocabulary is held out. Give --held-out 0.")
+    most = max(documents, tokens // (2 * passage_length(tokens)))  # passages, at the least
+    if (settings.themes or 0) > most and not settings.kind.fixed_size:
+        raise InputError(
+            f"--themes {settings.themes} is too many for this corpus. Ask for up to {most:,}, or add text."
+        )
     read -= sum(int(record.payload) for record in dealt.under("held_out"))
     run.note(SHARDS, dealt, documents=documents, empty_documents=read - documents, shards=len(summaries))
     log.info(

@@ -9,7 +9,7 @@ from collections import Counter
 
 import pytest
 from everyday import reviews, words_of
-from planted import write_documents
+from planted import planted_documents, write_documents
 
 from noc_core.analysis import batches, tagging
 from noc_core.training import infer_phase
@@ -80,6 +80,24 @@ def test_half_and_half_gives_weight_to_both(infer, topics):
     for half in (row["tokens"][:8], row["tokens"][8:]):
         ((topic, _),) = Counter(token["topic"] for token in half).most_common(1)
         assert topics[topic]["level"] == 1 and 0.25 < weights(row)[topic] < 0.65
+
+
+@pytest.mark.parametrize("options", [[], ["--level", 1], ["--min-weight", 0], ["--min-weight", 0.4]], ids=str)
+def test_the_main_topic_holds_most_of_the_words(noc, small_run, tmp_path, options):
+    parents = {topic["id"]: topic["parent"] for topic in noc("topics", small_run, "--json")["topics"]}
+    documents = [{"tokens": [[word]]} for word in ("rootw0", "b0w0", "b1l1w0")]
+    corpus = write_documents(
+        tmp_path / "short.jsonl", [*documents, *planted_documents(3, 2, 100, 1, length=3)]
+    )
+    rows = list(map(json.loads, noc("infer", small_run, corpus, "--tokens", *options).stdout.splitlines()))
+    for row in rows:
+        held = Counter()
+        for topic in (token["topic"] for token in row["tokens"]):
+            while topic and topic not in weights(row):
+                topic = parents[topic]
+            held[topic] += bool(topic)
+        assert held[row["topic"]] == max(held.values()) and (row["topic"] == 0) == (not held.total())
+    assert rows[0]["topic"] == 0 and len({row["topic"] for row in rows}) > 3
 
 
 def test_levels_and_light_topics_roll_up(noc, small_run, small_corpus):

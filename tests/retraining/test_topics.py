@@ -61,6 +61,30 @@ def test_a_new_leaf_goes_under_its_old_branch(store, documents):
     ]
 
 
+def test_a_theme_keeps_its_one_id_while_it_grows(new_store):
+    old, growing = list(planted_documents(3, 2, 400, length=40)), list(planted_documents(3, 3, 3000, 1, 40))
+    growing = [each for each in growing if "b1l2" in str(each)]
+    holders = set()
+    for size in (30, 60, 120, 300):
+        new_store.retrain(old + growing[:size])
+        holders |= {topic_id for topic_id, source in new_store.meanings().items() if source == "b1l2"}
+    assert len(holders) == 1 and len(new_store.topics()) == 11
+
+
+def test_a_store_with_no_themes_gains_them(new_store, documents):
+    new_store.retrain(documents[:3])
+    assert len(new_store.topics()) < 4
+    new_store.retrain(documents, "--force")
+    assert new_store.newest()["start"] == "warm" and len(set(new_store.meanings().values())) == 10
+
+
+def test_themes_hold_through_retrains(new_store, documents):
+    for end in (300, 400):
+        new_store.retrain(documents[:end], "--themes", 2)
+        assert sum(topic["level"] == 1 for topic in new_store.topics().values()) == 2
+    assert new_store.newest()["start"] == "warm"
+
+
 def test_a_removed_theme_retires_and_its_ids_are_never_used_again(noc, store, documents):
     first = store.meanings()
     gone = {topic_id for topic_id, source in first.items() if source.startswith("b2")}

@@ -23,7 +23,7 @@ SHAPE = 3, 3, 4  # documents, runs, words
 BASE = 0.3, 0.25, 0.2, 0.1, 0.1, 0.05
 FORWARD_DRAWS = 1000
 BATCHES = 25  # of the chain, for its standard errors
-LIMIT = 5  # standard errors, for the worst of up to 70 means
+LIMIT = 5  # standard errors, for the worst of up to 80 means
 
 
 class Experiment:
@@ -40,6 +40,8 @@ class Experiment:
             ("switch_prior", 2 * kind.switched, Exponential(5)),
         ]:
             self.priors |= {(name, index): prior for index in range(size)}
+        if not kind.flat:  # below the root, the reference also stops at topics that never get a child
+            self.priors["stop_priors", (0, 0)] = Uniform(0.001, 2)
 
     def from_prior(self):
         return {key: prior.draw(self.plain) for key, prior in self.priors.items()}
@@ -47,7 +49,9 @@ class Experiment:
     def write(self, values):
         lists = {"choice_concentrations": [1] * self.depth}
         for (name, index), value in values.items():
-            if index != ():
+            if name == "stop_priors":
+                lists[name] = [(value, self.story.stop_priors[0][1]), *self.story.stop_priors[1:]]
+            elif index != ():
                 lists.setdefault(name, [0, 0])[index] = value
         story = replace(self.story, **lists)
         story, corpus = write_corpus(story, values["tree_concentration", ()], self.depth, SHAPE, self.plain)
@@ -110,6 +114,12 @@ class Experiment:
 def exact_seating(monkeypatch):
     """A reducer's single pass over the tables is an approximation."""
     monkeypatch.setattr(counts, "GIBBS_PASSES", 20)
+
+
+@pytest.fixture(autouse=True)
+def few_stops(monkeypatch):
+    """Under the real prior most draws would stop at the root, and say nothing of the levels below."""
+    monkeypatch.setattr(updates, "MOST_STOP", 2)
 
 
 @pytest.fixture

@@ -158,7 +158,7 @@ def test_themes_groups_even_unrelated_topics(learn, themes):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ("--themes 7", "there are 6"),
+        ("--themes 7", "up to 6"),
         ("--themes 5 --max-topics 5", "Raise that too"),
         ("--themes 2 --topics 3 --model lda", "Give just one"),
     ],
