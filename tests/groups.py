@@ -15,7 +15,7 @@ BASE = np.arange(FEATURES, 0, -1) / (FEATURES * (FEATURES + 1) // 2)
 CONCENTRATION, OPENING = 4, -1
 PRIOR = BASE, CONCENTRATION, OPENING
 FIVE_BAGS = [[0, 1, 20], [0, 20, 21], [1, 2, 30], [2, 30], [0, 3, 21, 30]]
-CHAIN_LIMIT = 0.05  # in total variation; the pass is an approximation
+CHAIN_LIMIT = 0.03  # in total variation; the pass is an approximation
 
 
 def matrix_of(bags):

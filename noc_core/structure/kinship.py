@@ -9,6 +9,7 @@ from noc_core.models.tree import Tree
 from noc_core.structure.grouping import Grouping, Prior
 from noc_core.structure.passages import count_pairs
 from noc_core.structure.search import FROM_NOTHING, ONWARD, resize, search
+from noc_core.structure.themes import regroup
 
 MARKED = 3.0  # nats; chance gets that far about once in a hundred
 LEAST_SHARED = 0.1  # of what marks a topic, for it to have relatives; less is a word with two senses
@@ -39,6 +40,8 @@ def grow_branches(
             below = subtrees[numbers[children]][:, numbers[leaves]]
             wanted = None if topic else themes
             groups = _group(sparse.csr_matrix(below @ counts), wanted, homes, random)
+            if wanted:
+                groups = regroup(counts, groups, _kin(counts))
             homes, before = None, len(parents)
             for group in np.flatnonzero(np.bincount(groups) > 1) if wanted or groups.any() else []:
                 parents[children[groups == group]] = len(parents)
@@ -80,10 +83,20 @@ def _group(
     return np.unique(groups, return_inverse=True)[1]
 
 
+def _kin(counts: sparse.csr_matrix) -> Array:
+    """[row, row]: whether the second has at least half as much of the first's marks as any other row has."""
+    rows, features, surplus = _marks(counts)
+    marks = sparse.csr_matrix((surplus, (rows, features)), counts.shape)
+    shared = (marks @ marks.sign().T).toarray()
+    np.fill_diagonal(shared, 0)
+    return shared > shared.max(axis=1, keepdims=True) / 2
+
+
 def _marks(counts: sparse.csr_matrix) -> tuple[Array, Array, Array]:
-    """The rows and features where one is clearly commoner than in all rows, and by how many passages."""
+    """The rows and features where one is clearly commoner than in the mean row, and by how many passages."""
     entries = counts.tocoo()
-    sizes, totals = np.bincount(entries.row, entries.data), np.bincount(entries.col, entries.data)
-    expected = sizes[entries.row] * totals[entries.col] / sizes.sum()
+    sizes = np.bincount(entries.row, entries.data)[entries.row]
+    # Each row has one vote, or a large one would hide what it shares with its siblings.
+    expected = sizes * np.bincount(entries.col, entries.data / sizes)[entries.col] / counts.shape[0]
     marked = (entries.data > expected) & (kl_div(entries.data, expected) > MARKED)
     return entries.row[marked], entries.col[marked], (entries.data - expected)[marked]

@@ -43,7 +43,9 @@ def spoil_the_start(monkeypatch, name, wrong):
 
 
 @pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize("start", [[], ["--topics", 300]], ids=["one topic", "too many"])
+@pytest.mark.parametrize(
+    "start", [[], ["--topics", 300], ["--themes", 4]], ids=["one topic", "too many", "themes"]
+)
 def test_the_first_search_forgets_its_start(learn, start, seed):
     assert learn(seed, *start)[0] == sorted(PLANTED.items())
 
