@@ -20,6 +20,7 @@ class Model:
     ids: Array  # [topic]: the id that users see
     documents: int  # trained on
     cooccurrence: Tally  # (word, word) -> training documents with both, for pairs of top words
+    sized_by_score: bool = True  # in format 1, a formula set the number of topics
 
     def topic_sizes(self) -> Array:
         topics, _, tokens = self.seating.counts.unigrams()

@@ -191,7 +191,7 @@ def _draw_stop_prior(
         stopping = (stops.values * log_rising(stop, stops.keys)).sum()
         return stopping - (arrivals.values * log_rising(stop + go_on, arrivals.keys)).sum()
 
-    return slice_sample(current, log_likelihood, *bounds, random)
+    return slice_sample(np.clip(current, *bounds), log_likelihood, *bounds, random)
 
 
 def _at_level(histogram: Tally, levels: Array, level: int) -> Tally:

@@ -47,7 +47,9 @@ def judge_model(model: Model, last: Model | None, trial: Trial, policy: Policy) 
     ):
         return Verdict(["the new model's parameters are not finite"])
     objections = []
-    if last and (after := _effective_topics(model)) < COLLAPSE * (before := _effective_topics(last)):
+    # A tree that a formula sized may well be several times what its corpus bears.
+    before, after = _effective_topics(last) if last and last.sized_by_score else 0, _effective_topics(model)
+    if after < COLLAPSE * before:
         objections.append(f"the tree collapsed from {before:.1f} to {after:.1f} effective topics")
 
     known = set((last or model).vocabulary)

@@ -91,7 +91,7 @@ def _name_model(parameters: Fields, settings: Fields) -> None:
 
 
 def _model_to_2(model: Fields) -> None:
-    model["settings"]["themes"] = None
+    model["settings"]["themes"], model["sized_by_score"] = None, False
     _name_model(model["parameters"], model["settings"])
 
 
@@ -120,6 +120,7 @@ SCHEMAS = {
             "ids": Array,
             "documents": int,
             "cooccurrence": _TALLY,
+            "sized_by_score": bool,
         },
         (_model_to_2,),
     ),

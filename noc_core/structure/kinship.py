@@ -12,6 +12,7 @@ from noc_core.structure.search import FROM_NOTHING, ONWARD, resize, search
 from noc_core.structure.themes import regroup
 
 MARKED = 3.0  # nats; chance gets that far about once in a hundred
+MANY_TOPICS = 20  # among fewer, a family cannot stand out as far, and chance marks seldom meet
 LEAST_SHARED = 0.1  # of what marks a topic, for it to have relatives; less is a word with two senses
 OPENING = 1.5  # the log weight of one more group
 FIRST_CONCENTRATION = 3  # in mean bag sizes; the search then fits it
@@ -98,5 +99,6 @@ def _marks(counts: sparse.csr_matrix) -> tuple[Array, Array, Array]:
     sizes = np.bincount(entries.row, entries.data)[entries.row]
     # Each row has one vote, or a large one would hide what it shares with its siblings.
     expected = sizes * np.bincount(entries.col, entries.data / sizes)[entries.col] / counts.shape[0]
-    marked = (entries.data > expected) & (kl_div(entries.data, expected) > MARKED)
+    least = MARKED * min(counts.shape[0] / MANY_TOPICS, 1)
+    marked = (entries.data > expected) & (kl_div(entries.data, expected) > least)
     return entries.row[marked], entries.col[marked], (entries.data - expected)[marked]

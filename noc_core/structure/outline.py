@@ -48,11 +48,16 @@ def find_outline(
     words = survey.sample.word_counts()
     most, limited = settings.max_topics - (not settings.kind.flat), False
     _find_leaves(grouping, words, settings, most, effort)
+    given, halved = _given_size(settings), grouping.count < (settings.themes or 0)
+    # Beyond what the corpus bears, the cheapest split would be a single passage.
+    grouping.halve_largest(given or settings.themes or 1)
+    if given:
+        resize(grouping, given)
     while True:
         if grouping.count > most:
             resize(grouping, most)
             limited = True
-        counts = sum_rows(grouping.bags, grouping.groups, max(grouping.count, _given_size(settings) or 0))
+        counts = sum_rows(grouping.bags, grouping.groups, max(grouping.count, given or 0))
         homes = None if old_tree is None else find_homes(grouping.groups, members, old_leaves, old_tree)
         tree, leaves = grow_branches(counts, settings.depth, settings.themes, homes, random)
         if (excess := len(tree) - settings.kind.flat - settings.max_topics) <= 0:
@@ -75,7 +80,7 @@ def find_outline(
         heirs=heirs,
     )
     score = round(grouping.score() / members.sum(), 4)
-    return outline, {"leaves": len(leaves), "score": score, "limited": limited}
+    return outline, {"leaves": len(leaves), "score": score, "limited": limited, "halved": halved}
 
 
 def _leaves_before(
@@ -113,8 +118,8 @@ def _given_size(settings: Settings) -> int | None:
 def _find_leaves(
     grouping: Grouping, words: sparse.csr_matrix, settings: Settings, most: int, effort: Effort
 ) -> None:
-    given, sampled = _given_size(settings), words.shape[0]
-    if effort == FROM_NOTHING or not given:
+    sampled = words.shape[0]
+    if effort == FROM_NOTHING or not _given_size(settings):
         search(grouping, effort, most, of_passages=True)
         blends = find_blends(
             sum_rows(words, grouping.groups[:sampled], grouping.count), -grouping.prior.opening
@@ -122,7 +127,3 @@ def _find_leaves(
         grouping.disband(blends)
     else:
         grouping.take_up(base=True)
-    # Beyond what the corpus bears, the cheapest split would be a single passage.
-    grouping.halve_largest(given or settings.themes or 1)
-    if given:
-        resize(grouping, given)

@@ -148,8 +148,9 @@ class Chain:
 
 def _merge_is_due(state: ChainState, settings: Settings) -> bool:
     """Each wait is as long as all before it: the tree soon settles, and the tokens need time to follow."""
-    due = state.merged_at < 0 or state.sweeps - state.merged_at >= max(settings.merge_every, state.merged_at)
-    return due and not settings.kind.fixed_size
+    if settings.kind.fixed_size:  # it follows a new corpus only if it was given no number
+        return state.merged_at < 0 and not (settings.topics or settings.themes)
+    return state.merged_at < 0 or state.sweeps - state.merged_at >= max(settings.merge_every, state.merged_at)
 
 
 def _accept(result: JobResult, plan: SweepPlan) -> list[Merged]:

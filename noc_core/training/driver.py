@@ -69,12 +69,13 @@ def run_chain(
 
 
 def warn_of_shape(run: Run, corpus: Corpus, settings: Settings) -> None:
-    """By the last search for the tree."""
     figures: dict[str, Any] = next(
         (line for line in reversed(run.metrics) if line["job"] == OUTLINE.name), {}
     )
     if figures.get("limited"):
         log.warning(f"--max-topics {settings.max_topics} limited the tree; this corpus bears more topics.")
+    elif any(line.get("halved") for line in run.metrics):
+        log.warning(f"The corpus bears fewer than --themes {settings.themes}, so some are alike or empty.")
     elif figures.get("leaves") == 1 and not settings.themes:
         log.warning(
             f"No themes were found in {corpus.documents:,} document(s) and {corpus.tokens:,} tokens: "

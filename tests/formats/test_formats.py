@@ -56,6 +56,15 @@ def test_a_store_goes_on(noc, tmp_path):
     assert newest["documents"] == 208
 
 
+def test_a_tree_that_a_formula_sized_may_shrink_once(noc, tmp_path):
+    store = shutil.copytree(VERSION_1 / "store", tmp_path / "store")
+    corpus = write_documents(tmp_path / "corpus.jsonl", planted_documents(3, 0, 220, length=20))
+    retrain = "retrain", store, corpus, "--min-count", 8, "--sweeps", 10, "--max-perplexity-rise", 100
+    noc(*retrain, "--max-topics", 2)
+    noc(*retrain)
+    assert "collapsed" in noc(*retrain, "--max-topics", 2, exit_code=3).stderr
+
+
 def test_an_unfinished_retrain_goes_on(noc, tmp_path):
     store = shutil.copytree(VERSION_1 / "unfinished-store", tmp_path / "store")
     before = (store / "candidate/metrics.jsonl").read_text()

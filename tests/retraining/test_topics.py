@@ -71,11 +71,12 @@ def test_a_theme_keeps_its_one_id_while_it_grows(new_store):
     assert len(holders) == 1 and len(new_store.topics()) == 11
 
 
-def test_a_store_with_no_themes_gains_them(new_store, documents):
-    new_store.retrain(documents[:3])
+@pytest.mark.parametrize(("model", "topics"), [("noc-buddy", 10), ("lda", 7)])
+def test_a_store_with_no_themes_gains_them(new_store, documents, model, topics):
+    new_store.retrain(documents[:3], "--model", model)
     assert len(new_store.topics()) < 4
-    new_store.retrain(documents, "--force")
-    assert new_store.newest()["start"] == "warm" and len(set(new_store.meanings().values())) == 10
+    new_store.retrain(documents, "--model", model, "--force")
+    assert new_store.newest()["start"] == "warm" and len(new_store.topics()) == topics
 
 
 def test_themes_hold_through_retrains(new_store, documents):

@@ -106,6 +106,20 @@ def test_flat_models_learn_their_size(learn, model):
     learn(themed_documents([40] * 7, 20, 0, separator=". "), "--model", model).assert_flat(7)
 
 
+@pytest.mark.parametrize(("families", "each"), [((2, 1), 100), ((2, 2), 100), ((3, 1), 400)], ids=str)
+def test_a_family_is_found_even_if_it_is_most_of_the_corpus(learn, families, each):
+    random = np.random.default_rng(0)
+    paths = [
+        (f"b{family}", f"b{family}l{leaf}") for family, size in enumerate(families) for leaf in range(size)
+    ]
+    documents = [
+        {"tokens": [[f"{topic}w{word}"] for topic in path for word in random.integers(100, size=15)]}
+        for path in paths * each
+    ]
+    learnt = learn(documents, "--sweeps", 20)
+    assert len(learnt.level(1)) == 2 and len(learnt.level(2)) == sum(size for size in families if size > 1)
+
+
 def test_more_depth_than_the_corpus_bears_adds_nothing(learn):
     learnt = learn(planted_documents(3, 3, 900), "--depth", 6)
     assert learnt.level(1) == ["b0", "b1", "b2"] and len(learnt.level(2)) == 9 and not learnt.level(3)
@@ -144,6 +158,7 @@ def test_themes_gives_exactly_that_many(learn, themes, options):
     )
     assert len(learnt.level(1)) == themes
     learnt.assert_honest()
+    assert ("some are alike or empty" in learnt.log) == (themes > 9)
     if themes == 3:
         assert learnt.level(1) == ["b0", "b1", "b2"] and len(learnt.level(2)) == 9
 
