@@ -11,6 +11,7 @@ class Purpose(IntEnum):
     DRIVER = 3
     SAMPLE = 4
     SEARCH = 5
+    WHOLE_LEAVES = 6
 
 
 def generator(seed: int, step: int, purpose: Purpose, index: int = 0) -> np.random.Generator:

@@ -106,6 +106,7 @@ class Chain:
             tokens=corpus.tokens,
             documents=corpus.documents,
             effort=FROM_NOTHING if before is None else NEW_CORPUS if before.merged_at < 0 else ONWARD,
+            sizes=before.words.topic_sizes(len(before.parameters.tree)) if before else np.zeros(0),
             tree=before.parameters.tree if before else None,
             assignments=before.assignments if before else [],
         )

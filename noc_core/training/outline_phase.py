@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from noc_core.arrays import Array
 from noc_core.models.sampler import Assignments
 from noc_core.models.settings import Settings
@@ -32,6 +34,7 @@ class OutlinePlan:
     documents: int
     effort: Effort
     tree: Tree | None  # None at the start
+    sizes: Array  # [topic]: its tokens
     assignments: list[str]  # [shard]
 
 
@@ -47,12 +50,27 @@ class Found:
 
 def map_shard(store: Store, plan: OutlinePlan, unit: int) -> Iterator[Record]:
     passages = Passages.of(cut_passages(store.get(Shard, plan.shards[unit]).documents, plan.tokens))
-    leaves = None
+    lots = generator(plan.settings.seed, plan.step, Purpose.SAMPLE, unit).random(len(passages))
+    leaves, share = None, min(SAMPLE_TOKENS / plan.tokens, SAMPLE_DOCUMENTS / plan.documents)
+    sampled = lots < share
     if plan.tree is not None:
         leaves = passages.main_leaves(store.get(Assignments, plan.assignments[unit]).topics, plan.tree)
-    lots = generator(plan.settings.seed, plan.step, Purpose.SAMPLE, unit).random(len(passages))
-    sampled = lots < min(SAMPLE_TOKENS / plan.tokens, SAMPLE_DOCUMENTS / plan.documents)
+        if share < 1:
+            # A few of its passages seldom pay for a split of a leaf, since the rest must stay behind.
+            random = generator(plan.settings.seed, plan.step, Purpose.WHOLE_LEAVES)
+            whole = _some_leaves(plan.sizes * (plan.tree.child_counts() == 0), share / 2, random)
+            sampled = (lots < share / 2) | np.isin(leaves, whole)
     yield Record("survey", f"{unit:06}", pack(Survey.of(unit, passages, leaves, sampled)))
+
+
+def _some_leaves(sizes: Array, share: float, random: np.random.Generator) -> list[int]:
+    """As many as fit in that share of all, drawn by their sizes."""
+    leaves, room, chosen = np.flatnonzero(sizes), share * sizes.sum(), []
+    for leaf in leaves[np.argsort(random.exponential(size=len(leaves)) / sizes[leaves], kind="stable")]:
+        if sizes[leaf] <= room:
+            room -= sizes[leaf]
+            chosen.append(leaf)
+    return chosen
 
 
 def reduce_surveys(store: Store, plan: OutlinePlan, key: str, records: list[Record]) -> Iterator[Record]:
