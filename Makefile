@@ -16,7 +16,7 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
 	$(BIN)/mypy
-	$(BIN)/stubtest --allowlist .ci/stubtest-allowlist cython_ext
+	$(BIN)/stubtest --mypy-config-file pyproject.toml --allowlist .ci/stubtest-allowlist cython_ext
 
 cluster-up: .venv/.dev
 	$(BIN)/python -m scripts.cluster up
