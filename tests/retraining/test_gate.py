@@ -127,8 +127,9 @@ def with_new_branch(documents, shared):
 
 
 @pytest.mark.parametrize("shared", [False, True])
-def test_a_new_theme_is_published(store, documents, shared):
-    store.retrain(with_new_branch(documents[:300], shared))
+@pytest.mark.parametrize("seed", range(3))
+def test_a_new_theme_is_published(store, documents, shared, seed):
+    store.retrain(with_new_branch(documents[:300], shared), "--seed", seed)
     assert store.versions()[0] == 2 and "lateb0l1" in store.meanings().values()
 
 

@@ -61,12 +61,13 @@ def test_a_new_leaf_goes_under_its_old_branch(store, documents):
     ]
 
 
-def test_a_theme_keeps_its_one_id_while_it_grows(new_store):
+@pytest.mark.parametrize("seed", range(3))
+def test_a_theme_keeps_its_one_id_while_it_grows(new_store, seed):
     old, growing = list(planted_documents(3, 2, 400, length=40)), list(planted_documents(3, 3, 3000, 1, 40))
     growing = [each for each in growing if "b1l2" in str(each)]
     holders = set()
     for size in (30, 60, 120, 300):
-        new_store.retrain(old + growing[:size])
+        new_store.retrain(old + growing[:size], "--seed", seed)
         holders |= {topic_id for topic_id, source in new_store.meanings().items() if source == "b1l2"}
     assert len(holders) == 1 and len(new_store.topics()) == 11
 
