@@ -179,8 +179,8 @@ cdef inline void move_customer(
         dish.tables += table_change
         assert (dish.customers > 0) <= dish.tables <= dish.customers
         words.entries[chain.dishes[length]] = make_entry(<float> mass_of(words, chain.dishes[length], length), topic)
-        if change < 0 and dish.customers == 0:
-            assert dish.followers == 0
+        # Followers that outlast the dish's customers are other shards', in rare dishes that were not shared.
+        if change < 0 and (dish.customers | dish.followers) == 0:
             drop_dish(words, menu_at(words, token, length), chain.dishes[length])
             chain.dishes[length] = ABSENT
         if length == 0:

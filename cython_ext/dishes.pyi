@@ -23,12 +23,11 @@ class Dishes:
         grams: NDArray[np.int32],  # [token, context length], -1 before the run's start
         starts: NDArray[np.int64],  # [context length + 1]: the first n-gram of each length
         base: NDArray[np.float64],  # [unigram]
-        dish_menus: NDArray[np.int32],  # [dish]
-        dish_topics: NDArray[np.int32],  # [dish]
-        dishes: NDArray[np.int32],  # [dish, (customers, tables, followers, follower tables)]
+        # Some dishes' menus and topics, and [dish, (customers, tables, followers, their tables)].
+        parts: list[tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int32]]],
         totals: NDArray[np.float64],  # [topic, (customers, tables)]
     ) -> None: ...
     def export(
         self,
     ) -> tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.int32], NDArray[np.float64]]:
-        """Copies of the last four arguments as they now stand."""
+        """All dishes as one part, and the totals, as they now stand."""

@@ -9,24 +9,23 @@ from cython_ext.restaurant cimport Processes
 
 @cython.final
 cdef class Dishes:
-    def __init__(
-        self, Processes processes, grams, const int64_t[::1] starts, base, dish_menus, dish_topics, dishes, totals
-    ):
+    def __init__(self, Processes processes, grams, const int64_t[::1] starts, base, parts, totals):
         cdef int length, order = processes.order
         self.tokens, self.topics, self.unigrams = len(grams), len(totals), len(base)
-        if (
-            grams.shape[1] != order or starts.shape[0] != order + 1 or starts[1] != self.unigrams
-            or dishes.shape != (len(dish_menus), sizeof(Dish) // 4) or len(dish_topics) != len(dishes)
-        ):
+        if grams.shape[1] != order or starts.shape[0] != order + 1 or starts[1] != self.unigrams:
             raise ValueError("the arrays' shapes do not agree")
         self.menu_count = starts[order] + self.unigrams
-        for name, values, end in [("word", grams[:, 0], len(base)), ("menu", dish_menus, self.menu_count),
-                                  ("topic", dish_topics, min(self.topics, 2**16))]:
-            if len(values) and not 0 <= values.min() <= values.max() < end:
-                raise ValueError(f"a {name} is out of range")
-        served = np.bincount(dish_menus, minlength=self.menu_count)
-        occurrences = np.bincount(grams.ravel() + 1, minlength=starts[order] + 1)[1:]
-        occurrences = np.append(occurrences, occurrences[:self.unigrams])
+        check_range("word", grams[:, 0], len(base))
+        served = np.zeros(self.menu_count, np.int64)
+        for menus, topics, dishes in parts:
+            if dishes.shape != (len(menus), sizeof(Dish) // 4) or len(topics) != len(menus):
+                raise ValueError("the arrays' shapes do not agree")
+            check_range("menu", menus, self.menu_count)
+            check_range("topic", topics, min(self.topics, 2**16))
+            np.add.at(served, menus, 1)
+        occurrences = np.zeros(starts[order] + 1, np.int64)  # the last is for -1
+        np.add.at(occurrences, grams.ravel(), 1)
+        occurrences = np.append(occurrences[:starts[order]], occurrences[:self.unigrams])
         room = np.maximum(served, np.minimum(served + occurrences, self.topics))
         cdef Py_ssize_t size = 1 + room.sum() + MENU_OVERRUN
         if size >= 2**31:
@@ -52,27 +51,34 @@ cdef class Dishes:
             <Dish*> &dishes_view[0, 0], <Entry*> &entries_view[0], <TopicTotals*> &totals_view[0, 0],
         )
 
-        cdef const int32_t[::1] given_menus = dish_menus
-        cdef const int32_t[::1] given_topics = dish_topics
-        cdef const int32_t[:, ::1] given = dishes
+        cdef const int32_t[::1] given_menus, given_topics
+        cdef const int32_t[:, ::1] given
         cdef Py_ssize_t row
         cdef int32_t dish
-        with nogil:
-            for row in range(self.topics):
-                change_totals(&self.words, row, 0, 0)
-            for row in range(given.shape[0]):
-                dish = make_way(&self.words, self.words.menus + given_menus[row], given_topics[row])
-                self.words.dishes[dish] = (<Dish*> &given[row, 0])[0]
-                length = 0
-                while length < order - 1 and given_menus[row] >= starts[length + 1]:
-                    length += 1
-                self.words.entries[dish] = make_entry(<float> mass_of(&self.words, dish, length), given_topics[row])
+        for row in range(self.topics):
+            change_totals(&self.words, row, 0, 0)
+        for given_menus, given_topics, given in parts:
+            with nogil:
+                for row in range(given.shape[0]):
+                    if given[row, 0] == 0:
+                        continue
+                    dish = make_way(&self.words, self.words.menus + given_menus[row], given_topics[row])
+                    self.words.dishes[dish] = (<Dish*> &given[row, 0])[0]
+                    length = 0
+                    while length < order - 1 and given_menus[row] >= starts[length + 1]:
+                        length += 1
+                    self.words.entries[dish] = make_entry(<float> mass_of(&self.words, dish, length), given_topics[row])
 
     def export(self):
         lengths = self.menus[:, 1]
         menus = np.repeat(np.arange(len(lengths)), lengths)
         rows = self.menus[menus, 0] + np.arange(len(menus)) - (np.cumsum(lengths) - lengths)[menus]
         return menus, self.entries[rows] & 0xFFFF, self.dishes[rows], self.totals[:, :2].copy()
+
+
+cdef check_range(name, values, end):
+    if len(values) and not 0 <= values.min() <= values.max() < end:
+        raise ValueError(f"a {name} is out of range")
 
 
 cdef inline int32_t make_way(Words* words, Menu* menu, int topic) noexcept nogil:

@@ -5,16 +5,12 @@ from cython_ext.restaurant import Processes
 
 def seat_topics(
     processes: Processes,
-    topic: NDArray[np.int64],
-    prefix: NDArray[np.int64],
-    suffix: NDArray[np.int64],
-    length: NDArray[np.int64],
-    direct: NDArray[np.int64],
-    base: NDArray[np.float64],
-    seeds: NDArray[np.uint64],
+    keys: NDArray[np.int64],  # this and the next as in `Ngrams`
+    starts: NDArray[np.int64],
+    suffixes: NDArray[np.int32],  # [row]
+    direct: NDArray[np.int32],  # [row]: its tokens, without those that have a longer context
+    base: NDArray[np.float64],  # [word]
+    seeds: NDArray[np.uint64],  # [topic]
     passes: int,
 ) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int64]]:
-    """`seeds` is [topic], and the other arrays are [row]. `direct` leaves out tokens with a longer context.
-
-    Returns customers [row], tables [row], and the powers of (1 - discount) [context length].
-    """
+    """The dishes, the totals and the discount factors of a `Restaurants`."""

@@ -3,64 +3,120 @@ from libc.stdint cimport int32_t, int64_t, uint64_t
 
 import numpy as np
 
+from cython_ext.dishes cimport Dish
 from cython_ext.restaurant cimport (
     MAX_ORDER, Process, Processes, backoff_mass, closes_table, opens_table, own_mass
 )
 from cython_ext.rng cimport Random, random_bits, uniform
 
-
-cdef struct Row:
-    # An n-gram of one topic, both as a dish and as the context of longer ones.
-    int32_t context  # row of the n-gram without its last word; after the n-grams comes a row per topic
-    int32_t suffix  # row of the n-gram without its first word
-    int32_t length  # of the context
-    int32_t customers
-    int32_t tables
-    int32_t followers  # customers with this row as their context
-    int32_t follower_tables
-    float base  # the last word's probability under the base distribution
+cdef enum:
+    ROUNDS = 8  # in which a row's customers arrive, so that no row finds the restaurant much emptier than another
 
 
-cdef inline void seat(Row* rows, const Process* processes, Row* dish, Random* random) noexcept nogil:
-    cdef Row* chain[MAX_ORDER]
-    cdef double own[MAX_ORDER]
-    cdef double backoff[MAX_ORDER]
-    cdef Row* context
-    cdef int length, longest = dish.length
-    cdef double probability = dish.base
-    chain[longest] = dish
-    for length in range(longest, 0, -1):
-        chain[length - 1] = rows + chain[length].suffix
-    for length in range(longest + 1):
-        context = rows + chain[length].context
-        own[length] = own_mass(processes + length, chain[length].customers, chain[length].tables)
-        backoff[length] = backoff_mass(processes + length, context.follower_tables) * probability
-        if length < longest:
-            probability = (own[length] + backoff[length]) / (context.followers + processes[length].concentration)
-    for length in range(longest, -1, -1):
-        context = rows + chain[length].context
-        chain[length].customers += 1
-        context.followers += 1
-        if not opens_table(own[length], backoff[length], random):
-            return
-        chain[length].tables += 1
-        context.follower_tables += 1
+cdef struct House:
+    # The restaurants of one topic. The arrays are by row, as in noc_core/models/ngrams.py.
+    const Process* processes
+    const int64_t* keys
+    const int32_t* suffixes
+    const int32_t* direct
+    const double* base  # [word]
+    Dish* dishes
+    Dish* topic  # stands for the empty context
+    int order
+    Py_ssize_t firsts[MAX_ORDER]  # [context length]: the topic's rows
+    Py_ssize_t ends[MAX_ORDER]
+    Random random
 
 
-cdef inline void unseat(Row* rows, const Process* processes, Row* dish, Random* random) noexcept nogil:
-    cdef bint closes
-    while True:
-        closes = closes_table(processes + dish.length, dish.customers, dish.tables, random)
-        dish.customers -= 1
-        dish.tables -= closes
-        rows[dish.context].followers -= 1
-        rows[dish.context].follower_tables -= closes
-        if not closes or dish.length == 0:
-            return
-        dish = rows + dish.suffix
+cdef inline Dish* context_of(const House* house, Py_ssize_t row, int length) noexcept nogil:
+    return house.dishes + (house.keys[row] >> 32) if length else house.topic
 
 
-cdef inline int count_discount_factors(const Process* process, const Row* dish, Random* random) noexcept nogil:
+cdef inline double joining_weight(const House* house, Py_ssize_t row, int length) noexcept nogil:
+    return own_mass(house.processes + length, house.dishes[row].customers, house.dishes[row].tables)
+
+
+cdef double opening_weight(const House* house, Py_ssize_t row, int length) noexcept nogil:
+    cdef double mass = backoff_mass(house.processes + length, context_of(house, row, length).follower_tables)
+    if length == 0:
+        return mass * house.base[house.keys[row] & 0xFFFFFFFFLL]
+    row, length = house.suffixes[row], length - 1
+    return mass * (joining_weight(house, row, length) + opening_weight(house, row, length)) / (
+        context_of(house, row, length).followers + house.processes[length].concentration
+    )
+
+
+cdef void seat(House* house, Py_ssize_t row, int length, int customers) noexcept nogil:
+    cdef Dish* dish = house.dishes + row
+    cdef double opening = -1  # stays the same until a table opens
+    context_of(house, row, length).followers += customers
+    for _ in range(customers):
+        if dish.customers and opening < 0:
+            opening = opening_weight(house, row, length)
+        if opens_table(joining_weight(house, row, length), opening, &house.random):
+            open_table(house, row, length)
+            opening = -1
+        dish.customers += 1
+
+
+cdef inline void open_table(House* house, Py_ssize_t row, int length) noexcept nogil:
+    house.dishes[row].tables += 1
+    context_of(house, row, length).follower_tables += 1
+    if length:
+        seat(house, house.suffixes[row], length - 1, 1)
+
+
+cdef inline bint sits_alone(House* house, Py_ssize_t row, int length) noexcept nogil:
+    return closes_table(house.processes + length, house.dishes[row].customers, house.dishes[row].tables, &house.random)
+
+
+cdef void unseat(House* house, Py_ssize_t row, int length, bint closes) noexcept nogil:
+    cdef Dish* context = context_of(house, row, length)
+    house.dishes[row].customers -= 1
+    house.dishes[row].tables -= closes
+    context.followers -= 1
+    context.follower_tables -= closes
+    if closes and length:
+        unseat(house, house.suffixes[row], length - 1, sits_alone(house, house.suffixes[row], length - 1))
+
+
+cdef inline void reseat(House* house, Py_ssize_t row, int length) noexcept nogil:
+    """A Gibbs step for each of the row's own tokens. Most change nothing, and then nothing is written."""
+    cdef double opening = -1
+    for _ in range(house.direct[row]):
+        if sits_alone(house, row, length):
+            unseat(house, row, length, True)
+            seat(house, row, length, 1)
+            opening = -1
+            continue
+        if opening < 0:
+            opening = opening_weight(house, row, length)
+        if opens_table(joining_weight(house, row, length) - 1, opening, &house.random):
+            open_table(house, row, length)
+            opening = -1
+
+
+cdef void seat_topic(House* house, int passes) noexcept nogil:
+    cdef Random lots, first_lots = Random(random_bits(&house.random))
+    cdef Py_ssize_t row
+    cdef int64_t turn, offset, arriving
+    cdef int length
+    for turn in range(ROUNDS):
+        lots = first_lots
+        for length in range(house.order):
+            for row in range(house.firsts[length], house.ends[length]):
+                offset = turn * house.direct[row] + <int64_t> (random_bits(&lots) % ROUNDS)
+                arriving = (offset + house.direct[row]) // ROUNDS - offset // ROUNDS
+                if arriving:
+                    seat(house, row, length, arriving)
+    # Seating one by one ignores later customers; Gibbs passes move it to the posterior.
+    for _ in range(passes):
+        for length in range(house.order):
+            for row in range(house.firsts[length], house.ends[length]):
+                reseat(house, row, length)
+
+
+cdef inline int count_discount_factors(const Process* process, const Dish* dish, Random* random) noexcept nogil:
     # Each customer who joined a table had the weight (c - 1 - t) + t (1 - d); draw which term it was.
     cdef int customers = dish.customers, tables = dish.tables, factors = 0
     while customers > tables:
@@ -72,45 +128,37 @@ cdef inline int count_discount_factors(const Process* process, const Row* dish, 
     return factors
 
 
-def seat_topics(Processes processes, topic, prefix, suffix, length, direct, base, const uint64_t[::1] seeds, int passes):
-    cdef Py_ssize_t count = len(topic), topics = seeds.shape[0]
-    for name, values, end in [("topic", topic, topics), ("length", length, processes.order),
-                              ("prefix", prefix[length > 0], count), ("suffix", suffix[length > 0], count)]:
-        if len(values) and not 0 <= values.min() <= values.max() < end:
-            raise ValueError(f"a {name} is out of range")
-    table = np.zeros((count + topics, sizeof(Row) // 4), np.int32)
-    table[:count, 0] = np.where(length > 0, prefix, count + topic)
-    table[:count, 1] = suffix
-    table[:count, 2] = length
-    table.view(np.float32)[:count, 7] = base
-    by_topic = np.argsort(topic, kind="stable").astype(np.int32)
-    factors = np.zeros(processes.order, np.int64)
-
+def seat_topics(
+    Processes processes, const int64_t[::1] keys, const int64_t[::1] starts, const int32_t[::1] suffixes,
+    const int32_t[::1] direct, const double[::1] base, const uint64_t[::1] seeds, int passes,
+):
+    cdef Py_ssize_t row, end, topic, count = keys.shape[0], topics = seeds.shape[0]
+    cdef int length, order = processes.order
+    if starts.shape[0] != order + 1 or not count == starts[order] == suffixes.shape[0] == direct.shape[0]:
+        raise ValueError("the arrays' shapes do not agree")
+    for row in range(count):
+        if not (0 <= keys[row] & 0xFFFFFFFFLL < base.shape[0] and (row < starts[1] or 0 <= suffixes[row] < count)):
+            raise ValueError("a word or a suffix is out of range")
+    table, factors = np.zeros((count + topics, sizeof(Dish) // 4), np.int32), np.zeros(order, np.int64)
+    if not count:
+        return table[:0], table[:, 2:], factors
     cdef int32_t[:, ::1] table_view = table
-    cdef Row* rows = <Row*> &table_view[0, 0]
-    cdef const int32_t[::1] order = by_topic
-    cdef const int64_t[::1] row_ends = np.cumsum(np.bincount(topic, minlength=topics))
-    cdef int32_t[::1] queue = np.repeat(by_topic, direct[by_topic])
-    cdef const int64_t[::1] queue_ends = np.cumsum(np.bincount(topic, direct, topics)).astype(np.int64)
     cdef int64_t[::1] factors_view = factors
-    cdef const Process* by_length = processes.by_length
-    cdef Py_ssize_t current, place, other, first = 0, first_row = 0
-    cdef Row* dish
-    cdef Random random
+    cdef House house
+    house.processes, house.order, house.base = processes.by_length, order, &base[0]
+    house.keys, house.suffixes, house.direct, house.dishes = &keys[0], &suffixes[0], &direct[0], <Dish*> &table_view[0, 0]
     with nogil:
-        for current in range(topics):
-            random.state = seeds[current]
-            for place in range(first, queue_ends[current]):
-                other = place + random_bits(&random) % (queue_ends[current] - place)
-                queue[place], queue[other] = queue[other], queue[place]
-                seat(rows, by_length, rows + queue[place], &random)
-            # Seating one by one ignores later customers; Gibbs passes move it to the posterior.
-            for _ in range(passes):
-                for place in range(first, queue_ends[current]):
-                    unseat(rows, by_length, rows + queue[place], &random)
-                    seat(rows, by_length, rows + queue[place], &random)
-            for place in range(first_row, row_ends[current]):
-                dish = rows + order[place]
-                factors_view[dish.length] += count_discount_factors(by_length + dish.length, dish, &random)
-            first, first_row = queue_ends[current], row_ends[current]
-    return table[:count, 3].copy(), table[:count, 4].copy(), factors
+        for length in range(order):
+            house.ends[length] = starts[length]
+        for topic in range(topics):
+            house.topic, house.random.state, end = house.dishes + count + topic, seeds[topic], topic + 1
+            for length in range(order):
+                row = house.firsts[length] = house.ends[length]
+                while row < starts[length + 1] and keys[row] >> 32 < end:
+                    row += 1
+                end = house.ends[length] = row
+            seat_topic(&house, passes)
+            for length in range(order):
+                for row in range(house.firsts[length], house.ends[length]):
+                    factors_view[length] += count_discount_factors(house.processes + length, house.dishes + row, &house.random)
+    return table[:count], table[count:, 2:], factors

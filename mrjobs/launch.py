@@ -48,7 +48,7 @@ class JobLauncher:
     """None of these choices changes the model. Those from `queue` on matter only on Hadoop."""
 
     runner: str = "inline"
-    workers: int | None = None  # threads in a map task; all cores inline, else one
+    workers: int | None = None  # threads in a task; all cores inline, else one
     reducers: int = 1
     memcached: Sequence[str] = ()  # HOST:PORT
     queue: str | None = None
@@ -64,6 +64,14 @@ class JobLauncher:
             if "=" not in setting[1:]:
                 raise InputError(f"Cannot use --jobconf {setting}. Write it as NAME=VALUE.")
 
+    @property
+    def reducing_threads(self) -> int:
+        return max(self.reducers, available_cores() if self.runner == "local" else self._threads)
+
+    @property
+    def _threads(self) -> int:
+        return self.workers or (available_cores() if self.runner == "inline" else 1)
+
     def check_reach(self, inputs: Sequence[str], folder: str) -> None:
         """Refuses, before anything is written, paths that tasks could not read or work in."""
         if self.runner == "hadoop":
@@ -72,8 +80,7 @@ class JobLauncher:
             hadoop.check_reach(inputs, folder)
 
     def run(self, phase: Phase, folder: str, scratch: str, plan_name: str, units: int) -> JobResult:
-        workers = self.workers or (available_cores() if self.runner == "inline" else 1)
-        job = job_of(phase)
+        workers, job = self._threads, job_of(phase)
         per_worker = max(1, min(job.units_per_worker, units // FEWEST_TASKS))
         per_task = max(units, 1) if self.runner == "inline" else workers * per_worker
         tasks = [
@@ -85,7 +92,9 @@ class JobLauncher:
         if self.runner == "hadoop":
             from mrjobs import hadoop
 
-            return _result(hadoop.make_runner(job, arguments, tasks, folder, self))
+            return _result(
+                hadoop.make_runner(job, [*arguments, f"--spill={scratch}"], tasks, folder, self), scratch
+            )
         try:
             return self._run_here(job, arguments, tasks)
         except OSError as error:
@@ -117,16 +126,19 @@ class JobLauncher:
             return _result(local.InlineRunner(**described._runner_kwargs()), scratch)
 
 
-def _result(runner: MRJobRunner, spill: str | None = None) -> JobResult:
+def _result(runner: MRJobRunner, spill: str) -> JobResult:
     from mrjob.util import to_lines
 
     from mrjobs.phase_job import COUNTER_GROUP, RecordProtocol
-    from noc_core.training.phases import JobResult
+    from noc_core.training.phases import JobResult, Record
 
     with runner:
         runner.run()
         protocol = RecordProtocol(spill)
-        records = sorted(protocol.read(line.rstrip(b"\r\n"))[1] for line in to_lines(runner.cat_output()))
+        read = (protocol.read(line.rstrip(b"\r\n"))[1] for line in to_lines(runner.cat_output()))
+        records = [
+            Record(*fields) for fields in sorted((each.key, each.origin, each.payload) for each in read)
+        ]
         groups = {name.strip(): group for name, group in runner.counters()[0].items()}
     attempts = groups.get("Job Counters", {})
     counters = {ours: attempts[theirs] for theirs, ours in ATTEMPT_COUNTERS.items() if theirs in attempts}

@@ -3,9 +3,11 @@
 import base64
 import threading
 import uuid
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -14,11 +16,12 @@ from mrjob.step import MRStep
 
 from mrjobs.routing import routed, unrouted
 from noc_core.errors import InputError
-from noc_core.training.phases import Phase, Record, Store
+from noc_core.storage import files
+from noc_core.training.phases import Phase, Record, Store, in_threads
 
 HEARTBEAT_SECONDS = 5.0
 COUNTER_GROUP = "noc"
-SPILL_BYTES = 50_000
+SPILL_BYTES, HDFS_SPILL_BYTES = 50_000, 1_000_000  # what takes about as long to shuffle as to make a file
 
 Pair = tuple[str, Record]
 
@@ -26,28 +29,30 @@ Pair = tuple[str, Record]
 class RecordProtocol:
     """`key TAB origin TAB base64`. Streaming ends a line even at a lone CR, so raw bytes would break.
 
-    Where all tasks share the folder `spill`, a large payload stays in a file there and the line has `@name`
-    in its place. That spares encoding it and copying it through the sort.
+    A large payload stays in a file under `spill`, and the line has `@name` in its place. That spares encoding
+    it and copying it through the sort, and a reducer reads it only when its turn comes.
     """
 
-    def __init__(self, spill: str | None) -> None:
-        self._spill = spill
+    def __init__(self, spill: str) -> None:
+        self._spill, self._is_local = spill, files.is_local(spill)
 
     def read(self, line: bytes) -> Pair:
-        key, origin, text = line.split(b"\t")
-        key = unrouted(key)
-        if self._spill and text.startswith(b"@"):
-            payload = Path(self._spill, text.decode()).read_bytes()
-        else:
-            payload = base64.b64decode(text)
-        return key.decode(), Record(key.decode(), origin.decode(), payload)
+        routed_key, origin, text = line.split(b"\t")
+        key, is_named = unrouted(routed_key).decode(), text.startswith(b"@")
+        content = files.join(self._spill, text.decode()) if is_named else base64.b64decode(text)
+        return key, Record(key, origin.decode(), content)
 
     def write(self, key: str, record: Record) -> bytes:
-        if self._spill and len(record.payload) > SPILL_BYTES:
-            text = f"@{uuid.uuid4().hex}".encode()
-            Path(self._spill, text.decode()).write_bytes(record.payload)
+        payload = record.payload
+        if len(payload) <= (SPILL_BYTES if self._is_local else HDFS_SPILL_BYTES):
+            text = base64.b64encode(payload)
         else:
-            text = base64.b64encode(record.payload)
+            text = f"@{uuid.uuid4().hex}".encode()
+            path = files.join(self._spill, text.decode())
+            if self._is_local:  # it need not outlast a power cut
+                Path(path).write_bytes(payload)
+            else:
+                files.publish(path, payload)
         return b"\t".join([routed(key), record.origin.encode(), text])
 
 
@@ -62,8 +67,8 @@ class PhaseJob(MRJob):
         self.add_passthru_arg("--folder", required=True, help="where the run's blocks are")
         self.add_passthru_arg("--plan", required=True, help="the name of this job's plan")
         self.add_passthru_arg("--memcached", action="append", default=[], help="HOST:PORT")
-        self.add_passthru_arg("--workers", type=int, default=1, help="threads in a map task")
-        self.add_passthru_arg("--spill", help="a folder that all tasks share")
+        self.add_passthru_arg("--workers", type=int, default=1, help="threads in a task")
+        self.add_passthru_arg("--spill", required=True, help="a folder that all tasks share")
 
     def internal_protocol(self) -> RecordProtocol:
         return RecordProtocol(self.options.spill)
@@ -84,23 +89,24 @@ class PhaseJob(MRJob):
 
     def map_units(self, _: None, line: str) -> Iterator[Pair]:
         units = [int(unit) for unit in line.split()]
+        work = partial(self.phase.map, self.store, self.plan)
+        return self._carry_out(_or_refusal(in_threads(work, units, min(self.options.workers, len(units)))))
+
+    def reduce_pairs(self, pairs: Iterable[Pair], step_num: int = 0) -> Iterator[Pair]:
+        """mrjob would reduce the keys in turn."""
+        groups = ((key, [record for _, record in own]) for key, own in groupby(pairs, itemgetter(0)))
         return self._carry_out(
-            lambda: self.phase.map_units(self.store, self.plan, units, self.options.workers)
+            in_threads(lambda group: _or_refusal(self.reduce_key(*group)), groups, self.options.workers)
         )
 
-    def reduce_key(self, key: str, records: Iterable[Record]) -> Iterator[Pair]:
-        if key == "refusal":
-            return self._carry_out(lambda: records)
-        return self._carry_out(lambda: self.phase.reduce(self.store, self.plan, key, sorted(records)))
+    def reduce_key(self, key: str, records: list[Record]) -> Iterator[Record]:
+        records.sort(key=lambda record: record.origin)
+        yield from records if key == "refusal" else self.phase.reduce(self.store, self.plan, key, records)
 
-    def _carry_out(self, work: Callable[[], Iterable[Record]]) -> Iterator[Pair]:
-        try:
-            with self._heartbeat():
-                for record in work():
-                    yield record.key, record
-        except InputError as error:
-            # Another attempt would meet the same input, so the cause goes to the driver as a result.
-            yield "refusal", Record("refusal", "", str(error).encode(errors="backslashreplace"))
+    def _carry_out(self, records: Iterator[Record]) -> Iterator[Pair]:
+        with self._heartbeat():
+            for record in records:
+                yield record.key, record
         for name, value in self.store.shared.counters.items():
             self.increment_counter(COUNTER_GROUP, name, value)
         self.store.shared.counters.clear()
@@ -121,3 +127,11 @@ class PhaseJob(MRJob):
         finally:
             done.set()
             thread.join()
+
+
+def _or_refusal(records: Iterable[Record]) -> Iterator[Record]:
+    try:
+        yield from records
+    except InputError as error:
+        # Another attempt would meet the same input, so the cause goes to the driver as a result.
+        yield Record("refusal", "", str(error).encode(errors="backslashreplace"))

@@ -36,6 +36,12 @@ def sum_by(groups: Array, values: Array, size: int) -> Array:
     return np.bincount(groups, values, size).astype(values.dtype if values.dtype.kind == "f" else np.int64)
 
 
+def rows_by_group(groups: Array, count: int) -> list[Array]:
+    """For each group, its places in order."""
+    order = np.argsort(groups.astype(np.min_scalar_type(count)), kind="stable")
+    return np.split(order, np.cumsum(np.bincount(groups, minlength=count))[:-1])
+
+
 def find_sorted(keys: Array, wanted: Array) -> Array:
     """The index of each wanted key, or -1. For pairs of small integers `find_keys` is faster."""
     if not len(keys):
@@ -58,8 +64,20 @@ class Tally:
         return cls(distinct, np.bincount(groups) if values is None else sum_by(groups, values, len(distinct)))
 
     @classmethod
+    def of_small(cls, keys: Array, values: Array) -> "Tally":
+        """Quicker, where an array can have a place for each key. Sums of zero are left out."""
+        sums = sum_by(keys, values, 0)
+        return cls(np.flatnonzero(sums), sums[sums != 0])
+
+    @classmethod
     def total(cls, parts: Sequence["Tally"]) -> "Tally":
-        return cls.of(
+        joined = cls.join(parts)
+        return cls.of(joined.keys, joined.values)
+
+    @classmethod
+    def join(cls, parts: Sequence["Tally"]) -> "Tally":
+        """Of parts with ever higher keys."""
+        return cls(
             np.concatenate([part.keys for part in parts]), np.concatenate([part.values for part in parts])
         )
 

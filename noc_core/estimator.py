@@ -36,8 +36,7 @@ from noc_core.matrices import count_pairs
 from noc_core.models.model import Model
 from noc_core.models.settings import Settings
 from noc_core.storage import files
-from noc_core.storage.blocks import pack
-from noc_core.storage.model_file import read_model
+from noc_core.storage.model_file import read_model, write_model
 from noc_core.storage.outputs import Folder, check_outputs, publish_stream
 
 LISTED = 20  # words, and phrases, for each of `topics_`
@@ -221,7 +220,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         """Writes a model file, which `load` and every command can open."""
         check_is_fitted(self)
         check_outputs({"save": os.fspath(path)}, self._files_read())
-        files.publish(os.fspath(path), pack(self._named()))
+        write_model(os.fspath(path), self._named())
 
     def to_pyldavis(self, X: Iterable[Any]) -> dict[str, Any]:
         """The arguments of `pyLDAvis.prepare`, for the topics of `topics_` and the documents with words."""

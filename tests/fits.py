@@ -17,11 +17,12 @@ TREE = [-1, 0, 0, 0, 1, 1, 2], [1, 0.599, 0.001, 0.4, 0.002, 0.998, 1]
 FLAT = [-1, 0, 0, 0, 0], [1, 0.5, 0.001, 0.3, 0.199]
 
 
-def small_model(name, order):
+def small_model(name, order, least=1):
     """The story, the product's predictor, and the counts as the reference takes them."""
     story = make_story(*(TREE if name.startswith("noc") else FLAT), name, order)
     chain = Chain(story, np.random.default_rng(0).choice(3, (12, 5, 6), p=[0.6, 0.3, 0.1]).tolist())
-    model = Model(Settings(name, ngram=order), [], [], chain.parameters, chain.seating, None, 0, None)
+    model = Model(Settings(name, ngram=order), [], [], chain.parameters, None, None, None, 0, None)
+    model = model.with_seatings([chain.seating])
     ngrams, seating = chain.seating.counts.ngrams, chain.seating
     dishes = {
         (topic, *spell(ngrams, row)): (int(seating.customers[row]), int(seating.tables[row]))
@@ -32,7 +33,7 @@ def small_model(name, order):
     for token in np.flatnonzero(chain.shard.documents.places()):
         switches[story.switch(words[token - 1], topics[token - 1]), links[token]] += 1
         buddies[words[token - 1], words[token]] += int(links[token])
-    return story, model.predictor, dishes, switches, buddies
+    return story, model.pruned(least).predictor, dishes, switches, buddies
 
 
 def batch_of(predictor, documents):

@@ -9,16 +9,17 @@ from noc_core.arrays import Tally, pair_keys
 from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.models.kinds import MODEL_KINDS
 from noc_core.models.parameters import Hyperparameters, Parameters
+from noc_core.models.restaurants import Restaurants
 from noc_core.models.sampler import (
     Assignments,
     build_sampler,
     count_ngrams,
     load_counts,
-    seat_counts,
     shared_topic_links,
 )
 from noc_core.models.settings import Settings
 from noc_core.models.shard import Shard
+from noc_core.models.shared_counts import SharedCounts
 from noc_core.models.tree import Tree
 
 # A chi-square's distance from its mean, in standard deviations. Correlated draws inflate it a little.
@@ -81,7 +82,7 @@ def parameters_of(story, switches=None):
 class Chain:
     """From random topics."""
 
-    def __init__(self, story, documents, seed=0):
+    def __init__(self, story, documents, seed=0, least=1):
         random = np.random.default_rng(seed)
         self.shard = Shard.of(EncodedDocuments.of(documents, int), len(story.discounts))
         words = self.shard.documents.words
@@ -98,8 +99,11 @@ class Chain:
         self.parameters = parameters_of(story, switches)
         seeds = random.integers(2**63, size=len(story.parents), dtype=np.uint64)
         counts = count_ngrams(self.shard, self.parameters, self.assignments)
-        self.seating, _ = seat_counts(counts, self.parameters, seeds)
-        self.counts = load_counts(self.shard, self.parameters, [self.seating])
+        seated = Restaurants.draw(counts, self.parameters, seeds)
+        self.seating, shared = seated.seating(), SharedCounts.of(seated, self.parameters.kind, least)
+        self.counts = load_counts(
+            self.shard, self.parameters, [shared], self.assignments if least > 1 else None
+        )
         self.sampler = build_sampler(self.shard, self.parameters, self.counts, self.assignments)
 
 

@@ -8,7 +8,6 @@ from scipy import sparse
 from noc_core.arrays import Array, Tally, find_sorted, pair_keys, split_keys
 from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.matrices import count_pairs
-from noc_core.models.counts import Counts
 from noc_core.models.tree import Tree
 
 SCORED_WORDS = 10
@@ -24,10 +23,10 @@ def scored_words(word_tokens: sparse.csr_matrix) -> list[list[int]]:
     ]
 
 
-def pairs_to_count(counts: Counts, tree: Tree) -> Array:
+def pairs_to_count(leaders: Tally, tree: Tree) -> Array:
     """Within each topic and its parent. A word paired with itself stands for its own documents."""
-    topic_of, word_of, tokens = counts.unigrams()
-    words = scored_words(count_pairs(topic_of, word_of, (len(tree), word_of.max() + 1), tokens))
+    topic_of, word_of = split_keys(leaders.keys)
+    words = scored_words(count_pairs(topic_of, word_of, (len(tree), word_of.max() + 1), leaders.values))
     families = [sorted({*words[topic], *words[max(parent, 0)]}) for topic, parent in enumerate(tree.parents)]
     pairs = np.array([pair for family in families for pair in combinations_with_replacement(family, 2)])
     return np.unique(pair_keys(*pairs.T))

@@ -102,3 +102,10 @@ settings_options = together(
         TextOptions, "fold_words", "Count the forms of a word, as book and books, as one.", is_flag=True
     ),
 )
+prune_option = click.option(
+    "--prune",
+    default=1,
+    type=click.IntRange(1, 2**31 - 1),
+    metavar="N",
+    help="Save memory: leave out the n-grams that a topic has fewer than N times.",
+)

@@ -29,7 +29,7 @@ runner_options = together(
     field_option(
         JobLauncher,
         "workers",
-        "Threads in a map task.  [default: all cores inline, else 1]",
+        "Threads in a task.  [default: all cores inline, else 1]",
         type=click.IntRange(1, 1024),
     ),
     field_option(JobLauncher, "reducers", "Reduce tasks in a job.", type=click.IntRange(1, 1024)),

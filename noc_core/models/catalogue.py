@@ -9,6 +9,7 @@ from scipy import sparse
 from noc_core.arrays import Array, sum_by
 from noc_core.corpus.spelling import Speller
 from noc_core.matrices import count_pairs, sum_rows
+from noc_core.models.counts import Counts
 from noc_core.models.tree import Tree
 from noc_core.phrases.from_ngrams import table_from_ngrams
 from noc_core.phrases.phrasebook import Phrasebook
@@ -83,5 +84,7 @@ class Catalogue:
     @cached_property
     def phrasebook(self) -> Phrasebook:
         model = self._model
-        table = model.phrases or table_from_ngrams(model.seating.counts, model.vocabulary, len(model.ids))
+        table = model.phrases or table_from_ngrams(
+            Counts.total([seating.counts for seating in model.seatings()]), model.vocabulary, len(model.ids)
+        )
         return Phrasebook(table.renumbered(self._owners), self.tree, Speller(model.text_rules))

@@ -2,18 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from itertools import pairwise
 from typing import TypeVar
 
 import numpy as np
 
 from cython_ext.urns import count_draws
-from noc_core.arrays import Array, Tally, pair_keys, split_keys, sum_by
+from noc_core.arrays import Array, Tally, pair_keys, split_keys
 from noc_core.corpus.encoded import EncodedDocuments
-from noc_core.models.counts import Counts, Seating
+from noc_core.models.kinds import ModelKind
 from noc_core.models.parameters import Parameters
+from noc_core.models.restaurants import Restaurants
 from noc_core.models.sampler import Assignments
 from noc_core.randomness import kernel_seeds
 
+LEADERS = 40  # enough to tell the top words of two topics that are joined
 _NOTHING = Tally.of(np.zeros(0, np.int64))
 
 
@@ -56,39 +59,54 @@ class DocumentEvidence:
 
 @dataclass(frozen=True)
 class WordEvidence:
-    tokens: Tally  # (word, topic) -> tokens
-    word_tables: Tally  # word -> tables with no context, which are the draws from the base distribution
-    topic_tables: Tally  # topic -> the same
-    restaurant_customers: Tally  # (context length, customers) -> restaurants
-    restaurant_tables: Tally  # (context length, tables) -> restaurants
-    discount_factors: Tally  # context length -> powers of (1 - discount)
-    switch_uses: Tally  # (ended, went on) -> switches, if each topic has its own
-    buddies: Tally  # (word, next word) -> tokens, if all topics share the bigrams
+    """A histogram counts things by their sizes. So only `word_tables` grows with the vocabulary."""
+
+    topic_tokens: Tally = _NOTHING  # topic -> tokens
+    leaders: Tally = _NOTHING  # (topic, word) -> tokens, for at least each topic's commonest words
+    word_sizes: Tally = _NOTHING  # tokens -> the pairs of a topic and a word that have so many
+    word_tables: Tally = _NOTHING  # word -> tables with no context: the draws from the base distribution
+    restaurant_customers: Tally = _NOTHING  # (context length, customers) -> restaurants
+    restaurant_tables: Tally = _NOTHING  # (context length, tables) -> restaurants
+    discount_factors: Tally = _NOTHING  # context length -> powers of (1 - discount)
+    switch_uses: Tally = _NOTHING  # (ended, went on) -> switches, if each topic has its own
+    bigram_uses: Tally = _NOTHING  # buddies -> bigrams, if all topics share them
+    buddy_contexts: Tally = _NOTHING  # buddies -> the words that so many follow
 
     @classmethod
-    def of(cls, seating: Seating, discount_factors: Array, parameters: Parameters) -> "WordEvidence":
-        ngrams = seating.counts.ngrams
-        topics, words, tokens = seating.counts.unigrams()
-        tables = seating.tables[ngrams.level(0)]
-        by_topic = seating.topic_totals(0)
-        totals = np.concatenate([by_topic, seating.dishes[:, 2:]])
-        lengths = np.concatenate([np.zeros(len(by_topic), np.int64), ngrams.lengths() + 1])
-        used = totals[:, 0] > 0
+    def of(cls, restaurants: Restaurants, kind: ModelKind) -> "WordEvidence":
+        counts, ngrams = restaurants.counts, restaurants.counts.ngrams
+        unigrams = counts.unigrams()
+        topics, words = split_keys(unigrams.keys)
+        contexts = [
+            restaurants.totals,
+            *(restaurants.dishes[ngrams.level(length), 2:] for length in range(ngrams.order - 1)),
+        ]
+        used = [totals[totals[:, 0] > 0] for totals in contexts]
+        customers, tables = (
+            Tally.total(
+                [Tally.of(pair_keys(length, totals[:, column])) for length, totals in enumerate(used)]
+            )
+            for column in range(2)
+        )
         return cls(
-            tokens=Tally.of(pair_keys(words, topics), tokens),
-            word_tables=Tally.of(words, tables),
-            topic_tables=Tally.of(topics, tables),
-            restaurant_customers=Tally.of(pair_keys(lengths[used], totals[used, 0])),
-            restaurant_tables=Tally.of(pair_keys(lengths[used], totals[used, 1])),
-            discount_factors=Tally(np.arange(ngrams.order), discount_factors),
-            switch_uses=Tally.of(pair_keys(*seating.counts.switches().T))
-            if parameters.kind.switch_by_topic
-            else _NOTHING,
-            buddies=_bigrams(seating.counts) if parameters.kind.shared_bigrams else _NOTHING,
+            topic_tokens=Tally.of_small(topics, unigrams.values),
+            leaders=_leaders(unigrams, topics),
+            word_sizes=Tally.of(unigrams.values),
+            word_tables=Tally.of_small(words, restaurants.dishes[ngrams.level(0), 1]),
+            restaurant_customers=customers,
+            restaurant_tables=tables,
+            discount_factors=Tally(np.arange(ngrams.order), restaurants.discount_factors),
+            switch_uses=Tally.of(pair_keys(*counts.switches().T)) if kind.switch_by_topic else _NOTHING,
         )
 
+    @classmethod
+    def of_buddies(cls, bigrams: Tally) -> "WordEvidence":
+        """From all of the bigrams that open with some words."""
+        contexts = Tally.of(split_keys(bigrams.keys)[0], bigrams.values)
+        return cls(bigram_uses=Tally.of(bigrams.values), buddy_contexts=Tally.of(contexts.values))
+
     def topic_sizes(self, topics: int) -> Array:
-        return sum_by(split_keys(self.tokens.keys)[1], self.tokens.values, topics)
+        return self.topic_tokens.at(np.arange(topics))
 
 
 Evidence = TypeVar("Evidence", DocumentEvidence, WordEvidence)
@@ -99,6 +117,12 @@ def total(parts: Sequence[Evidence]) -> Evidence:
     return type(parts[0])(*(Tally.total([getattr(part, name) for part in parts]) for name in names))
 
 
-def _bigrams(counts: Counts) -> Tally:
-    words, rows = counts.ngrams.words(), counts.ngrams.level(1)
-    return Tally.of(pair_keys(words[counts.ngrams.prefixes()[rows]], words[rows]), counts.occurrences[rows])
+def _leaders(unigrams: Tally, topics: Array) -> Tally:
+    leading = np.ones(len(topics), bool)
+    for first, end in pairwise(np.flatnonzero(np.diff(topics, prepend=-1, append=-1))):
+        if end - first > LEADERS:
+            tokens = unigrams.values[first:end]
+            least = np.partition(tokens, -LEADERS)[-LEADERS]
+            leading[first:end] = tokens > least
+            leading[first + np.flatnonzero(tokens == least)[:LEADERS]] = True
+    return Tally(unigrams.keys[leading], unigrams.values[leading])

@@ -1,6 +1,7 @@
 """A trained model: all that its file holds."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from scipy import sparse
@@ -16,6 +17,8 @@ from noc_core.models.predictor import Predictor
 from noc_core.models.settings import Settings
 from noc_core.models.usage import WordUsage
 from noc_core.phrases.table import PhraseTable
+from noc_core.storage.blocks import pack, unpack
+from noc_core.storage.encoding import Sections
 from noc_core.storage.schema import stored_as
 
 
@@ -26,7 +29,8 @@ class Model:
     vocabulary: list[str]
     text_rules: TextRules
     parameters: Parameters
-    seating: Seating
+    tokens: Tally  # (learnt topic, word) -> tokens
+    sections: Sections  # each is the seating of some topics, in their order
     ids: Array  # [learnt topic]: its id, which users see unless they have arranged things otherwise
     documents: int  # trained on
     cooccurrence: Tally  # (word, word) -> training documents with both, for pairs of top words
@@ -43,10 +47,24 @@ class Model:
     def predictor(self) -> Predictor:
         return Predictor.of(self)
 
+    def pruned(self, least: int) -> "Model":
+        """For fitting documents to the n-grams that a topic has at least so many times."""
+        model = replace(self)
+        vars(model)["predictor"] = Predictor.of(self, least)
+        return model
+
+    def seatings(self) -> Iterator[Seating]:
+        return (unpack(Seating, block, self.sections.source) for block in self.sections)
+
+    def with_seatings(self, seatings: Sequence[Seating]) -> "Model":
+        tokens = Tally.total([seating.counts.unigrams() for seating in seatings])
+        return replace(self, tokens=tokens, sections=Sections.of(list(map(pack, seatings))))
+
     def word_tokens(self) -> sparse.csr_matrix:
         """[learnt topic, word]."""
-        topics, words, tokens = self.seating.counts.unigrams()
-        return count_pairs(topics, words, (len(self.ids), len(self.vocabulary)), tokens)
+        return count_pairs(
+            *split_keys(self.tokens.keys), (len(self.ids), len(self.vocabulary)), self.tokens.values
+        )
 
     def topic_documents(self) -> Array:
         """[learnt topic]: those whose main topic it is. For a model of format 1, a guess from its tokens."""
@@ -65,5 +83,4 @@ class Model:
         return sparse.csr_matrix(sparse.diags(-documents) @ (-rates).expm1())
 
     def topic_sizes(self) -> Array:
-        topics, _, tokens = self.seating.counts.unigrams()
-        return sum_by(topics, tokens, len(self.parameters.tree))
+        return sum_by(self.tokens.keys >> 32, self.tokens.values, len(self.parameters.tree))

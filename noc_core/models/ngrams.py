@@ -1,12 +1,13 @@
 """Sets of n-grams by topic, as a trie in one sorted array."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 from cython_ext.keys import find_keys, group_keys
-from noc_core.arrays import Array, pair_keys, split_keys, starts_of
+from noc_core.arrays import Array, pair_keys, ranges, split_keys, starts_of
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,21 @@ class Ngrams:
         return cls._of_levels(levels), np.concatenate(new_rows)
 
     @classmethod
+    def concatenate(cls, parts: Sequence["Ngrams"], columns: Sequence[Array]) -> tuple["Ngrams", Array]:
+        """Of parts with ever higher topics. `columns` has a value for each part's rows, and is joined too."""
+        levels: list[Array] = []
+        values, offsets = [], np.zeros(len(parts), np.int64)
+        for length in range(parts[0].order):
+            keys = [part.keys[part.level(length)] for part in parts]
+            done = sum(map(len, levels))
+            levels.append(
+                np.concatenate([own + (offset << 32) for own, offset in zip(keys, offsets, strict=True)])
+            )
+            values += [column[part.level(length)] for part, column in zip(parts, columns, strict=True)]
+            offsets = done + starts_of(list(map(len, keys)))[:-1] - [part.starts[length] for part in parts]
+        return cls._of_levels(levels), np.concatenate(values)
+
+    @classmethod
     def _of_levels(cls, levels: Sequence[Array]) -> "Ngrams":
         return cls(np.concatenate(levels), starts_of([len(keys) for keys in levels]))
 
@@ -91,7 +107,7 @@ class Ngrams:
 
     def suffixes(self) -> Array:
         """The row without the first word; for a unigram, its topic."""
-        suffixes = self.prefixes()
+        suffixes = self.prefixes().astype(np.int32)
         for length in range(1, self.order):
             suffixes[self.level(length)] = self.find(length - 1, self._rekeyed(length, suffixes))
         return suffixes
@@ -105,16 +121,23 @@ class Ngrams:
         return words
 
     def select(self, kept: Array) -> "Ngrams":
-        """`kept` must hold all or none of a topic's rows."""
+        """`kept` must hold the prefix of each of its rows."""
+        if kept.all():
+            return self
         new_rows = np.cumsum(kept) - 1
         return self._of_levels(
             [self._rekeyed(length, new_rows)[kept[self.level(length)]] for length in range(self.order)]
         )
 
-    def renumbered(self, new_numbers: Array) -> "Ngrams":
-        """With other topic numbers. The rows stay in place, so `union` has to sort them again."""
-        topics, words = split_keys(self.keys[self.level(0)])
-        return Ngrams(np.append(pair_keys(new_numbers[topics], words), self.keys[len(words) :]), self.starts)
+    def split(self, bounds: Sequence[int]) -> Iterator[tuple["Ngrams", Array]]:
+        """The topics from each bound up to the next, and their rows here."""
+        cuts = [np.array(bounds)]
+        for length in range(self.order):
+            cuts.append(self.starts[length] + np.searchsorted(self.keys[self.level(length)], cuts[-1] << 32))
+        for firsts, ends in pairwise(np.array(cuts[1:]).T):
+            rows, starts = ranges(firsts, ends - firsts), starts_of(ends - firsts)
+            shifts = np.append(0, (firsts - starts[:-1])[:-1])
+            yield Ngrams(self.keys[rows] - np.repeat(shifts << 32, ends - firsts), starts), rows
 
     def without_topics(self) -> tuple["Ngrams", Array]:
         """The distinct word sequences, all under topic 0, and each row's sequence."""

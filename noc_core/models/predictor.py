@@ -41,22 +41,30 @@ class Predictor:
     weights: Array
 
     @classmethod
-    def of(cls, model: "Model") -> "Predictor":
-        parameters, seating = model.parameters, model.seating
-        kind, hyper, ngrams = parameters.kind, parameters.hyper, seating.counts.ngrams
+    def of(cls, model: "Model", least: int = 1) -> "Predictor":
+        """A dish with fewer occurrences than `least` gives its weight to backing off."""
+        parameters = model.parameters
+        kind, hyper = parameters.kind, parameters.hyper
         words = np.zeros((len(parameters.base), 2), np.float32)
         words[:, 0] = parameters.base
+        floors, parts, columns, occurrences = np.ones(len(parameters.tree), np.float32), [], [], []
+        for seating in model.seatings():
+            kept = seating.counts.occurrences >= least
+            parts.append(seating.counts.ngrams.select(kept))
+            columns.append(_dish_weights(seating, parameters, kept, floors).compress(kept, axis=0))
+            occurrences += [seating.counts.occurrences[kept]] * kind.shared_bigrams
+        ngrams, weights = Ngrams.concatenate(parts, columns)
+        del columns
         keys, sequences, rows = _sort_by_sequence(ngrams, len(words))
-        weights, floors = _word_weights(seating, parameters)
         buddies = np.zeros(0, np.int64)
         if kind.switched:
             assert parameters.switches is not None
             words[:, 1] = _going_on(parameters.switches * (not kind.switch_by_topic), parameters)
-        if kind.switch_by_topic:
-            weights[ngrams.level(0), 2] = _going_on(seating.counts.switches(), parameters)
         if kind.shared_bigrams:
-            sizes = np.append(seating.counts.switches()[:, 1], seating.counts.occurrences[ngrams.level(1)])
-            buddies = sum_by(sequences[: len(sizes)], sizes, len(words) + len(keys))
+            bigrams = ngrams.level(1)
+            sizes = Ngrams.concatenate(parts, occurrences)[1][bigrams]
+            counted = np.append(sequences[ngrams.prefixes()[bigrams]], sequences[bigrams])
+            buddies = sum_by(counted, np.tile(sizes, 2), len(words) + len(keys))
         return cls(
             parameters.model,
             ngrams.order,
@@ -124,24 +132,21 @@ def _sort_by_sequence(ngrams: Ngrams, words: int) -> tuple[Array, Array, Array]:
     return np.concatenate(keys), sequences, np.concatenate(rows)
 
 
-def _word_weights(seating: "Seating", parameters: "Parameters") -> tuple[Array, Array]:
-    """[row, 3] with its first two columns filled, and the floors (docs/models.md, "Word model")."""
+def _dish_weights(seating: "Seating", parameters: "Parameters", kept: Array, floors: Array) -> Array:
+    """[row, 3] (docs/models.md, "Word model"). Also lowers the floors of its topics, which start at one."""
     ngrams, hyper = seating.counts.ngrams, parameters.hyper
     weights, prefixes = np.ones((len(ngrams), 3), np.float32), ngrams.prefixes()
-    floors = np.ones(len(parameters.tree), np.float32)
     for length in range(1 if parameters.kind.shared_bigrams else ngrams.order):
-        rows, discount, concentration = (
-            ngrams.level(length),
-            hyper.discounts[length],
-            hyper.concentrations[length],
-        )
+        rows, concentration = ngrams.level(length), hyper.concentrations[length]
         backoffs = weights[ngrams.level(length - 1), 1] if length else floors
         contexts = prefixes[rows] - (ngrams.starts[length - 1] if length else 0)
-        customers, tables = seating.customers[rows], seating.tables[rows]
-        sizes = np.bincount(contexts, customers, len(backoffs)) + concentration
-        backoffs[:] = (concentration + discount * np.bincount(contexts, tables, len(backoffs))) / sizes
-        weights[rows, 0] = (customers - discount * tables) / sizes[contexts]
-    return weights, floors
+        sizes = np.bincount(contexts, seating.customers[rows], len(backoffs)) + concentration
+        shares = (seating.customers[rows] - hyper.discounts[length] * seating.tables[rows]) / sizes[contexts]
+        backoffs *= 1 - np.bincount(contexts, shares * kept[rows], len(backoffs))
+        weights[rows, 0] = shares
+    if parameters.kind.switch_by_topic:
+        weights[ngrams.level(0), 2] = _going_on(seating.counts.switches(), parameters)
+    return weights
 
 
 def _going_on(switches: Array, parameters: "Parameters") -> Array:

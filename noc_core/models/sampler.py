@@ -1,18 +1,21 @@
 """Puts a shard, the parameters and the seated counts together for the kernels."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from cython_ext.dishes import Dishes
 from cython_ext.mix import TopicMix
 from cython_ext.sweep import Sampler
-from noc_core.arrays import Array
+from noc_core.arrays import Array, pair_keys
 from noc_core.corpus.encoded import EncodedDocuments
-from noc_core.models.counts import Counts, Seating
+from noc_core.models.counts import Counts
 from noc_core.models.parameters import Parameters
+from noc_core.models.restaurants import Restaurants
 from noc_core.models.shard import Shard
+from noc_core.models.shared_counts import SharedCounts
 from noc_core.storage.schema import stored_as
 
 
@@ -37,38 +40,25 @@ def shared_topic_links(documents: EncodedDocuments, topics: Array) -> Array:
     return links.view(np.uint8)
 
 
-def load_counts(shard: Shard, parameters: Parameters, seatings: Iterable[Seating]) -> ShardCounts:
-    menus, topics, dishes = [], [], []
-    totals = np.zeros((len(parameters.tree), 2))
-    buddies = np.zeros(len(shard.ngrams)) if parameters.kind.shared_bigrams else None
-    for seating in seatings:
-        counts = seating.counts
-        grams, topic_of = shard.ngrams.locate(counts.ngrams), counts.ngrams.topics()
-        served = np.flatnonzero((grams >= 0) & (seating.customers > 0))
-        menus.append(grams[served])
-        topics.append(topic_of[served])
-        dishes.append(seating.dishes.take(served, axis=0))
-        totals += seating.topic_totals(len(totals))
-        if parameters.kind.switch_by_topic:
-            ended, went_on = counts.switches().T
-            used = np.flatnonzero((grams[: len(ended)] >= 0) & (ended + went_on > 0))
-            menus.append(grams[used] + len(shard.ngrams))
-            topics.append(topic_of[used])
-            dishes.append(np.pad(np.stack([ended + went_on, went_on], axis=1)[used], ((0, 0), (0, 2))))
-        if buddies is not None:
-            sizes = np.append(counts.switches()[:, 1], counts.occurrences[counts.ngrams.level(1)])
-            buddies += np.bincount(grams[: len(sizes)] + 1, sizes, len(buddies) + 1)[1:]
-    loaded = Dishes(
-        parameters.hyper.processes(),
-        shard.grams,
-        shard.ngrams.starts,
-        parameters.base[_words_of(shard)],
-        np.concatenate(menus, dtype=np.int32),
-        np.concatenate(topics, dtype=np.int32),
-        np.concatenate(dishes, dtype=np.int32),
-        totals,
-    )
-    return ShardCounts(loaded, buddies)
+def load_counts(
+    shard: Shard, parameters: Parameters, parts: Iterable[SharedCounts], own: Assignments | None = None
+) -> ShardCounts:
+    """If the parts leave rare dishes out, `own` gives those of them that the shard's tokens are in."""
+    totals, found = np.zeros((len(parameters.tree), 2)), []
+    for part in parts:
+        totals += part.totals
+        found.append(_Served.of(shard, part))
+    if own:
+        seated = Restaurants.with_fewest_tables(count_ngrams(shard, parameters, own), parameters)
+        found.append(_Served.of(shard, SharedCounts.of(seated, parameters.kind), found))
+    rows = [(each.grams, each.topics, each.dishes) for each in found]
+    if parameters.kind.switch_by_topic:
+        rows += [each.switch_dishes(len(shard.ngrams)) for each in found]
+    base = parameters.base[_words_of(shard)]
+    loaded = Dishes(parameters.hyper.processes(), shard.grams, shard.ngrams.starts, base, rows, totals)
+    if not parameters.kind.shared_bigrams:
+        return ShardCounts(loaded, None)
+    return ShardCounts(loaded, np.sum([each.buddies(len(shard.ngrams)) for each in found], axis=0))
 
 
 def build_sampler(
@@ -110,10 +100,41 @@ def count_ngrams(shard: Shard, parameters: Parameters, assignments: Assignments)
     return Counts.of(assignments.topics, documents.words, links, shard.ngrams.order, ended)
 
 
-def seat_counts(counts: Counts, parameters: Parameters, seeds: Array) -> tuple[Seating, Array]:
-    return Seating.draw(
-        counts, parameters.hyper.processes(), parameters.base, seeds, parameters.kind.shared_bigrams
-    )
+class _Served(NamedTuple):
+    """The rows of some shared counts whose n-grams a shard has."""
+
+    grams: Array  # [row]: the shard's n-gram
+    topics: Array
+    dishes: Array
+    switches: Array  # these two as in `SharedCounts`, but empty if it has none
+    bigrams: Array
+
+    @classmethod
+    def of(cls, shard: Shard, part: SharedCounts, apart_from: Sequence["_Served"] = ()) -> "_Served":
+        ngrams = part.ngrams
+        grams, topics = shard.ngrams.locate(ngrams), ngrams.topics()
+        kept = grams >= 0
+        if apart_from:
+            kept &= ~np.isin(
+                pair_keys(grams, topics), np.concatenate([pair_keys(*other[:2]) for other in apart_from])
+            )
+        return cls(
+            grams[kept].astype(np.int32),
+            topics[kept].astype(np.int32),
+            part.dishes.compress(kept, axis=0),
+            np.zeros((0, 2)) if part.switches is None else part.switches[kept[ngrams.level(0)]],
+            np.zeros(0) if part.bigrams is None else part.bigrams[kept[ngrams.level(1)]],
+        )
+
+    def switch_dishes(self, first_menu: int) -> tuple[Array, Array, Array]:
+        """See switches.pxd."""
+        dishes, unigrams = np.zeros((len(self.switches), 4), np.int32), slice(len(self.switches))
+        dishes[:, 0], dishes[:, 1] = self.switches.sum(axis=1), self.switches[:, 1]
+        return self.grams[unigrams] + np.int32(first_menu), self.topics[unigrams], dishes
+
+    def buddies(self, grams: int) -> Array:
+        sizes = np.append(self.switches[:, 1], self.bigrams)
+        return np.bincount(self.grams[: len(sizes)], sizes, grams).astype(float)
 
 
 def _words_of(shard: Shard) -> Array:

@@ -33,7 +33,7 @@ def draw_hyperparameters(
     if parameters.kind.shared_bigrams:
         processes[1] = (
             0,
-            _draw_buddy_prior(hyper.concentrations[1], words.buddies, len(parameters.base), random),
+            _draw_buddy_prior(hyper.concentrations[1], words, len(parameters.base), random),
         )
     levels = tree.levels()
     tables = documents.tables.at(np.arange(len(tree)))
@@ -199,12 +199,13 @@ def _at_level(histogram: Tally, levels: Array, level: int) -> Tally:
     return Tally(draws[levels[topics] == level], histogram.values[levels[topics] == level])
 
 
-def _draw_buddy_prior(current: float, buddies: Tally, words: int, random: np.random.Generator) -> float:
-    bigrams = Tally.of(buddies.values)
-    contexts = Tally.of(Tally.of(split_keys(buddies.keys)[0], buddies.values).values)
+def _draw_buddy_prior(
+    current: float, words: WordEvidence, vocabulary: int, random: np.random.Generator
+) -> float:
+    bigrams, contexts = words.bigram_uses, words.buddy_contexts
 
     def log_likelihood(value: float) -> float:
-        chosen = (bigrams.values * log_rising(value / words, bigrams.keys)).sum()
+        chosen = (bigrams.values * log_rising(value / vocabulary, bigrams.keys)).sum()
         return chosen - (contexts.values * log_rising(value, contexts.keys)).sum()
 
     return _draw_positive(current, log_likelihood, WORD_CONCENTRATION_MEAN, random)

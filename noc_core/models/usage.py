@@ -1,7 +1,8 @@
 """Which documents belong to each topic, and which words they use."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -31,6 +32,21 @@ class WordUsage:
         return cls(
             np.sum([part.documents for part in parts], axis=0), Tally.total([part.words for part in parts])
         )
+
+    @classmethod
+    def join(cls, parts: Sequence["WordUsage"]) -> "WordUsage":
+        """The reverse of `split`."""
+        words = Tally.join([part.words for part in parts])
+        return cls(
+            np.concatenate([part.documents for part in parts]),
+            Tally(words.keys, words.values.astype(np.int32)),
+        )
+
+    def split(self, bounds: Sequence[int]) -> Iterator["WordUsage"]:
+        """Into the topics from each bound up to the next."""
+        for first, end in pairwise(bounds):
+            rows = slice(*np.searchsorted(self.words.keys, pair_keys([first, end], 0)))
+            yield WordUsage(self.documents[first:end], Tally(self.words.keys[rows], self.words.values[rows]))
 
 
 def main_topics(tokens: Tokens, topics: Array, tree: Tree, mixes: Array | None = None) -> Array:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from noc_core.arrays import Array, Tally, pair_keys, split_keys, sum_by
+from noc_core.arrays import Array, Tally, pair_keys, rows_by_group, split_keys, sum_by
 from noc_core.corpus.forms import JOINT, WORD
 from noc_core.corpus.lexicon import Lexicon
 from noc_core.corpus.wording import Tokens
@@ -95,12 +95,12 @@ def count_stretches(
     topics = topics[len(topics) - 1 - split_keys(np.maximum.reduceat(ranks, firsts))[1]][chain_of]
     ends = places[np.append(firsts[1:], len(places)) - 1][chain_of] + 1
     starts = _starts(tokens)
-    opening = (starts >= 0) & (ends - starts > 1)
+    opening = np.flatnonzero((starts >= 0) & (ends - starts > 1))
     closing = np.zeros(len(wording.forms), bool)
     closing[places[~tokens.denied]] = True
     at_home = tree.subtrees()[topics, main_topics[owners]] > 0
-    for partition in range(partitions):
-        own = np.flatnonzero(opening & (tokens.words % partitions == partition))
+    for chosen in rows_by_group(tokens.words[opening] % partitions, partitions) if partitions else ():
+        own = opening[chosen]
         lengths = (ends - starts)[own].clip(max=LONGEST_PHRASE)
         ngrams, rows = Ngrams.of_stretches(topics[own], wording.forms, starts[own], lengths, LONGEST_PHRASE)
         stretch, place = np.nonzero(rows[:, 1:] >= 0)

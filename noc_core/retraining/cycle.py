@@ -41,6 +41,7 @@ from noc_core.storage.layout import (
     clear_work,
     remove_own,
 )
+from noc_core.storage.model_file import write_model
 from noc_core.storage.versions import Index, Version, now
 from noc_core.training import driver
 from noc_core.training.chain import Chain
@@ -161,7 +162,7 @@ class _Candidate:
         verdict = judge_model(model, last_model, trial, policy)
         objections += verdict.objections
         if objections and not self._request.policy.force:
-            files.publish(run.model_path, pack(model))
+            write_model(run.model_path, model)
         self._heed(objections, f"Look at the refused model with `noc topics {run.folder}`")
         if last and not len(trial.held_out):
             log.warning("Perplexity was not compared: no document is held out from both versions")

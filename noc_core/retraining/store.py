@@ -11,7 +11,7 @@ from noc_core.errors import InputError
 from noc_core.models.model import Model
 from noc_core.retraining.arrivals import Arrivals
 from noc_core.storage import files, lock
-from noc_core.storage.blocks import Block, pack, unpack
+from noc_core.storage.blocks import Block, unpack
 from noc_core.storage.layout import (
     ARRIVALS_FILE,
     CHANGES_FILE,
@@ -21,6 +21,7 @@ from noc_core.storage.layout import (
     VERSIONS_FOLDER,
     remove_own,
 )
+from noc_core.storage.model_file import write_model
 from noc_core.storage.versions import (
     Index,
     Version,
@@ -57,7 +58,8 @@ def publish_version(
     """`others` are the version's other files."""
     heading = {"format": CHANGES_FORMAT, "version": version.version, "previous": version.previous}
     listed = json.dumps(heading | changes, ensure_ascii=False).encode() + b"\n"
-    for name, data in {MODEL_FILE: pack(model), CHANGES_FILE: listed, **others}.items():
+    write_model(files.join(version_folder(store, version.version), MODEL_FILE), model)
+    for name, data in {CHANGES_FILE: listed, **others}.items():
         files.publish(files.join(version_folder(store, version.version), name), data)
     next_id = max(index.next_id, int(model.ids.max()) + 1, max(model.catalogue.ids) + 1)
     index = Index(version.version, next_id, [*index.versions, version])

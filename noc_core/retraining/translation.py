@@ -38,12 +38,11 @@ def translate_model(model: Model, vocabulary: list[str]) -> Model:
     switches = parameters.switches
     if switches is not None:
         switches = np.pad(switches, ((0, 1), (0, 0)))[old_numbers]
-    seating = _translate_seating(model.seating, word_numbers(model.vocabulary, vocabulary))
+    new_numbers = word_numbers(model.vocabulary, vocabulary)
     return replace(
-        model,
+        model.with_seatings([_translate_seating(seating, new_numbers) for seating in model.seatings()]),
         vocabulary=vocabulary,
         parameters=replace(parameters, base=base / base.sum(), switches=switches),
-        seating=Seating.join([seating], np.arange(len(parameters.tree))),
         cooccurrence=Tally.of(np.zeros(0, np.int64)),
         phrases=None,
         usage=None,
@@ -52,7 +51,6 @@ def translate_model(model: Model, vocabulary: list[str]) -> Model:
 
 
 def _translate_seating(seating: Seating, new_numbers: Array) -> Seating:
-    """The rows stay in their old order, for `Seating.join` to sort."""
     ngrams = seating.counts.ngrams
     words, prefixes = new_numbers[ngrams.words()], ngrams.prefixes()
     kept = words >= 0
@@ -60,4 +58,4 @@ def _translate_seating(seating: Seating, new_numbers: Array) -> Seating:
         kept[ngrams.level(length)] &= kept[prefixes[ngrams.level(length)]]
     renumbered = Ngrams(pair_keys(prefixes, words.clip(0)), ngrams.starts)
     counts = replace(seating.counts, ngrams=renumbered).select(kept)
-    return Seating(counts, seating.customers[kept], seating.tables[kept])
+    return Seating(counts, seating.customers[kept], seating.tables[kept]).in_order()

@@ -1,50 +1,53 @@
-"""Dataclasses of arrays and plain values as checksummed bytes (docs/formats.md). Nothing is pickled."""
+"""Dataclasses of arrays and plain values as blocks of the newest version, and back from any."""
 
 import dataclasses
-import json
-import re
 import typing
-from collections.abc import Iterator
-from functools import cache, reduce
-from operator import getitem
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
 from typing import Any, TypeVar
 
-import numpy as np
-import safetensors.numpy
-from xxhash import xxh3_128_hexdigest
+import safetensors
 
 from noc_core.errors import InputError
-from noc_core.storage.schema import SCHEMAS, STORED_KINDS, Fields, Layout, Schema
-
-_HEADER = re.compile(rb"noc (\w+) ([1-9]\d{0,5}) ([0-9a-f]{32})\n")
-_VALUES = "values.json"
+from noc_core.storage.encoding import Fields, Sections, cut_sections, decode, encode, version_of
+from noc_core.storage.schema import SCHEMAS, STORED_KINDS, Layout, Schema
 
 Block = TypeVar("Block")
 
 
 def pack(block: Any) -> bytes:
+    return b"".join(pack_in_turn(block))
+
+
+def pack_in_turn(block: Any) -> Iterator[bytes]:
+    """The block itself, and then each of its sections."""
     kind, schema = _format_of(type(block))
-    arrays: dict[str, np.ndarray] = {}
-    values = json.dumps(_flatten(block, schema.layout, "", arrays), allow_nan=False)
-    body = safetensors.numpy.save({**arrays, _VALUES: np.frombuffer(values.encode(), np.uint8)})
-    return f"noc {kind} {schema.version} {xxh3_128_hexdigest(body)}\n".encode() + body
+    sections = getattr(block, "sections", None)
+    yield encode(kind, schema.version, _flatten(block, schema.layout), bool(sections))
+    yield from sections or ()
 
 
-def unpack(cls: type[Block], data: bytes, source: str = "a block of the run") -> Block:
+def unpack(
+    cls: type[Block],
+    data: bytes,
+    source: str = "a block of the run",
+    find_sections: Callable[[list[int]], Iterable[bytes]] | None = None,
+) -> Block:
+    """If `data` ends before its sections, `find_sections` gives them from their sizes."""
     kind, schema = _format_of(cls)
-    header = _HEADER.match(data)
-    if not header or header[1].decode() != kind:
+    if not (version := version_of(data, kind)):
         raise InputError(f"{source} is not a noc {kind} file, or its first line is damaged. Check the path.")
-    version = int(header[2])
     if version > schema.version:
         raise InputError(
             f"{source} has format version {version}, and this noc reads up to {schema.version}. Upgrade noc."
         )
-    body = data[header.end() :]
-    if xxh3_128_hexdigest(body) != header[3].decode():
-        raise InputError(f"{source} is cut short or damaged: its checksum is wrong. Restore it from a copy.")
     try:
-        fields = _read_fields(body)
+        fields = decode(data, source)
+        if listed := fields.get("sections"):
+            blocks = (find_sections or partial(cut_sections, data, source=source))(listed["sizes"])
+            fields["sections"] = Sections(listed["sizes"], listed["checksums"], blocks, source)
+            if not find_sections:
+                fields["sections"].check()
         for migrate in schema.migrations[version - 1 :]:
             migrate(fields)
         return _restore(cls, schema.layout, fields)
@@ -54,10 +57,11 @@ def unpack(cls: type[Block], data: bytes, source: str = "a block of the run") ->
         ) from error
 
 
-def checksum(data: bytes) -> str:
-    """The one that a block's first line gives."""
-    header = _HEADER.match(data)
-    return header[3].decode() if header else ""
+def size_of(block: Any) -> int:
+    """The bytes of its arrays."""
+    if dataclasses.is_dataclass(block):
+        return sum(map(size_of, vars(block).values()))
+    return getattr(block, "nbytes", 0)
 
 
 def layout_of(cls: type) -> Layout:
@@ -92,29 +96,17 @@ def _part_classes(cls: type) -> dict[str, type]:
         name: typing.cast(type, option)
         for name, hint in typing.get_type_hints(cls).items()
         for option in (hint, *typing.get_args(hint))
-        if dataclasses.is_dataclass(option)
+        if dataclasses.is_dataclass(option) and option is not Sections
     }
 
 
-def _flatten(block: Any, layout: Layout, path: str, arrays: dict[str, np.ndarray]) -> dict[str, Any]:
-    values = {}
+def _flatten(block: Any, layout: Layout) -> Fields:
+    fields = {}
     for name, attribute, content in entries(layout):
         value = getattr(block, attribute)
-        if isinstance(value, np.ndarray):
-            arrays[path + name] = np.ascontiguousarray(value)
-        elif isinstance(content, dict) and value is not None:
-            values[name] = _flatten(value, content, f"{path}{name}.", arrays)
-        else:
-            values[name] = value
-    return values
-
-
-def _read_fields(body: bytes) -> Fields:
-    arrays = safetensors.numpy.load(body)
-    fields = json.loads(arrays.pop(_VALUES).tobytes())
-    for path, array in arrays.items():
-        *parts, name = path.split(".")
-        reduce(getitem, parts, fields)[name] = array
+        if content is Sections:
+            value = {"sizes": value.sizes, "checksums": value.checksums}
+        fields[name] = _flatten(value, content) if isinstance(content, dict) and value is not None else value
     return fields
 
 

@@ -27,7 +27,7 @@ DRAFT = r"\.[0-9a-f]{32}\.draft"
 BLOCK = r".+-[0-9a-f]{32}"
 CANDIDATE_FILES = _any_of(CHECKPOINT_FILE, MODEL_FILE, METRICS_FILE, ATTEMPT_FILE)
 VERSION_FILES = _any_of(MODEL_FILE, METRICS_FILE, ARRIVALS_FILE, CHANGES_FILE)
-_WORK_PARTS = r"corpus|chunks|hadoop|step-\d{6,}|job-\w+-[0-9a-f]{12}"
+_WORK_PARTS = r"corpus|chunks|summary|hadoop|step-\d{6,}|job-\w+-[0-9a-f]{12}"
 
 # Patterns of the paths that are kept for noc. Either index would make the folder pass for the other kind.
 _EITHER = rf"{_any_of(CHECKPOINT_FILE, INDEX_FILE)}|\.lock(-\d+)?"

@@ -6,12 +6,11 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from noc_core.arrays import Array
+from noc_core.arrays import Array, Tally, split_keys
+from noc_core.storage.encoding import Fields, Sections, encode
 
 # Stored name -> type, or the layout of a nested part. A key (stored name, attribute) lets the two differ.
 Layout = dict[Any, Any]
-# A block as it was stored: nested dictionaries of plain values and arrays.
-Fields = dict[str, Any]
 
 Stored = TypeVar("Stored", bound=type)
 
@@ -31,11 +30,6 @@ _TALLY: Layout = {"keys": Array, "values": Array}
 _TREE: Layout = {"parents": Array}
 _NGRAMS: Layout = {"keys": Array, "starts": Array}
 _DOCUMENTS: Layout = {"words": Array, "run_starts": Array, "document_starts": Array}
-_SEATING: Layout = {
-    "counts": {"ngrams": _NGRAMS, "occurrences": Array, "endings": Array | None},
-    "customers": Array,
-    "tables": Array,
-}
 _TEXT_RULES: Layout = {
     "stop_words": list[str],
     "negations": list[str],
@@ -79,18 +73,22 @@ _CHAIN: Layout = {
     "merged_at": int,
     "parameters": _PARAMETERS,
     "documents": dict.fromkeys(("tables", "stops", "arrivals", "passes", "switches"), _TALLY),
-    "words": {
-        "tokens": _TALLY,
-        "word_tables": _TALLY,
-        "topic_tables": _TALLY,
-        "restaurant_customers": _TALLY,
-        "restaurant_tables": _TALLY,
-        "discount_factors": _TALLY,
-        "switch_uses": _TALLY,
-        "buddies": _TALLY,
-    },
+    "words": dict.fromkeys(
+        (
+            *(
+                "topic_tokens",
+                "leaders",
+                "word_sizes",
+                "word_tables",
+                "restaurant_customers",
+                "restaurant_tables",
+            ),
+            *("discount_factors", "switch_uses", "bigram_uses", "buddy_contexts"),
+        ),
+        _TALLY,
+    ),
     "assignments": list[str],
-    "seatings": list[str],
+    "counts": list[str],
     "pinned": Array,
     "outline": {"name": str, "tree": _TREE, "weights": Array, "pinned": Array, "figures": dict[str, Any]},
 }
@@ -108,9 +106,30 @@ def _name_text_rules(fields: Fields) -> None:
 
 def _model_to_2(model: Fields) -> None:
     _name_text_rules(model)
+    seating = model.pop("seating")
+    ngrams, occurrences = seating["counts"]["ngrams"], seating["counts"]["occurrences"]
+    model["tokens"] = {
+        "keys": ngrams["keys"][: ngrams["starts"][1]],
+        "values": occurrences[: ngrams["starts"][1]],
+    }
+    model["sections"] = Sections.of([encode("seating", 1, seating)])
     model["phrases"] = model["usage"] = model["arrangement"] = None
     model["settings"]["themes"], model["sized_by_score"] = None, False
     _name_model(model["parameters"], model["settings"])
+
+
+def _word_evidence_to_2(words: Fields) -> None:
+    tokens, buddies = Tally(**words.pop("tokens")), Tally(**words.pop("buddies"))
+    word_of, topic_of = split_keys(tokens.keys)
+    tallies = {
+        "topic_tokens": Tally.of(topic_of, tokens.values),
+        "leaders": Tally.of(topic_of << 32 | word_of, tokens.values),
+        "word_sizes": Tally.of(tokens.values),
+        "bigram_uses": Tally.of(buddies.values),
+        "buddy_contexts": Tally.of(Tally.of(split_keys(buddies.keys)[0], buddies.values).values),
+    }
+    del words["topic_tables"]
+    words |= {name: vars(tally) for name, tally in tallies.items()}
 
 
 def _checkpoint_to_2(checkpoint: Fields) -> None:
@@ -119,7 +138,9 @@ def _checkpoint_to_2(checkpoint: Fields) -> None:
         _name_model(chain["parameters"], checkpoint["settings"])
         documents, chain["pinned"] = chain["documents"], np.zeros(0, np.int64)
         chain["outline"] = None
-        del documents["overlaps"]
+        chain["counts"] = []  # the next job counts them again
+        del documents["overlaps"], chain["seatings"]
+        _word_evidence_to_2(chain["words"])
         for name in ("stops", "arrivals"):  # the next job counts them
             documents[name] = {"keys": np.zeros(0, np.int64), "values": np.zeros(0, np.int64)}
 
@@ -137,7 +158,8 @@ SCHEMAS = {
             "vocabulary": list[str],
             "text_rules": _TEXT_RULES,
             "parameters": _PARAMETERS,
-            "seating": _SEATING,
+            "tokens": _TALLY,
+            "sections": Sections,
             "ids": Array,
             "documents": int,
             "cooccurrence": _TALLY,
@@ -194,10 +216,26 @@ SCHEMAS = {
     "word_pairs": Schema({"pairs": Array, "joints": Array, "counts": Array}),
     "lottery": Schema({"documents": _DOCUMENTS, "lots": Array}),
     "assignments": Schema({"topics": Array, "links": Array}),
-    "seating": Schema(_SEATING),
+    "seating": Schema(
+        {
+            "counts": {"ngrams": _NGRAMS, "occurrences": Array, "endings": Array | None},
+            "customers": Array,
+            "tables": Array,
+        }
+    ),
+    "shared_counts": Schema(
+        {
+            "ngrams": _NGRAMS,
+            "dishes": Array,
+            "totals": Array,
+            "switches": Array | None,
+            "bigrams": Array | None,
+        }
+    ),
     "outline": Schema(
         {
             "tree": _TREE,
+            "shards": int,
             "places": _TALLY,
             "passages": Array,
             "features": Array,

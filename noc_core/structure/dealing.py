@@ -62,20 +62,22 @@ def _leaves(
     counted_in = np.full(len(passages), -1)
     if before is not None and outline.old_tree is not None:
         counted_in = np.append(outline.heirs, -1)[passages.main_leaves(before.topics, outline.old_tree)]
-    leaves[others] = _choose_leaves(outline, passages.select(others), counted_in[others], random)
+    leaves[others] = _choose_leaves(outline, shard, passages.select(others), counted_in[others], random)
     return leaves
 
 
 def _choose_leaves(
-    outline: Outline, passages: Passages, counted_in: Array, random: np.random.Generator
+    outline: Outline, shard: int, passages: Passages, counted_in: Array, random: np.random.Generator
 ) -> Array:
     owners, features = passages.features()
     columns = find_sorted(outline.features, features)
     own = count_pairs(owners[columns >= 0], columns[columns >= 0], (len(passages), len(outline.features)))
     topics, leaves = len(outline.tree), np.flatnonzero(outline.passages)
     rest = count_pairs(*split_keys(outline.counts.keys), (topics, own.shape[1]), outline.counts.values)
-    rest -= sum_rows(own, counted_in, topics)
-    members = outline.passages - np.bincount(counted_in + 1, minlength=topics + 1)[1:]
+    members = outline.passages
+    if shard < outline.shards:
+        rest -= sum_rows(own, counted_in, topics)
+        members = members - np.bincount(counted_in + 1, minlength=topics + 1)[1:]
     grouping = Grouping(
         sparse.vstack([own, rest[leaves]], "csr"),
         np.append(np.ones(len(passages)), members[leaves].clip(1)),

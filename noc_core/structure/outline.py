@@ -25,6 +25,7 @@ from noc_core.structure.survey import Survey
 @dataclass(frozen=True)
 class Outline:
     tree: Tree
+    shards: int  # the first so many are in the counts
     places: Tally  # (shard, passage) -> leaf, for the sample
     passages: Array  # [topic]: those counted in a leaf
     features: Array  # [column]
@@ -77,6 +78,7 @@ def find_outline(
         heirs[old_leaves[sampled:]] = new_leaves[sampled:]  # where the sums went
     outline = Outline(
         tree=tree,
+        shards=survey.shards,
         places=Tally.of(survey.places, new_leaves[:sampled]),
         passages=sum_by(new_leaves, members, len(tree)),
         features=features,

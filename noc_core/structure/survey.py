@@ -11,6 +11,7 @@ from noc_core.structure.passages import Passages
 
 @dataclass(frozen=True)
 class Survey:
+    shards: int  # the first so many were surveyed
     sample: Passages
     places: Array  # [passage of the sample]: (shard, passage)
     leaves: Array  # [passage of the sample]: its leaf, or -1
@@ -23,6 +24,7 @@ class Survey:
         summed = ~sampled & (leaves >= 0)
         owners, features = passages.select(summed).features()
         return cls(
+            shard + 1,
             passages.select(sampled),
             pair_keys(shard, np.flatnonzero(sampled)),
             leaves[sampled],
@@ -38,6 +40,7 @@ class Survey:
     @classmethod
     def total(cls, parts: Sequence["Survey"]) -> "Survey":
         return cls(
+            max(part.shards for part in parts),
             Passages(
                 np.concatenate([part.sample.words for part in parts]),
                 np.concatenate([part.sample.lengths for part in parts]),

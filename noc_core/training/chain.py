@@ -7,29 +7,22 @@ from typing import Any
 import numpy as np
 from scipy.special import entr
 
-from noc_core.analysis.coherence import pairs_to_count
-from noc_core.arrays import Array, Tally
-from noc_core.corpus.lexicon import Lexicon
-from noc_core.corpus.spelling import Speller
+from noc_core.arrays import Array
 from noc_core.errors import NocError
 from noc_core.models import evidence, updates
-from noc_core.models.counts import Seating
 from noc_core.models.model import Model
 from noc_core.models.parameters import Hyperparameters, Parameters
 from noc_core.models.settings import Settings
-from noc_core.models.tidying import tidy
-from noc_core.models.usage import WordUsage
-from noc_core.phrases.stretches import CommonStretches
-from noc_core.phrases.table import tabulate
 from noc_core.randomness import Purpose, generator
 from noc_core.storage.blocks import unpack
 from noc_core.structure.anchors import Clues, Pins
 from noc_core.structure.search import FROM_NOTHING, NEW_CORPUS, ONWARD, Effort
-from noc_core.training.outline_phase import OUTLINE, Found, OutlinePlan
+from noc_core.training.finishing import finish
+from noc_core.training.outline_phase import OUTLINE, Found, OutlinePlan, survey_extent
+from noc_core.training.partitions import topic_bounds
 from noc_core.training.phases import JobResult, Phase
-from noc_core.training.run import CORPUS_FOLDER, ChainState, Corpus, Run, step_folder
+from noc_core.training.run import ChainState, Corpus, Run, step_folder
 from noc_core.training.schedule import UNMET, duties_at
-from noc_core.training.summary_phase import SUMMARY, SummaryPlan
 from noc_core.training.sweep_phases import MERGE_TOPICS, START, SWEEP, KernelWork, Merged, SweepPlan
 
 
@@ -43,12 +36,12 @@ class Footing:
     sweeps: int = 0
     merged_at: int = 0
     assignments: Sequence[str] = ()
-    seatings: Sequence[str] = ()
+    counts: Sequence[str] = ()
     outline: Found | None = None
 
     @classmethod
     def of(cls, state: ChainState, step: int, parameters: Parameters) -> "Footing":
-        kept = state.pinned, state.sweeps, state.merged_at, state.assignments, state.seatings, state.outline
+        kept = state.pinned, state.sweeps, state.merged_at, state.assignments, state.counts, state.outline
         return cls(step, parameters, *kept)
 
 
@@ -87,8 +80,9 @@ class Chain:
         remaining = settings.sweeps - state.sweeps
         if remaining <= 0:
             return None
-        if any(duties_at(state.sweeps, state.merged_at, bool(state.outline), settings)):
-            # A chain that once ended here, or a warm one. The step is done again, without its sweeps.
+        if not state.counts or any(duties_at(state.sweeps, state.merged_at, bool(state.outline), settings)):
+            # A chain that once ended here, a warm one, or one of format 1.
+            # The step is done again, without its sweeps.
             return self._step(MERGE_TOPICS, Footing.of(state, state.step, state.parameters))
         random = generator(settings.seed, state.step + 1, Purpose.DRIVER)
         parameters = state.parameters
@@ -104,57 +98,18 @@ class Chain:
         return self._step(SWEEP, footing, sweeps=min(remaining, settings.sweeps_per_job))
 
     def finish(self, state: ChainState) -> tuple[Model, Array]:
-        """Also gives each pin's topic in the model, or -1."""
-        run, corpus = self._run, self._corpus
-        parameters, new_numbers = tidy(
-            updates.mean_parameters(state.parameters, state.documents, state.words),
-            state.words.topic_sizes(len(state.parameters.tree)),
-            keep_first_level=bool(self._settings.themes) or self._settings.kind.fixed_size,
-        )
-        seating = Seating.join(
-            [run.store.get(Seating, name, shared=True) for name in state.seatings], new_numbers
-        )
-        speller, tree = Speller(corpus.text_rules), parameters.tree
-        plan = SummaryPlan(
-            shards=corpus.shards,
-            assignments=state.assignments,
-            wordings=corpus.wordings,
-            lexicon=corpus.lexicon
-            or run.store.put(f"{CORPUS_FOLDER}/lexicon", Lexicon.of(corpus.vocabulary), shared=True),
-            bridges=corpus.bridges,
-            tree=tree,
-            new_numbers=new_numbers,
-            pairs=pairs_to_count(seating.counts, tree),
-            partitions=run.launcher.reducers if self._settings.ngram > 1 else 0,
-        )
-        result = run.launch(SUMMARY, plan, len(corpus.shards))
-        stretches = [unpack(CommonStretches, record.payload) for record in result.under("stretches")]
-        lexicon = run.store.get(Lexicon, plan.lexicon, shared=True)
-        phrases = tabulate(stretches, lexicon, speller, len(tree))
-        run.note(SUMMARY, result)
-        model = Model(
-            settings=replace(self._settings, sweeps=state.sweeps, shards=len(corpus.shards)),
-            vocabulary=corpus.vocabulary,
-            text_rules=corpus.text_rules,
-            parameters=parameters,
-            seating=seating,
-            ids=np.arange(len(tree)),
-            documents=corpus.documents,
-            cooccurrence=unpack(Tally, result.under("pairs")[0].payload),
-            phrases=phrases,
-            usage=unpack(WordUsage, result.under("usage")[0].payload),
-        )
-        return model, np.append(new_numbers, -1)[state.pinned]
+        return finish(self._run, self._corpus, self._settings, state)
 
     def _search(self, step: int, parameters: Parameters | None, pinned: Array, effort: Effort) -> OutlinePlan:
         corpus = self._corpus
+        shards, share = survey_extent(corpus.tokens, corpus.documents, len(corpus.shards))
         return OutlinePlan(
             folder=step_folder(step + bool(parameters)),  # of the step that will follow it
             step=step + bool(parameters),
             settings=self._settings,
-            shards=corpus.shards,
+            shards=corpus.shards[:shards],
             tokens=corpus.tokens,
-            documents=corpus.documents,
+            share=share,
             effort=effort,
             tree=parameters.tree if parameters else None,
             sizes=parameters.tree.path_products(parameters.weights) if parameters else np.zeros(0),
@@ -170,16 +125,18 @@ class Chain:
             folder=step_folder(footing.step),
             seed=self._settings.seed,
             step=footing.step,
-            partitions=self._run.launcher.reducers,
+            bounds=[],
             parameters=footing.parameters,
             shards=self._corpus.shards,
             tokens=self._corpus.tokens,
             assignments=list(footing.assignments),
-            seatings=list(footing.seatings),
+            counts=list(footing.counts),
             sweeps=sweeps,
             source=source,
             outline=followed,
         )
+        threads = self._run.launcher.reducing_threads
+        plan = replace(plan, bounds=topic_bounds(plan.parameters_after, plan.tokens, threads))
         if duties.surveys:
             effort = NEW_CORPUS if merged_at == UNMET else ONWARD
             plan = replace(plan, search=self._search(plan.step, plan.parameters_after, pinned, effort))
@@ -194,7 +151,7 @@ class Chain:
             documents=next(part.documents for part in parts if part.documents),
             words=evidence.total([part.words for part in parts if part.words]),
             assignments=parts[0].assignments,
-            seatings=[part.seating for part in parts if part.seating],
+            counts=[part.counts for part in parts if part.counts],
             pinned=pinned,
             outline=found[0] if found else None if followed else waiting,
         )
@@ -215,7 +172,7 @@ def _accept(result: JobResult, plan: SweepPlan) -> list[Merged]:
     """The reducers' results, if all of them counted the same attempt at every shard."""
     parts = [unpack(Merged, record.payload) for record in result.under("merged")]
     counted = {tuple(part.assignments) for part in parts}
-    if len(parts) != plan.partitions + 1 or [len(names) for names in counted] != [len(plan.shards)]:
+    if len(parts) != plan.sums or [len(names) for names in counted] != [len(plan.shards)]:
         raise NocError(
             f"Step {plan.step} was not accepted: its reducers did not all count the same shards. "
             "Run the same command again; if it recurs, check with `noc doctor` that all nodes run one build."
@@ -225,13 +182,14 @@ def _accept(result: JobResult, plan: SweepPlan) -> list[Merged]:
 
 def _figures(state: ChainState) -> dict[str, Any]:
     sizes, hyper = state.words.topic_sizes(len(state.parameters.tree)), state.parameters.hyper
+    words = state.words.word_sizes
     return {
         "sweeps": state.sweeps,
         "topics": int(np.count_nonzero(state.parameters.tree.subtree_sums(sizes))),
         "root_share": round(float(sizes[0] / sizes.sum()), 4),
         # Of each training word under its topic's word counts: a cheap sign of convergence, and no score.
         "log_likelihood": round(
-            float((entr(sizes).sum() - entr(state.words.tokens.values).sum()) / sizes.sum()), 4
+            float((entr(sizes).sum() - (entr(words.keys) * words.values).sum()) / sizes.sum()), 4
         ),
         "discounts": hyper.discounts.round(4).tolist(),
         "concentrations": hyper.concentrations.round(3).tolist(),

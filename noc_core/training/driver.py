@@ -14,9 +14,8 @@ from noc_core.editing.guiding import follow_guide
 from noc_core.errors import InputError
 from noc_core.models.settings import Settings, option_name
 from noc_core.storage import files, lock
-from noc_core.storage.blocks import pack
 from noc_core.storage.layout import clear_work
-from noc_core.storage.model_file import read_model
+from noc_core.storage.model_file import read_model, write_model
 from noc_core.training.chain import Chain
 from noc_core.training.phases import Launcher
 from noc_core.training.preparation import Source, prepare_corpus, take_fingerprint
@@ -47,7 +46,7 @@ def train(source: Source, folder: str, settings: Settings, launcher: Launcher, r
                 draft = Draft(model)
                 follow_guide(draft, source.guide, clues, pinned.tolist())
                 model = draft.finish()
-            files.publish(run.model_path, pack(model))
+            write_model(run.model_path, model)
         run.save(replace(checkpoint, published=True))
     warn_of_shape(run, corpus, settings)
     return run.model_path
@@ -55,7 +54,7 @@ def train(source: Source, folder: str, settings: Settings, launcher: Launcher, r
 
 def _has_whole_model(run: Run) -> bool:
     try:
-        read_model(run.model_path)
+        read_model(run.model_path, whole=False).sections.check()
     except InputError:
         log.warning(f"{run.model_path} is missing or damaged, so it is rebuilt from the checkpoint.")
         return False

@@ -8,6 +8,8 @@ from noc_core.corpus.documents import Document
 from noc_core.errors import InputError, NocError
 from noc_core.models.model import Model
 from noc_core.storage import files
+from noc_core.storage.layout import MODEL_FILE
+from noc_core.storage.model_file import read_model, write_model
 from noc_core.training.phases import Launcher, Phase, Record, Store, pass_on
 
 PART_CHARACTERS = 4_000_000
@@ -16,7 +18,8 @@ PART_DOCUMENTS = 20_000
 
 @dataclass(frozen=True)
 class InferPlan:
-    model: str
+    model: str  # its path
+    prune: int
     options: TagOptions
     parts: list[str]
 
@@ -36,7 +39,7 @@ class Tagged:
 
 def map_part(store: Store, plan: InferPlan, unit: int) -> Iterator[Record]:
     part = store.get(Part, plan.parts[unit])
-    tagger = Tagger(store.get(Model, plan.model, shared=True), plan.options)
+    tagger = Tagger(read_model(plan.model, whole=False).pruned(plan.prune), plan.options)
     fields = zip(part.ids, part.texts, part.runs, part.columns, strict=True)
     rows = list(tagger.tag(Document(name, text, runs, columns=kept) for name, text, runs, kept in fields))
     yield Record("tagged", f"{unit:08}", store.put("tagged", Tagged(rows)).encode())
@@ -46,14 +49,20 @@ INFER = Phase("infer", InferPlan, map_part, pass_on)
 
 
 def tag_in_job(
-    model: Model, documents: Iterable[Document], options: TagOptions, launcher: Launcher, folder: str
+    model: Model,
+    prune: int,
+    documents: Iterable[Document],
+    options: TagOptions,
+    launcher: Launcher,
+    folder: str,
 ) -> Iterator[Row]:
     """In input order. `folder` is a new one that tasks can reach; the caller removes it."""
     store = Store(folder, launcher.memcached)
     parts = [store.put("part", part) for part in _parts(documents)]
     if not parts:
         return
-    plan = store.put("plan", InferPlan(store.put("model", model, shared=True), options, parts), shared=True)
+    write_model(path := files.join(store.shared.folder, MODEL_FILE), model)
+    plan = store.put("plan", InferPlan(path, prune, options, parts), shared=True)
     result = launcher.run(INFER, folder, files.join(folder, "job"), plan, len(parts))
     for record in result.under("refusal"):
         raise InputError(record.payload.decode())

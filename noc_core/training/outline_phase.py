@@ -1,5 +1,6 @@
 """Searches for the tree: from nothing in a job of its own, and later within the jobs that sweep."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -12,17 +13,18 @@ from noc_core.models.settings import Settings
 from noc_core.models.shard import Shard
 from noc_core.models.tree import Tree
 from noc_core.randomness import Purpose, generator
-from noc_core.storage.blocks import pack, unpack
+from noc_core.storage.blocks import pack
 from noc_core.structure.anchors import Pins
 from noc_core.structure.outline import find_outline
 from noc_core.structure.passages import Passages, cut_passages
 from noc_core.structure.search import Effort
 from noc_core.structure.survey import Survey
-from noc_core.training.phases import Phase, Record, Store
+from noc_core.training.phases import Phase, Record, Store, total_of
 
 # What one reducer can search in seconds.
 SAMPLE_TOKENS = 2_000_000
 SAMPLE_DOCUMENTS = 100_000
+SURVEY_TOKENS = 16_000_000  # with those that are only summed
 
 
 @dataclass(frozen=True)
@@ -30,9 +32,9 @@ class OutlinePlan:
     folder: str
     step: int
     settings: Settings
-    shards: list[str]
-    tokens: int  # of the corpus, as is the next
-    documents: int
+    shards: list[str]  # the first few, which are like all the others
+    tokens: int  # of the corpus
+    share: float  # of those shards' passages, that the sample may hold
     effort: Effort
     tree: Tree | None  # None at the start
     sizes: Array  # [topic]: about its share of the corpus
@@ -50,6 +52,12 @@ class Found:
     figures: dict[str, Any]
 
 
+def survey_extent(tokens: int, documents: int, shards: int) -> tuple[int, float]:
+    """How many shards to survey, and the share of their passages that the sample may hold."""
+    surveyed = min(shards, math.ceil(shards * SURVEY_TOKENS / tokens))
+    return surveyed, min(SAMPLE_TOKENS / tokens, SAMPLE_DOCUMENTS / documents) * shards / surveyed
+
+
 def map_shard(store: Store, plan: OutlinePlan, unit: int) -> Iterator[Record]:
     documents = store.get(Shard, plan.shards[unit]).documents
     yield survey_shard(plan, unit, cut_passages(documents, plan.tokens), None)
@@ -59,7 +67,7 @@ def survey_shard(plan: OutlinePlan, unit: int, documents: EncodedDocuments, topi
     """The documents are cut into passages, and `topics` are those of their tokens."""
     passages = Passages.of(documents)
     lots = generator(plan.settings.seed, plan.step, Purpose.SAMPLE, unit).random(len(passages))
-    leaves, share = None, min(SAMPLE_TOKENS / plan.tokens, SAMPLE_DOCUMENTS / plan.documents)
+    leaves, share = None, plan.share
     sampled = lots < share
     if plan.tree is not None and topics is not None:
         leaves = passages.main_leaves(topics, plan.tree)
@@ -84,7 +92,7 @@ def _some_leaves(sizes: Array, share: float, random: np.random.Generator) -> lis
 
 
 def reduce_surveys(store: Store, plan: OutlinePlan, key: str, records: list[Record]) -> Iterator[Record]:
-    survey = Survey.total([unpack(Survey, record.payload) for record in records])
+    survey = total_of(Survey, records, Survey.total)
     random = generator(plan.settings.seed, plan.step, Purpose.SEARCH)
     outline, pinned, figures = find_outline(survey, plan.tree, plan.settings, plan.effort, plan.pins, random)
     name = store.put(f"{plan.folder}/outline", outline, shared=True)

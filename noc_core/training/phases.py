@@ -1,20 +1,43 @@
 """What a map and reduce phase is, apart from the runner that carries it out."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, as_completed, wait
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol
+from itertools import chain
+from typing import Any, Protocol, TypeVar
 
 from noc_core.errors import NocError
 from noc_core.storage import files
-from noc_core.storage.blocks import Block, checksum, pack, unpack
+from noc_core.storage.blocks import Block, pack, size_of, unpack
 from noc_core.storage.broadcast import Broadcast
+from noc_core.storage.encoding import checksum
+
+BATCH_BYTES = 8_000_000  # of records, that a reducer may always hold at once
+
+Item = TypeVar("Item")
 
 
-class Record(NamedTuple):
+@dataclass(frozen=True)
+class Record:
     key: str
     origin: str  # orders the records of one key, so that sums do not depend on the shuffle
-    payload: bytes
+    content: bytes | str  # the payload, or the path of a file that holds it
+
+    @property
+    def payload(self) -> bytes:
+        return self.content if isinstance(self.content, bytes) else files.read(self.content)
+
+
+def total_of(cls: type[Block], records: Iterable[Record], total: Callable[[list[Block]], Block]) -> Block:
+    """Sums the payloads in batches, so that memory follows the sum and not the number of its parts."""
+    parts, room = list[Block](), BATCH_BYTES
+    for record in records:
+        if room < 0:
+            parts = [total(parts)]
+            room = max(BATCH_BYTES, size_of(parts[0]) // 2)
+        parts.append(unpack(cls, record.payload))
+        room -= size_of(parts[-1])
+    return total(parts)
 
 
 class Store:
@@ -22,7 +45,6 @@ class Store:
 
     def __init__(self, folder: str, servers: Sequence[str]) -> None:
         self.shared = Broadcast(folder, servers)
-        self._last_shared: tuple[str, Any] = ("", None)  # a task's shards ask for the same block in turn
 
     def put(self, label: str, block: Any, shared: bool = False) -> str:
         """Returns a name that holds a digest, so rival attempts at a task cannot overwrite each other."""
@@ -35,10 +57,7 @@ class Store:
 
     def get(self, cls: type[Block], name: str, shared: bool = False) -> Block:
         if shared:
-            last = self._last_shared
-            if last[0] != name:
-                last = self._last_shared = name, unpack(cls, self.shared.fetch(name))
-            return last[1]
+            return unpack(cls, self.shared.fetch(name))
         path = files.join(self.shared.folder, name)
         try:
             return unpack(cls, files.read(path), path)
@@ -55,17 +74,26 @@ class Phase:
     map: Callable[[Store, Any, int], Iterable[Record]]  # of one unit
     reduce: Callable[[Store, Any, str, list[Record]], Iterable[Record]]
 
-    def map_units(self, store: Store, plan: Any, units: Sequence[int], workers: int) -> Iterator[Record]:
-        if min(workers, len(units)) == 1:
-            for unit in units:
-                yield from self.map(store, plan, unit)
-            return
-        pool = ThreadPoolExecutor(workers)
-        try:
-            for records in pool.map(lambda unit: list(self.map(store, plan, unit)), units):
-                yield from records
-        finally:
-            pool.shutdown(cancel_futures=True)
+
+def in_threads(
+    work: Callable[[Item], Iterable[Record]], items: Iterable[Item], workers: int
+) -> Iterator[Record]:
+    """In no fixed order. An item is only taken when a thread is free for it."""
+    if workers == 1:
+        for item in items:
+            yield from work(item)
+        return
+    with ThreadPoolExecutor(workers) as pool:
+        running: set[Future[list[Record]]] = set()
+        for item in items:
+            done: set[Future[list[Record]]] = set()
+            if len(running) == workers:
+                done, running = wait(running, return_when=FIRST_COMPLETED)
+            results = [future.result() for future in done]
+            running.add(pool.submit(lambda item: list(work(item)), item))
+            yield from chain.from_iterable(results)
+        for future in as_completed(running):
+            yield from future.result()
 
 
 @dataclass(frozen=True)
@@ -80,6 +108,10 @@ class JobResult:
 class Launcher(Protocol):
     @property
     def reducers(self) -> int: ...
+
+    @property
+    def reducing_threads(self) -> int:
+        """How many keys can be reduced at once."""
 
     @property
     def memcached(self) -> Sequence[str]: ...

@@ -18,8 +18,10 @@ from noc_core.corpus.text_rules import TextRules
 from noc_core.editing.guide import NO_GUIDE, Guide
 from noc_core.errors import InputError
 from noc_core.models.settings import Settings
+from noc_core.storage import files
 from noc_core.storage.blocks import unpack
 from noc_core.structure.passages import passage_length
+from noc_core.training.partitions import PARTITION_BYTES, word_partitions
 from noc_core.training.phases import JobResult
 from noc_core.training.run import CORPUS_FOLDER, Corpus, Run
 from noc_core.training.shard_phase import SHARDS, ShardPlan, ShardSummary
@@ -104,7 +106,7 @@ def prepare_corpus(run: Run, source: Source, settings: Settings, held_out: int |
         lexicon=lexicon,
         shards=shards,
         order=settings.ngram,
-        partitions=run.launcher.reducers,
+        partitions=word_partitions(tokens, run.launcher.reducing_threads),
         lottery_share=min(LOTTERY_DOCUMENTS / total, LOTTERY_TOKENS / tokens),
         held_out_share=share,
     )
@@ -147,9 +149,9 @@ def _vocabulary_plan(run: Run, source: Source, settings: Settings) -> Vocabulary
     named = [list(pair) for pair in zip(source.paths, name_files(source.paths), strict=True)]
     parts = np.array_split(np.arange(len(named)), min(len(named), MOST_READERS))
     groups = [[named[index] for index in part] for part in parts]
-    return VocabularyPlan(
-        "chunks", groups, source.options, source.text_rules, settings.min_count, run.launcher.reducers
-    )
+    size = sum(files.size(group[0][0]) * len(group) for group in groups)
+    partitions = max(run.launcher.reducers, math.ceil(size / PARTITION_BYTES))
+    return VocabularyPlan("chunks", groups, source.options, source.text_rules, settings.min_count, partitions)
 
 
 def _fingerprint(result: JobResult) -> str:

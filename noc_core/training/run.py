@@ -13,12 +13,12 @@ from noc_core.corpus.readers import ReadOptions
 from noc_core.corpus.text_rules import TextRules
 from noc_core.corpus.wording import Wording
 from noc_core.errors import InputError
-from noc_core.models.counts import Seating
 from noc_core.models.evidence import DocumentEvidence, WordEvidence
 from noc_core.models.parameters import Parameters
 from noc_core.models.sampler import Assignments
 from noc_core.models.settings import Settings
 from noc_core.models.shard import Shard
+from noc_core.models.shared_counts import SharedCounts
 from noc_core.phrases.bridges import WordPairs
 from noc_core.storage import files
 from noc_core.storage.blocks import Block, pack, unpack
@@ -35,7 +35,7 @@ from noc_core.structure.outline import Outline
 from noc_core.training.outline_phase import Found
 from noc_core.training.phases import JobResult, Launcher, Phase, Store
 
-CORPUS_FOLDER = "corpus"
+CORPUS_FOLDER, SUMMARY_FOLDER = "corpus", "summary"
 
 
 @stored_as("corpus")
@@ -70,7 +70,7 @@ class ChainState:
     documents: DocumentEvidence
     words: WordEvidence
     assignments: list[str]
-    seatings: list[str]
+    counts: list[str]  # shared; a run of format 1 has none
     pinned: Array  # [pin]: its leaf, or -1; see `Pins`
     outline: Found | None  # that the tokens have yet to follow
 
@@ -138,7 +138,7 @@ class Run:
             WordPairs: corpus.bridges,
             Lottery: [corpus.lottery] if corpus.lottery else [],
             Assignments: chain.assignments if chain else [],
-            Seating: chain.seatings if chain else [],
+            SharedCounts: chain.counts if chain else [],
             Outline: [chain.outline.name] if chain and chain.outline else [],
         }
         for cls, names in needed.items():

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from noc_core.arrays import Array
+from noc_core.arrays import Array, rows_by_group
 from noc_core.corpus.lexicon import Lexicon
 from noc_core.corpus.lottery import Lottery
 from noc_core.corpus.spelling import WordIndex
@@ -15,7 +15,7 @@ from noc_core.corpus.wording import Tokens, Wording
 from noc_core.models.shard import Shard
 from noc_core.phrases.bridges import WordPairs
 from noc_core.storage.blocks import pack, unpack
-from noc_core.training.phases import Phase, Record, Store
+from noc_core.training.phases import Phase, Record, Store, total_of
 from noc_core.training.vocabulary_phase import Chunk
 
 
@@ -65,13 +65,13 @@ def map_chunk(store: Store, plan: ShardPlan, unit: int) -> Iterator[Record]:
         kept = kept[~held_out]
     places = kept + plan.first_documents[unit]
     # Dealing in turn gives every shard the same themes, however the corpus is sorted.
-    for shard in np.unique(places % plan.shards):
-        yield Record(f"shard-{shard:06}", origin, pack(wording.select(kept[places % plan.shards == shard])))
+    for shard, rows in enumerate(rows_by_group(places % plan.shards, plan.shards)):
+        if len(rows):
+            yield Record(f"shard-{shard:06}", origin, pack(wording.select(kept[rows])))
     if plan.order > 1:
         pairs = WordPairs.of(tokens, plan.lexicon.terms)
-        partitions = pairs.partitions(plan.partitions)
-        for partition in range(plan.partitions):
-            yield Record(f"pairs-{partition}", origin, pack(pairs.select(partitions == partition)))
+        for partition, rows in enumerate(rows_by_group(pairs.partitions(plan.partitions), plan.partitions)):
+            yield Record(f"pairs-{partition}", origin, pack(pairs.select(rows)))
 
 
 def reduce_shard(store: Store, plan: ShardPlan, key: str, records: list[Record]) -> Iterator[Record]:
@@ -82,7 +82,7 @@ def reduce_shard(store: Store, plan: ShardPlan, key: str, records: list[Record])
         lottery = Lottery.join([unpack(Lottery, record.payload) for record in records])
         yield Record(key, "", store.put(label, lottery).encode())
     elif key.startswith("pairs"):
-        pairs = WordPairs.total([unpack(WordPairs, record.payload) for record in records])
+        pairs = total_of(WordPairs, records, WordPairs.total)
         yield Record("bridges", key, store.put(label, pairs.bridges(plan.word_counts)).encode())
     else:
         wording = Wording.concatenate([unpack(Wording, record.payload) for record in records])

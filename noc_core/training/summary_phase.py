@@ -1,68 +1,95 @@
-"""Counts what users read in a finished chain, so that showing and scoring the model needs no corpus."""
+"""Counts a finished chain's n-grams and all that users read, so that the model needs no corpus."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 from noc_core.analysis.coherence import count_documents
 from noc_core.arrays import Array, Tally
 from noc_core.corpus.lexicon import Lexicon
 from noc_core.corpus.wording import Tokens, Wording
-from noc_core.models.sampler import Assignments
+from noc_core.models.counts import Counts
+from noc_core.models.parameters import Parameters
+from noc_core.models.restaurants import Restaurants
+from noc_core.models.sampler import Assignments, count_ngrams
 from noc_core.models.shard import Shard
-from noc_core.models.tree import Tree
 from noc_core.models.usage import WordUsage, main_topics
 from noc_core.phrases.bridges import WordPairs
 from noc_core.phrases.stretches import CommonStretches, Stretches, count_stretches
-from noc_core.storage.blocks import pack, unpack
-from noc_core.training.phases import Phase, Record, Store
+from noc_core.storage import files
+from noc_core.storage.blocks import pack
+from noc_core.training.phases import Phase, Record, Store, total_of
 
 
 @dataclass(frozen=True)
 class SummaryPlan:
+    folder: str
     shards: list[str]
     assignments: list[str]  # [shard]
     wordings: list[str]  # [shard]; a run of format 1 has none
     lexicon: str
     bridges: list[str]
-    tree: Tree
+    parameters: Parameters  # of the finished model
     new_numbers: Array  # [topic of the assignments]: in the finished tree
+    seeds: Array  # [topic]: of its seating
+    bounds: list[int]  # [section + 1]: its first topic
     pairs: Array  # of top words
     partitions: int  # of the phrases; 0 for a model without any
 
 
+@dataclass(frozen=True)
+class Section:
+    name: str
+    size: int
+
+
 def map_shard(store: Store, plan: SummaryPlan, unit: int) -> Iterator[Record]:
-    origin, documents = f"{unit:06}", store.get(Shard, plan.shards[unit]).documents
-    yield Record("pairs", origin, pack(count_documents(documents, plan.pairs)))
+    origin, tree, shard = f"{unit:06}", plan.parameters.tree, store.get(Shard, plan.shards[unit])
+    yield Record("pairs", origin, pack(count_documents(shard.documents, plan.pairs)))
 
     assignments = store.get(Assignments, plan.assignments[unit])
+    topics = plan.new_numbers[assignments.topics]
+    for section, counts in enumerate(
+        count_ngrams(shard, plan.parameters, replace(assignments, topics=topics)).split(plan.bounds)
+    ):
+        yield Record(f"section-{section:04}", origin, pack(counts))
+
     terms = store.get(Lexicon, plan.lexicon, shared=True).terms
     tokens = Tokens(
-        store.get(Wording, plan.wordings[unit]) if plan.wordings else Wording.of(documents), terms
+        store.get(Wording, plan.wordings[unit]) if plan.wordings else Wording.of(shard.documents), terms
     )
-    topics = plan.new_numbers[assignments.topics]
-    mains = main_topics(tokens, topics, plan.tree)
-    yield Record("usage", origin, pack(WordUsage.of(tokens, mains, len(plan.tree))))
+    del shard
+    mains = main_topics(tokens, topics, tree)
+    for section, usage in enumerate(WordUsage.of(tokens, mains, len(tree)).split(plan.bounds)):
+        yield Record(f"usage-{section:04}", origin, pack(usage))
 
     links = assignments.links > 0
-    for name in plan.bridges:
-        links |= store.get(WordPairs, name).crossed(tokens, terms)
+    if plan.bridges:
+        links |= WordPairs.total([store.get(WordPairs, name) for name in plan.bridges]).crossed(tokens, terms)
     for partition, stretches in enumerate(
-        count_stretches(tokens, links, topics, mains, plan.tree, plan.partitions)
+        count_stretches(tokens, links, topics, mains, tree, plan.partitions)
     ):
         yield Record(f"stretches-{partition}", origin, pack(stretches))
 
 
 def reduce_counts(store: Store, plan: SummaryPlan, key: str, records: list[Record]) -> Iterator[Record]:
+    def named(kind: str, block: Any) -> Record:
+        return Record(kind, key, store.put(f"{plan.folder}/{kind}", block).encode())
+
     if key == "pairs":
-        yield Record(key, "", pack(Tally.total([unpack(Tally, record.payload) for record in records])))
-    elif key == "usage":
-        yield Record(
-            key, "", pack(WordUsage.total([unpack(WordUsage, record.payload) for record in records]))
-        )
+        yield Record(key, "", pack(total_of(Tally, records, Tally.total)))
+    elif key.startswith("usage"):
+        yield named("usage", total_of(WordUsage, records, WordUsage.total))
+    elif key.startswith("section"):
+        seating = Restaurants.draw(
+            total_of(Counts, records, Counts.total), plan.parameters, plan.seeds
+        ).seating()
+        yield named("tokens", seating.counts.unigrams())
+        name = store.put(f"{plan.folder}/{key}", seating)
+        yield Record("section", key, pack(Section(name, files.size(files.join(store.shared.folder, name)))))
     else:
-        stretches = Stretches.total([unpack(Stretches, record.payload) for record in records])
         lexicon = store.get(Lexicon, plan.lexicon, shared=True)
-        yield Record("stretches", key, pack(CommonStretches.of(stretches, lexicon)))
+        yield named("stretches", CommonStretches.of(total_of(Stretches, records, Stretches.total), lexicon))
 
 
 # Scripts know the job by this name in the metrics.

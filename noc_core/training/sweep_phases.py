@@ -2,24 +2,26 @@
 
 import time
 from collections.abc import Iterator
-from copy import deepcopy
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from noc_core.arrays import Tally, rows_by_group
 from noc_core.models import evidence
-from noc_core.models.counts import Counts, Seating
+from noc_core.models.counts import Counts
 from noc_core.models.evidence import DocumentEvidence, WordEvidence
 from noc_core.models.parameters import Parameters
-from noc_core.models.sampler import Assignments, build_sampler, count_ngrams, load_counts, seat_counts
+from noc_core.models.restaurants import Restaurants
+from noc_core.models.sampler import Assignments, build_sampler, count_ngrams, load_counts
 from noc_core.models.shard import Shard
+from noc_core.models.shared_counts import SharedCounts, least_shared
 from noc_core.randomness import Purpose, generator, kernel_seeds
-from noc_core.storage.blocks import pack, unpack
+from noc_core.storage.blocks import pack
 from noc_core.structure.dealing import follow_outline
 from noc_core.structure.outline import Outline
 from noc_core.structure.passages import cut_passages
 from noc_core.training.outline_phase import Found, OutlinePlan, reduce_surveys, survey_shard
-from noc_core.training.phases import Phase, Record, Store
+from noc_core.training.phases import Phase, Record, Store, total_of
 
 
 @dataclass(frozen=True)
@@ -27,16 +29,25 @@ class SweepPlan:
     folder: str
     seed: int
     step: int
-    partitions: int  # of the topics, among the reducers
+    bounds: list[int]  # [partition + 1]: its first topic
     parameters: Parameters
     shards: list[str]
     tokens: int  # of the corpus
     assignments: list[str]  # [shard], from the step before
-    seatings: list[str]  # [partition], from the step before
+    counts: list[str]  # [partition], from the step before
     sweeps: int = 0
     source: str = ""  # the shared block that a first step assigns topics from
     outline: Found | None = None  # to move the tokens into, after the sweeps
     search: OutlinePlan | None = None  # to survey them for, after that
+
+    @property
+    def least_shared(self) -> int:
+        return least_shared(self.tokens, len(self.shards))
+
+    @property
+    def sums(self) -> int:
+        """The number of reducers' results."""
+        return 1 + (len(self.bounds) - 1) * (1 + self.parameters.kind.shared_bigrams)
 
     @property
     def parameters_after(self) -> Parameters:
@@ -59,7 +70,7 @@ class Merged:
     assignments: list[str]
     documents: DocumentEvidence | None = None
     words: WordEvidence | None = None
-    seating: str | None = None
+    counts: str | None = None
 
 
 def map_start(store: Store, plan: SweepPlan, unit: int) -> Iterator[Record]:
@@ -74,10 +85,11 @@ def map_merge(store: Store, plan: SweepPlan, unit: int) -> Iterator[Record]:
 
 def map_sweep(store: Store, plan: SweepPlan, unit: int) -> Iterator[Record]:
     shard, random = open_shard(store, plan, unit)
-    assignments = deepcopy(store.get(Assignments, plan.assignments[unit]))
-    seatings = (store.get(Seating, name, shared=True) for name in plan.seatings)
+    assignments = store.get(Assignments, plan.assignments[unit])
+    parts = (store.get(SharedCounts, name, shared=True) for name in plan.counts)
+    own = assignments if plan.least_shared > 1 else None
     sampler = build_sampler(
-        shard, plan.parameters, load_counts(shard, plan.parameters, seatings), assignments
+        shard, plan.parameters, load_counts(shard, plan.parameters, parts, own), assignments
     )
     began = time.perf_counter()
     for seed in kernel_seeds(random, plan.sweeps):
@@ -95,14 +107,16 @@ def reduce_counts(store: Store, plan: SweepPlan, key: str, records: list[Record]
         return list(reduce_surveys(store, plan.search, key, records))
     assignments = [record.origin for record in records]
     if key == "documents":
-        documents = evidence.total([unpack(DocumentEvidence, record.payload) for record in records])
-        return [Record("merged", key, pack(Merged(assignments, documents=documents)))]
-    counts = Counts.total([unpack(Counts, record.payload) for record in records])
-    parameters = plan.parameters_after
-    seeds = kernel_seeds(generator(plan.seed, plan.step, Purpose.SEATING), len(parameters.tree))
-    seating, discount_factors = seat_counts(counts, parameters, seeds)
-    name = store.put(f"{plan.folder}/{key}", seating, shared=True)
-    merged = Merged(assignments, words=WordEvidence.of(seating, discount_factors, parameters), seating=name)
+        merged = Merged(assignments, documents=total_of(DocumentEvidence, records, evidence.total))
+    elif key.startswith("buddies"):
+        merged = Merged(assignments, words=WordEvidence.of_buddies(total_of(Tally, records, Tally.total)))
+    else:
+        parameters = plan.parameters_after
+        seeds = kernel_seeds(generator(plan.seed, plan.step, Purpose.SEATING), len(parameters.tree))
+        seated = Restaurants.draw(total_of(Counts, records, Counts.total), parameters, seeds)
+        shared = SharedCounts.of(seated, parameters.kind, plan.least_shared)
+        name = store.put(f"{plan.folder}/{key}", shared, shared=True)
+        merged = Merged(assignments, words=WordEvidence.of(seated, parameters.kind), counts=name)
     return [Record("merged", key, pack(merged))]
 
 
@@ -119,7 +133,7 @@ def close_shard(
     """Its random numbers are its own, so a later job can do the same from the stored assignments."""
     if plan.outline:
         assignments = _follow(store, plan, unit, plan.outline.name, shard, assignments)
-    if plan.search:
+    if plan.search and unit < len(plan.search.shards):
         yield survey_shard(plan.search, unit, shard.documents, assignments.topics)
     parameters, random = plan.parameters_after, generator(plan.seed, plan.step, Purpose.COUNTING, unit)
     # The name holds a digest, so it ties these counts to this attempt's assignments.
@@ -127,9 +141,12 @@ def close_shard(
     evidence = DocumentEvidence.of(shard.documents, assignments, parameters, random)
     yield Record("documents", name, pack(evidence))
     counts = count_ngrams(shard, parameters, assignments)
-    partitions = counts.ngrams.topics() % plan.partitions
-    for partition in range(plan.partitions):
-        yield Record(f"seating-{partition}", name, pack(counts.select(partitions == partition)))
+    for partition, part in enumerate(counts.split(plan.bounds)):
+        yield Record(f"topics-{partition:04}", name, pack(part))
+    if parameters.kind.shared_bigrams:
+        bigrams, partitions = counts.bigrams(), len(plan.bounds) - 1
+        for partition, rows in enumerate(rows_by_group((bigrams.keys >> 32) % partitions, partitions)):
+            yield Record(f"buddies-{partition}", name, pack(Tally(bigrams.keys[rows], bigrams.values[rows])))
 
 
 def _follow(

@@ -5,6 +5,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from itertools import chain
 
 import numpy as np
@@ -27,6 +28,7 @@ from noc_core.training.phases import Phase, Record, Store, pass_on
 CHUNK_FORMS = 600_000
 SAMPLE_TEXTS, SAMPLE_STEP, SAMPLE_CHARACTERS = 100, 7, 300
 PARTITION_CHARACTERS = 3  # of a key; folding may give two readings different ends
+REMEMBERED_FORMS = 200_000
 MAX_VOCABULARY = 2_000_000
 
 
@@ -88,6 +90,7 @@ def map_files(store: Store, plan: VocabularyPlan, unit: int) -> Iterator[Record]
     documents = (
         document for path, name in plan.groups[unit] for document in read_documents(path, plan.options, name)
     )
+    form_partition = lru_cache(REMEMBERED_FORMS)(partial(_form_partition, speller=speller, plan=plan))
     for number, first in enumerate(documents):
         origin = f"{unit:06}-{number:06}"
         ids, lots, texts = _fill(tokeniser, chain([first], documents), plan.draws_lots)
@@ -100,7 +103,7 @@ def map_files(store: Store, plan: VocabularyPlan, unit: int) -> Iterator[Record]
 
         censuses = [Census({}, [], int(lengths.sum())) for _ in range(plan.partitions)]
         for form, count in zip(forms, np.bincount(wording.forms).tolist(), strict=True):
-            censuses[_form_partition(form, speller, plan)].form_counts[form] = count
+            censuses[form_partition(form) if plan.partitions > 1 else 0].form_counts[form] = count
         for pair in ids:
             censuses[_partition(pair[0], plan)].ids.append(pair)
         for partition, census in enumerate(censuses):
@@ -151,8 +154,6 @@ def _fill(
 
 def _form_partition(form: str, speller: Speller, plan: VocabularyPlan) -> int:
     """The same for all forms of a word, and for both readings of one that a line end cut."""
-    if plan.partitions == 1:
-        return 0
     return _partition(speller.key(form.partition(READINGS)[0]).replace("-", "")[:PARTITION_CHARACTERS], plan)
 
 

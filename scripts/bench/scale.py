@@ -39,7 +39,7 @@ def train_tenths(scratch: Path, corpus: Path, tenths: int, model: str) -> dict[s
     run = scratch / "run"
     figures["model_mb"] = (run / MODEL_FILE).stat().st_size / 1e6
     figures["work_mb"] = sum(path.stat().st_size for path in (run / WORK_FOLDER).rglob("*")) / 1e6
-    figures["rows"] = len(read_model(str(run)).seating.counts.ngrams)
+    figures["rows"] = sum(len(each.counts.ngrams) for each in read_model(str(run), whole=False).seatings())
     if model == SIZED_MODEL:
         command = train_command(scratch, part, sweeps=SWEEPS + 1, runner="local", workers=1, **options)
         figures["task_mb"] = largest_map_task(command)

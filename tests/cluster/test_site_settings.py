@@ -64,7 +64,7 @@ def test_a_container_killed_for_memory_and_its_logs(noc, hdfs_folder, tmp_path):
 
 
 def test_each_of_many_reducers_gets_a_key():
-    lines = [RecordProtocol(None).write(f"seating-{number}", Record("", "", b"")) for number in range(64)]
+    lines = [RecordProtocol("").write(f"seating-{number}", Record("", "", b"")) for number in range(64)]
     keys = b"\n".join(line.split(b"\t")[0] for line in lines)
     jars = f"{os.environ['HADOOP_HOME']}/lib/*"
     command = ["java", "-cp", jars, Path(__file__).with_name("Partitions.java"), "64"]

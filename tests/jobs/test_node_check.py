@@ -22,7 +22,7 @@ def run_task(folder, job="print('worked')", python=(), driver=None, **environmen
 
 
 def refusal(output):
-    key, record = RecordProtocol(None).read(output.rstrip(b"\n"))
+    key, record = RecordProtocol("").read(output.rstrip(b"\n"))
     assert key == "refusal" and record.payload.decode().startswith(sys.executable)
     return record.payload.decode()
 

@@ -48,12 +48,12 @@ def test_hadoop_refuses_a_run_that_tasks_could_not_use(run, cause, monkeypatch):
 
 
 @pytest.mark.parametrize("size", [0, 300, SPILL_BYTES + 1])
-@pytest.mark.parametrize("spilling", [False, True])
-def test_any_payload_fits_on_one_line(tmp_path, size, spilling):
+def test_any_payload_fits_on_one_line(tmp_path, size):
     record = Record("key", "origin", (b"@\t\r\n\0\xff" * size)[:size])
-    protocol = RecordProtocol(str(tmp_path) if spilling else None)
+    protocol = RecordProtocol(str(tmp_path))
     (line,) = protocol.write("key", record).splitlines()
-    assert protocol.read(line) == ("key", record)
+    key, read = protocol.read(line)
+    assert (key, read.origin, read.payload) == ("key", "origin", record.payload) and len(line) < 500
 
 
 def test_no_job_script_has_the_name_of_a_library():

@@ -13,10 +13,10 @@ from kernels import spell
 from reference.recount import recount
 
 from mrjobs.launch import JobLauncher
-from noc_core.models.counts import Seating
 from noc_core.models.kinds import MODEL_KINDS
 from noc_core.models.sampler import Assignments
 from noc_core.models.shard import Shard
+from noc_core.models.shared_counts import SharedCounts
 from noc_core.storage.model_file import read_model
 from noc_core.training.run import Corpus, Run
 
@@ -101,9 +101,12 @@ def test_merged_counts_equal_a_recount_of_the_shards(noc, small_corpus, tmp_path
     for shard, name in zip(shards, checkpoint.chain.assignments, strict=True):
         assigned = run.store.get(Assignments, name)
         recounted += recount(assigned.topics, run.store.get(Shard, shard).documents.words, assigned.links, 3)
-    for name in checkpoint.chain.seatings:
-        counts = run.store.get(Seating, name).counts
-        for row, topic in enumerate(counts.ngrams.topics()):
-            merged[(topic, *spell(counts.ngrams, row))] += counts.occurrences[row]
-    assert merged == recounted
-    assert sorted(read_model(str(tmp_path)).seating.counts.occurrences) == sorted(recounted.values())
+    for name in checkpoint.chain.counts:
+        ngrams = run.store.get(SharedCounts, name).ngrams
+        merged.update((topic, *spell(ngrams, row)) for row, topic in enumerate(ngrams.topics()))
+    assert merged == dict.fromkeys(recounted, 1)
+    written = Counter()
+    for seating in read_model(str(tmp_path)).seatings():
+        for row, occurrences in enumerate(seating.counts.occurrences):
+            written[tuple(spell(seating.counts.ngrams, row)), occurrences] += 1
+    assert written == Counter((key[1:], occurrences) for key, occurrences in recounted.items())

@@ -70,7 +70,7 @@ def assert_recovers(store, first, undisturbed):
         ("corpus/shard", 1, False),
         ("step-000000/assignments", 1, True),
         ("checkpoint.noc", 3, True),
-        ("step-000001/seating", 1, True),
+        ("step-000001/topics", 1, True),
         ("job-coherence", 1, True),
         ("000002/model.noc", 1, True),
         ("store.json", 1, True),
@@ -89,7 +89,7 @@ def test_sigkill_at_each_stage(store, documents, undisturbed, part, occurrence, 
     assert ("Resuming" in assert_recovers(store, first, undisturbed)) == resumes
 
 
-@pytest.mark.parametrize("part", ["step-000001/seating", "000002/changes.json", "store.json"])
+@pytest.mark.parametrize("part", ["step-000001/topics", "000002/changes.json", "store.json"])
 def test_a_full_disk(store, documents, undisturbed, monkeypatch, part):
     def fail():
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))

@@ -67,7 +67,7 @@ def test_no_version_is_trained_on_a_held_out_document(new_store, documents):
     for size in (300, 500):
         new_store.retrain(marked[:size][::-1], "--held-out", 12, "--min-count", 1, "--sweeps", 2)
         model = read_model(str(new_store.path))
-        counted = {model.vocabulary[word] for word in model.seating.counts.unigrams()[1]}
+        counted = {model.vocabulary[word] for word in model.word_tokens().indices}
         missing = [row for row in range(size) if f"mark{row}" not in counted]
         assert missing and missing == [row for row in range(size) if lots[row] < 12 / size]
 

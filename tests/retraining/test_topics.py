@@ -159,9 +159,8 @@ def test_a_merged_and_a_moved_topic_are_told_apart(small_run):
         words = np.concatenate(texts)
         counts = Counts.of(topics, words, np.zeros(len(words), np.uint8), model.settings.ngram)
         return replace(
-            model,
+            model.with_seatings([Seating(counts, counts.occurrences, counts.occurrences)]),
             parameters=replace(model.parameters, tree=Tree(np.array(parents))),
-            seating=Seating(counts, counts.occurrences, counts.occurrences),
             ids=np.arange(len(texts)) * 10,
             phrases=None,
         )
@@ -178,13 +177,18 @@ def test_a_merged_and_a_moved_topic_are_told_apart(small_run):
 
 def test_translation_keeps_just_the_ngrams_of_the_words_that_stay(small_run):
     def table(model):
-        seating, ngrams = model.seating, model.seating.counts.ngrams
-        rows = zip(
-            ngrams.topics(), seating.counts.occurrences, seating.customers, seating.tables, strict=True
-        )
         return {
-            (topic, *(model.vocabulary[word] for word in spell(ngrams, row))): counts
-            for row, (topic, *counts) in enumerate(rows)
+            (topic, *(model.vocabulary[word] for word in spell(each.counts.ngrams, row))): counts
+            for each in model.seatings()
+            for row, (topic, *counts) in enumerate(
+                zip(
+                    each.counts.ngrams.topics(),
+                    each.counts.occurrences,
+                    each.customers,
+                    each.tables,
+                    strict=True,
+                )
+            )
         }
 
     model = read_model(str(small_run))

@@ -13,10 +13,11 @@ from kernels import make_story, parameters_of
 from reference.generative import DISCOUNT_RANGE, Exponential, Uniform, write_corpus
 
 from noc_core.corpus.encoded import EncodedDocuments
-from noc_core.models import counts, updates
-from noc_core.models.evidence import DocumentEvidence, WordEvidence
+from noc_core.models import restaurants, updates
+from noc_core.models.evidence import DocumentEvidence, WordEvidence, total
 from noc_core.models.kinds import MODEL_KINDS
-from noc_core.models.sampler import Assignments, count_ngrams, seat_counts
+from noc_core.models.restaurants import Restaurants
+from noc_core.models.sampler import Assignments, count_ngrams
 from noc_core.models.shard import Shard
 
 SHAPE = 3, 3, 4  # documents, runs, words
@@ -65,11 +66,12 @@ class Experiment:
         hyper = replace(parameters.hyper, tree_concentration=values["tree_concentration", ()])
         parameters = replace(parameters, hyper=hyper)
         seeds = self.random.integers(2**63, size=len(story.parents), dtype=np.uint64)
-        seated = seat_counts(count_ngrams(shard, parameters, assignments), parameters, seeds)
+        counts = count_ngrams(shard, parameters, assignments)
+        seated = WordEvidence.of(Restaurants.draw(counts, parameters, seeds), parameters.kind)
         hyper = updates.draw_hyperparameters(
             parameters,
             DocumentEvidence.of(shard.documents, assignments, parameters, self.random),
-            WordEvidence.of(*seated, parameters),
+            total([seated, WordEvidence.of_buddies(counts.bigrams())]),
             self.random,
         )
         return {(name, index): float(np.asarray(getattr(hyper, name))[index]) for name, index in values}
@@ -113,7 +115,7 @@ class Experiment:
 @pytest.fixture(autouse=True)
 def exact_seating(monkeypatch):
     """A reducer's single pass over the tables is an approximation."""
-    monkeypatch.setattr(counts, "GIBBS_PASSES", 20)
+    monkeypatch.setattr(restaurants, "GIBBS_PASSES", 20)
 
 
 @pytest.fixture(autouse=True)
@@ -145,7 +147,10 @@ def one_table_too_many(monkeypatch, draw=updates.draw_concentration):
 
 
 def no_discount_factors(monkeypatch, gather=WordEvidence.of):
-    monkeypatch.setattr(WordEvidence, "of", lambda seating, factors, rest: gather(seating, 0 * factors, rest))
+    def gather_none(seated, kind):
+        return gather(replace(seated, discount_factors=0 * seated.discount_factors), kind)
+
+    monkeypatch.setattr(WordEvidence, "of", gather_none)
 
 
 def switches_ignored(monkeypatch, count=updates.switch_counts):

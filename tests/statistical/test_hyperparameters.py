@@ -7,8 +7,9 @@ import pytest
 from kernels import make_story, parameters_of
 
 from noc_core.corpus.encoded import EncodedDocuments
-from noc_core.models.counts import Counts, Seating
+from noc_core.models.counts import Counts
 from noc_core.models.evidence import DocumentEvidence, WordEvidence
+from noc_core.models.restaurants import Restaurants
 from noc_core.models.sampler import Assignments
 from noc_core.models.updates import draw_hyperparameters, next_parameters, slice_sample
 
@@ -48,9 +49,7 @@ def chain():
     states = []
     for _ in range(120):
         seeds = random.integers(2**63, size=TOPICS + 1, dtype=np.uint64)
-        seated = WordEvidence.of(
-            *Seating.draw(counts, parameters.hyper.processes(), uniform, seeds), parameters
-        )
+        seated = WordEvidence.of(Restaurants.draw(counts, parameters, seeds), parameters.kind)
         drawn = DocumentEvidence.of(documents, assignments, parameters, random)
         parameters = replace(parameters, hyper=draw_hyperparameters(parameters, drawn, seated, random))
         parameters = next_parameters(parameters, drawn, seated, random)

@@ -32,6 +32,15 @@ def test_runs_get_the_reference_probabilities_and_they_sum_to_one(fitted):
         assert given[run].prod() == pytest.approx(sum(states.values()), rel=1e-5)
 
 
+@pytest.mark.parametrize(("name", "order"), WITH_PHRASES)
+def test_a_pruned_model_is_smaller_and_still_sums_to_one(name, order):
+    (story, whole, *_), (_, pruned, *_) = (small_model(name, order, least) for least in (1, 6))
+    runs, mix = list(product(range(3), repeat=3)), np.arange(len(story.parents), dtype=float)
+    given = batch_of(pruned, [[run] for run in runs]).probabilities(np.tile(mix / mix.sum(), (len(runs), 1)))
+    assert given.reshape(-1, 3).prod(axis=1).sum() == pytest.approx(1, rel=1e-5)
+    assert 0 < len(pruned.weights) < 0.8 * len(whole.weights)
+
+
 @pytest.mark.parametrize(("name", "order"), sorted({*WITH_PHRASES, ("noc", 1), *product(MODEL_KINDS, [3])}))
 def test_a_fit_is_that_of_the_reference(name, order):
     assert misfit(name, order) < ROUNDING

@@ -5,6 +5,7 @@ import json
 import pytest
 from planted import noise_documents, planted_documents, planted_phrases, source_of, write_documents
 
+from noc_core.models import shared_counts
 from noc_core.models.kinds import MODEL_KINDS
 
 
@@ -66,6 +67,19 @@ def test_eight_shards_predict_as_well_as_one(noc, tmp_path):
         scores.append(noc("evaluate", tmp_path / f"run{shards}", held_out, "--json"))
     assert scores[1]["perplexity"] == pytest.approx(scores[0]["perplexity"], rel=0.02)
     assert scores[0]["nmi"] > 0.95
+
+
+@pytest.mark.parametrize("model", ["noc-buddy", "crf-bc"])
+def test_shards_that_share_only_common_dishes_predict_as_well(noc, tmp_path, monkeypatch, model):
+    corpus = write_documents(tmp_path / "train.jsonl", planted_documents(3, 3, 600))
+    held_out = write_documents(tmp_path / "test.jsonl", planted_documents(3, 3, 300, seed=1))
+    perplexities, fetched = [], []
+    for run, tokens in [(tmp_path / "all", 10**9), (tmp_path / "common", 1)]:
+        monkeypatch.setattr(shared_counts, "SHARED_TOKENS", tokens)
+        noc("train", corpus, "-o", run, "--shards", 3, "--model", model, "--sweeps", 40)
+        perplexities.append(noc("evaluate", run, held_out, "--json")["perplexity"])
+        fetched.append(sum(path.stat().st_size for path in run.glob("noc-work/step-*/topics-*")))
+    assert perplexities[1] == pytest.approx(perplexities[0], rel=0.02) and fetched[1] < fetched[0]
 
 
 @pytest.mark.parametrize("texts", [["cat"], ["big cat"], ["big cat", "big dog. cat", "dog dog dog"]], ids=len)

@@ -6,7 +6,8 @@ from kernels import MISFIT_LIMIT, THREE, make_story, misfit, parameters_of
 from reference.joint import seatings
 
 from cython_ext.restaurant import Processes
-from noc_core.models.counts import Counts, Seating
+from noc_core.models.counts import Counts
+from noc_core.models.restaurants import Restaurants
 
 
 def log_stirling_rows(discount, customers):
@@ -47,7 +48,7 @@ def test_reducers_seat_counts_as_the_posterior_would():
     counts = Counts.of(np.repeat(np.arange(copies), len(run)), np.tile(run, copies), links, 3)
     seeds = np.random.default_rng(0).integers(2**63, size=copies, dtype=np.uint64)
     parameters = parameters_of(story)
-    seating, _ = Seating.draw(counts, parameters.hyper.processes(), parameters.base, seeds)
+    seating = Restaurants.draw(counts, parameters, seeds).seating()
     tables = np.zeros((copies, 3), int)
     np.add.at(tables, (counts.ngrams.topics(), counts.ngrams.lengths()), seating.tables)
 

@@ -1,6 +1,7 @@
 """The moves must lead to the planted tree from a wrong one, on a corpus that does not make it easy."""
 
 import json
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -83,3 +84,17 @@ def test_a_corpus_larger_than_the_sample_is_judged_by_its_sums(learn, monkeypatc
     assert learn(0, "--shards", 3)[0] == sorted(PLANTED.items())
     assert all(len(survey.sample) < 500 for survey in surveys)
     assert len(surveys[-1].sample) + surveys[-1].other_passages.values.sum() == 1500
+
+
+def test_shards_beyond_the_survey_follow_the_tree(learn, monkeypatch, noc, tmp_path):
+    surveys, find = [], outline_phase.find_outline
+    monkeypatch.setattr(outline_phase, "SURVEY_TOKENS", 40_000)
+    monkeypatch.setattr(
+        outline_phase, "find_outline", lambda *given: surveys.append(given[0]) or find(*given)
+    )
+    assert learn(0, "--shards", 4)[0] == sorted(PLANTED.items())
+    assert {len(survey.sample) for survey in surveys} == {750}
+    topics = noc("topics", tmp_path / "run", "--json")["topics"]
+    found = {source_of(topic): topic["documents"] for topic in topics}
+    labels = Counter(document["label"] for document in tangled_documents(1500, 0))
+    assert all(found[leaf] > 0.9 * documents for leaf, documents in labels.items() if "+" not in leaf)

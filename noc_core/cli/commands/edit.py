@@ -7,10 +7,8 @@ import click
 from noc_core.cli.guard import guard_outputs
 from noc_core.cli.terminal import echo
 from noc_core.errors import InputError
-from noc_core.storage import files
-from noc_core.storage.blocks import pack
 from noc_core.storage.layout import is_store
-from noc_core.storage.model_file import read_model
+from noc_core.storage.model_file import read_model, write_model
 
 
 @click.command()
@@ -50,7 +48,7 @@ def edit(
     )
     guard_outputs({"-o": output}, model)
     if output:
-        files.publish(output, pack(edit_model(read_model(model), edits)))
+        write_model(output, edit_model(read_model(model, whole=False), edits))
         echo(f"The edited model is {output}", err=True)
     elif is_store(model):
         echo(f"Published version {edit_store(model, edits).version}. `noc rollback` undoes it.", err=True)

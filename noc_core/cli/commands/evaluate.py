@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from noc_core.analysis import evaluation
-from noc_core.cli.options import gather, json_option
+from noc_core.cli.options import gather, json_option, prune_option
 from noc_core.cli.read_options import read_options
 from noc_core.corpus.inputs import read_inputs
 from noc_core.corpus.readers import ReadOptions
@@ -17,15 +17,17 @@ from noc_core.storage.model_file import read_model
 @click.argument("model")
 @click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
 @json_option
+@prune_option
 @read_options
-def evaluate(model: str, inputs: tuple[str, ...], as_json: bool, **values: Any) -> None:
+def evaluate(model: str, inputs: tuple[str, ...], as_json: bool, prune: int, **values: Any) -> None:
     """Score a model: perplexity on held-out documents, coherence, and the tree.
 
     \b
     Example:
       noc evaluate runs/reviews held-out.jsonl
     """
-    scores = evaluation.evaluate(read_model(model), read_inputs(inputs, gather(ReadOptions, values)))
+    pruned = read_model(model, whole=prune == 1).pruned(prune)
+    scores = evaluation.evaluate(pruned, read_inputs(inputs, gather(ReadOptions, values)))
     click.echo(
         json.dumps(scores)
         if as_json

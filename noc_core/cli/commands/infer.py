@@ -14,7 +14,7 @@ from noc_core.analysis.table_formats import output_format
 from noc_core.analysis.tag_formats import JSON_LINES, format_rows
 from noc_core.analysis.tagging import Row, Tagger, TagOptions
 from noc_core.cli.guard import guard_outputs
-from noc_core.cli.options import field_option, gather, quiet_option
+from noc_core.cli.options import field_option, gather, prune_option, quiet_option
 from noc_core.cli.read_options import read_options
 from noc_core.cli.results import write_result
 from noc_core.cli.runner_options import make_launcher, runner_options
@@ -37,10 +37,13 @@ from noc_core.storage.model_file import read_model
 )
 @field_option(TagOptions, "tokens", "Give each word's topic.", is_flag=True)
 @click.option("--keep", multiple=True, metavar="COLUMN", help="Copy this input column; may be repeated.")
+@prune_option
 @read_options
 @runner_options
 @quiet_option
-def infer(source: str, inputs: tuple[str, ...], output: str | None, quiet: bool, **values: Any) -> None:
+def infer(
+    source: str, inputs: tuple[str, ...], output: str | None, prune: int, quiet: bool, **values: Any
+) -> None:
     """Tag each document with its topics and phrases, in input order.
 
     \b
@@ -51,19 +54,19 @@ def infer(source: str, inputs: tuple[str, ...], output: str | None, quiet: bool,
     reading, options = gather(ReadOptions, values), gather(TagOptions, values)
     guard_outputs({"-o": output}, source)
     extension = output_format(output or "", JSON_LINES)
-    model = read_model(source)
+    model = read_model(source, whole=prune == 1)
     documents = with_distinct_ids(read_inputs(inputs, reading, values["keep"]))
     statuses: Counter[str] = Counter()
     with ExitStack() as stack:
         if values["runner"] == "inline":
-            rows = Tagger(model, options, values["workers"] or available_cores()).tag(documents)
+            rows = Tagger(model.pruned(prune), options, values["workers"] or available_cores()).tag(documents)
         else:
             from noc_core.training.infer_phase import tag_in_job  # late, as inline needs no job
 
             folder = _work_folder(values["runner"], output, [source, *inputs])
             launcher = make_launcher(values, (), folder)
             stack.callback(files.remove, folder)
-            rows = tag_in_job(model, documents, options, launcher, folder)
+            rows = tag_in_job(model, prune, documents, options, launcher, folder)
         write_result(format_rows(_counted(rows, statuses), extension, options.tokens, values["keep"]), output)
     if not quiet:
         counts = "".join(f", {count:,} {status}" for status, count in statuses.most_common())

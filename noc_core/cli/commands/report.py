@@ -78,7 +78,7 @@ def write_report(
         raise InputError("--period and --date-order are for a column of dates. Name it with --by.")
     path = model_path(model)
     documents = read_inputs(corpus, options, [] if by is None else [by]) if corpus else None
-    trained = read_model(path)
+    trained = read_model(path, whole=bool(corpus))
     data = model_data(trained) | history_data(files.absolute(path))
     if documents is not None:
         breakdown = None if by is None else Breakdown(trained.catalogue, by, period, date_order)

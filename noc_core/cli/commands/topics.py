@@ -37,7 +37,7 @@ def topics(
     extension = output_format(output, [".json"]) if output else ""
     if as_json and extension in DELIMITERS:
         raise InputError(f"{output} names a table, but --json is given. Drop --json, or end -o in .json.")
-    described = describe_topics(read_model(model), top or TOP)
+    described = describe_topics(read_model(model, whole=False), top or TOP)
     described = [topic for topic in described if level is None or topic["level"] <= level]
     if extension in DELIMITERS:
         write_result(table_lines(_COLUMNS, map(_cells, described), extension), output)

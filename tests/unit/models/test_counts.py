@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from kernels import FIVE, Chain, make_story, spell
+from kernels import FIVE, THREE, Chain, make_story, spell
 from reference.recount import recount
 
 from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.models.counts import Counts
+from noc_core.models.ngrams import Ngrams
 
 tokens = st.lists(st.tuples(st.integers(0, 2), st.integers(0, 3), st.booleans()), min_size=1, max_size=40)
 corpora = st.lists(
@@ -37,6 +38,37 @@ def test_summed_parts_equal_a_recount(shards, order):
     assert spelled(Counts.total(parts)) == expected
     halves = [part.select(part.ngrams.topics() % 2 == half) for part in parts[::-1] for half in (0, 1)]
     assert spelled(Counts.total(halves)) == expected
+
+
+@given(tokens, st.integers(1, 4), st.sets(st.integers(1, 3)))
+def test_counts_split_by_topic_and_join_again(drawn, order, cuts):
+    counts, bounds = Counts.of(*columns(drawn), order), [0, *sorted(cuts), 4]
+    parts = list(counts.split(bounds))
+    for part, topics in zip(parts, map(range, bounds, bounds[1:]), strict=True):
+        assert spelled(part) == {key: count for key, count in spelled(counts).items() if key[0] in topics}
+    ngrams, occurrences = Ngrams.concatenate(
+        [part.ngrams for part in parts], [part.occurrences for part in parts]
+    )
+    assert ngrams.keys.tolist() == counts.ngrams.keys.tolist() and spelled(
+        Counts(ngrams, occurrences)
+    ) == spelled(counts)
+
+
+@pytest.mark.parametrize("model", ["noc", "noc-buddy", "crf-bc", "pdlda"])
+@given(documents=corpora, least=st.integers(2, 5))
+def test_a_shard_makes_up_its_own_rare_dishes(model, documents, least):
+    def loaded(chain):
+        grams, topics, rows, totals = chain.counts.dishes.export()
+        return dict(zip(zip(grams, topics, strict=True), rows, strict=True)), totals.tolist()
+
+    whole, thinned = (Chain(make_story(*THREE, model), documents, least=each) for each in (1, least))
+    (dishes, totals), (found, found_totals) = loaded(whole), loaded(thinned)
+    assert found.keys() == dishes.keys() and found_totals == totals
+    assert all((found[key] <= dishes[key]).all() for key in found)
+    assert np.array_equal(thinned.counts.buddies, whole.counts.buddies)
+    for seed in range(30):
+        thinned.sampler.sweep(seed)
+    assert all(min(row) >= 0 and row[1] <= row[0] for row in loaded(thinned)[0].values())
 
 
 @pytest.mark.parametrize("model", ["noc", "noc-buddy"])

@@ -1,0 +1,41 @@
+"""The merged counts as map tasks fetch them (docs/architecture.md, "What a shard sees")."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from noc_core.arrays import Array
+from noc_core.models.kinds import ModelKind
+from noc_core.models.ngrams import Ngrams
+from noc_core.models.restaurants import Restaurants
+from noc_core.storage.schema import stored_as
+
+SHARED_TOKENS = 16_000_000  # a dish is shared if it occurs once in so many
+
+
+def least_shared(tokens: int, shards: int) -> int:
+    """The occurrences that a dish needs. This bounds what a task fetches, however large the corpus."""
+    return min(shards, math.ceil(tokens / SHARED_TOKENS))
+
+
+@stored_as("shared_counts")
+@dataclass(frozen=True)
+class SharedCounts:
+    ngrams: Ngrams
+    dishes: Array  # this and the next as in `Restaurants`; their sums include the dishes that were left out
+    totals: Array
+    switches: Array | None  # [unigram row, (ended, went on)], if each topic has its own
+    bigrams: Array | None  # [bigram row]: its occurrences, if all topics share them
+
+    @classmethod
+    def of(cls, restaurants: Restaurants, kind: ModelKind, least: int = 1) -> "SharedCounts":
+        counts, ngrams = restaurants.counts, restaurants.counts.ngrams
+        kept = counts.occurrences >= least
+        return cls(
+            ngrams.select(kept),
+            restaurants.dishes.compress(kept, axis=0),
+            restaurants.totals,
+            counts.switches()[kept[ngrams.level(0)]].astype(np.int32) if kind.switch_by_topic else None,
+            counts.occurrences[ngrams.level(1)][kept[ngrams.level(1)]] if kind.shared_bigrams else None,
+        )

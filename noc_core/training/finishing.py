@@ -1,0 +1,94 @@
+"""Turns a chain's last state into a model, whose n-grams never pass through the driver's memory at once."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from noc_core.analysis.coherence import pairs_to_count
+from noc_core.arrays import Array, Tally, pair_keys, split_keys
+from noc_core.corpus.lexicon import Lexicon
+from noc_core.corpus.spelling import Speller
+from noc_core.models import updates
+from noc_core.models.model import Model
+from noc_core.models.settings import Settings
+from noc_core.models.tidying import tidy
+from noc_core.models.usage import WordUsage
+from noc_core.phrases.stretches import CommonStretches
+from noc_core.phrases.table import tabulate
+from noc_core.randomness import Purpose, generator, kernel_seeds
+from noc_core.storage import files
+from noc_core.storage.blocks import unpack
+from noc_core.storage.encoding import Sections
+from noc_core.training.partitions import topic_bounds, word_partitions
+from noc_core.training.phases import JobResult, Record, total_of
+from noc_core.training.run import CORPUS_FOLDER, SUMMARY_FOLDER, ChainState, Corpus, Run
+from noc_core.training.summary_phase import SUMMARY, Section, SummaryPlan
+
+
+def finish(run: Run, corpus: Corpus, settings: Settings, state: ChainState) -> tuple[Model, Array]:
+    """Also gives each pin's topic in the model, or -1. The model lasts until the run is next saved."""
+    parameters, new_numbers = tidy(
+        updates.mean_parameters(state.parameters, state.documents, state.words),
+        state.words.topic_sizes(len(state.parameters.tree)),
+        keep_first_level=bool(settings.themes) or settings.kind.fixed_size,
+    )
+    tree, (topics, words) = parameters.tree, split_keys(state.words.leaders.keys)
+    plan = SummaryPlan(
+        folder=SUMMARY_FOLDER,
+        shards=corpus.shards,
+        assignments=state.assignments,
+        wordings=corpus.wordings,
+        lexicon=corpus.lexicon
+        or run.store.put(f"{CORPUS_FOLDER}/lexicon", Lexicon.of(corpus.vocabulary), shared=True),
+        bridges=corpus.bridges,
+        parameters=parameters,
+        new_numbers=new_numbers,
+        seeds=kernel_seeds(generator(settings.seed, state.step, Purpose.SEATING, 1), len(tree)),
+        bounds=topic_bounds(parameters, corpus.tokens),
+        pairs=pairs_to_count(
+            Tally.of(pair_keys(new_numbers[topics], words), state.words.leaders.values), tree
+        ),
+        partitions=word_partitions(corpus.tokens, run.launcher.reducing_threads) if settings.ngram > 1 else 0,
+    )
+    result = run.launch(SUMMARY, plan, len(corpus.shards))
+    stretches = _named(run, result, "stretches")
+    phrases = tabulate(
+        [total_of(CommonStretches, stretches, CommonStretches.total)] if stretches else [],
+        run.store.get(Lexicon, plan.lexicon, shared=True),
+        Speller(corpus.text_rules),
+        len(tree),
+    )
+    sections = [unpack(Section, record.payload) for record in result.under("section")]
+    model = Model(
+        settings=replace(settings, sweeps=state.sweeps, shards=len(corpus.shards)),
+        vocabulary=corpus.vocabulary,
+        text_rules=corpus.text_rules,
+        parameters=parameters,
+        tokens=Tally.join([unpack(Tally, record.payload) for record in _named(run, result, "tokens")]),
+        sections=Sections(
+            [section.size for section in sections],
+            [section.name.rpartition("-")[2] for section in sections],
+            _Files([files.join(run.work, section.name) for section in sections]),
+        ),
+        ids=np.arange(len(tree)),
+        documents=corpus.documents,
+        cooccurrence=unpack(Tally, result.under("pairs")[0].payload),
+        phrases=phrases,
+        usage=WordUsage.join([unpack(WordUsage, record.payload) for record in _named(run, result, "usage")]),
+    )
+    run.note(SUMMARY, result)
+    return model, np.append(new_numbers, -1)[state.pinned]
+
+
+def _named(run: Run, result: JobResult, key: str) -> list[Record]:
+    """The blocks that those records name."""
+    return [replace(each, content=files.join(run.work, each.payload.decode())) for each in result.under(key)]
+
+
+@dataclass(frozen=True)
+class _Files:
+    paths: list[str]
+
+    def __iter__(self) -> Iterator[bytes]:
+        return map(files.read, self.paths)
