@@ -14,6 +14,8 @@ flags = [
     "-g0",
     "-ffp-contract=off",  # fused multiply-adds round differently, and every node must reach the same model
     "-fno-wrapv",
+    "-fno-math-errno",  # this and the next change no result, and let more loops be vectorised
+    "-fno-trapping-math",
 ]
 # The sweep is many small functions, and runs 3% faster as one.
 inlining = ["-finline-limit=100000", "--param=inline-unit-growth=1000", "--param=large-function-growth=2000"]

@@ -81,3 +81,26 @@ def find_keys(const int64_t[::1] keys, const int64_t[::1] wanted):
                 length -= length >> 1
             places_view[index] = place if keys[place] == wanted[index] else -1
     return places
+
+
+def count_in_rows(const int32_t[::1] columns, const int64_t[::1] starts, int width):
+    if columns.shape[0] and not 0 <= np.min(columns) <= np.max(columns) < width:
+        raise ValueError("a column is out of range")
+    if (np.diff(starts, prepend=0, append=columns.shape[0]) < 0).any():
+        raise ValueError("rows must be consecutive")
+    found, counts = np.empty(columns.shape[0], np.int32), np.empty(columns.shape[0], np.int32)
+    ends = np.zeros(starts.shape[0], np.int32)
+    cdef int32_t[::1] found_view = found, counts_view = counts, ends_view = ends
+    cdef int32_t[::1] entry_of = np.full(width, -1, np.int32)  # [column]: its latest
+    cdef Py_ssize_t row, place
+    cdef int32_t column, entries = 0
+    with nogil:
+        for row in range(starts.shape[0] - 1):
+            for place in range(starts[row], starts[row + 1]):
+                column = columns[place]
+                if entry_of[column] < ends_view[row]:
+                    entry_of[column], found_view[entries], counts_view[entries] = entries, column, 0
+                    entries += 1
+                counts_view[entry_of[column]] += 1
+            ends_view[row + 1] = entries
+    return counts[:entries], found[:entries], ends

@@ -134,20 +134,14 @@ cdef inline void refresh_factors(Mix* mix, int topic) noexcept nogil:
         refresh_family(mix, branch)
 
 
-cdef inline void refresh_all(Mix* mix) noexcept nogil:
-    """Takes the arriving draws for the document's. Starting afresh keeps rounding from building up."""
-    cdef int topic, child, passed
-    cdef double smoothing
-    cdef Node* node
-    for topic in range(mix.last_parent, -1, -1):
-        node, passed, smoothing = mix.nodes + topic, 0, 0
-        for child in range(node.first_child, node.first_child + node.children):
-            mix.nodes[child].stopped, mix.arriving[child] = mix.arriving[child], 0
-            refresh_node(mix, child)
-            passed += mix.nodes[child].stopped + mix.nodes[child].passed
-            smoothing += mix.nodes[child].smoothing
-        node.passed, node.smoothing_below = passed, smoothing
-    mix.nodes[0].stopped, mix.arriving[0] = mix.arriving[0], 0
+cdef inline void clear_draws(Mix* mix) noexcept nogil:
+    """Starting afresh keeps rounding from building up."""
+    cdef int topic
+    for topic in range(mix.topics):
+        mix.nodes[topic].stopped, mix.nodes[topic].passed, mix.nodes[topic].smoothing_below = 0, 0, 0
+    for topic in range(mix.topics - 1, 0, -1):
+        refresh_node(mix, topic)
+        mix.nodes[mix.nodes[topic].parent].smoothing_below += mix.nodes[topic].smoothing
     for topic in range(1, min(mix.nodes[0].children, mix.last_parent) + 1):
         refresh_scales(mix, topic)
     refresh_root(mix)

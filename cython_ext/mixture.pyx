@@ -1,16 +1,30 @@
 """Moves bags between groups: one at a time, or several that stand or fall together (docs/tree.md, "The moves")."""
 cimport cython
 from libc.math cimport INFINITY, exp, log
-from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint64_t
+from libc.string cimport memcpy
 
 import numpy as np
 
+from cython_ext.dishes cimport prefetch
 from cython_ext.rng cimport Random, uniform
 from cython_ext.score cimport (
-    Bags, Prior, Scorer, backoff_of, expected_tables, log_growth, log_rising, next_weight
+    SAFE_FACTORS, Bags, Prior, Scorer, backoff_of, expected_tables, log_growth, log_rising, next_weight
 )
 
 cdef double NEGLIGIBLE = 12  # nats below the best group
+
+cdef enum:
+    STEPS = 14  # of a lift, in a nat; a byte then holds all but the rarest
+    SAFE_LIFTS = 257  # whose sum 16 bits always hold
+    FULL_SHARE = 8  # a feature is common if it has a holder for every so many groups
+    FINE_BITS = 6
+    OCTAVES = 32
+
+# By a ratio's exponent and the first bits of its fraction.
+cdef const uint8_t[::1] LIFTS = (STEPS * np.log(np.ldexp(
+    1 + (np.arange(1 << FINE_BITS) + 0.5) / (1 << FINE_BITS), np.arange(OCTAVES)[:, None]
+))).round().clip(max=255).astype(np.uint8).ravel()
 
 
 cdef struct Row:
@@ -28,6 +42,12 @@ cdef struct Totals:
     double log_unseen  # backoff / (size + concentration)
 
 
+cdef inline uint8_t lift_of(float ratio) noexcept nogil:
+    cdef int32_t bits
+    memcpy(&bits, &ratio, sizeof(bits))
+    return LIFTS[min(max((bits >> (23 - FINE_BITS)) - (127 << FINE_BITS), 0), (OCTAVES << FINE_BITS) - 1)]
+
+
 @cython.final
 cdef class Mixture:
     cdef Scorer scorer
@@ -36,8 +56,9 @@ cdef class Mixture:
     cdef Row* rows  # [feature]
     cdef Totals* totals  # [group]
     cdef int32_t[::1] owners, counts  # [cell]
-    cdef float[::1] lifts  # [cell]: the log of the feature's weight, over that of an unseen one
-    cdef float[::1] sums  # [group]
+    cdef uint8_t[::1] lifts  # [cell]: the log of the feature's weight, over that of an unseen one
+    cdef uint16_t[::1] sums  # [group]
+    cdef double[:, ::1] gathered  # [(count, mass), feature of one bag]
     cdef double[::1] weights  # [group]
     cdef int32_t[::1] group_of
     cdef int slots
@@ -49,16 +70,19 @@ cdef class Mixture:
             raise ValueError("expected a group for each bag, holders for each feature, and enough slots")
         self.scorer, self.bags, self.prior, self.slots = scorer, &scorer.bags, &scorer.prior, slots
         self.group_of = self.groups = groups.astype(np.int32)
-        full = 2 * holders >= slots
-        room = np.where(full, slots, holders)
+        full = FULL_SHARE * holders >= slots
+        room = holders * ~full
         cdef int64_t[:, ::1] rows = np.zeros((len(holders), sizeof(Row) // 8), np.int64)
         cdef double[:, ::1] totals = np.zeros((slots, sizeof(Totals) // 8))
         self.memory, self.rows, self.totals = (rows, totals), <Row*> &rows[0, 0], <Totals*> &totals[0, 0]
-        np.asarray(rows)[:, 0] = np.cumsum(room) - room
+        # Full rows come last, since their cells need no owners.
+        np.asarray(rows)[:, 0] = np.where(full, room.sum() + slots * (np.cumsum(full) - 1), np.cumsum(room) - room)
         np.asarray(rows).view(np.int32)[:, 3] = full
-        self.owners, self.counts = np.zeros((2, room.sum() + 1), np.int32)
-        self.lifts = np.zeros(room.sum() + 1, np.float32)
-        self.sums, self.weights = np.zeros(slots, np.float32), np.zeros(slots)
+        cells = room.sum() + slots * full.sum() + 1
+        self.owners, self.counts = np.zeros(room.sum() + 1, np.int32), np.zeros(cells, np.int32)
+        self.lifts = np.zeros(cells, np.uint8)
+        self.sums, self.weights = np.zeros(slots, np.uint16), np.zeros(slots)
+        self.gathered = np.empty((2, len(holders) + 1))
         self.feature_tables = np.zeros(len(holders))
         order = np.argsort(groups, kind="stable").astype(np.int32)
         self.load(order, np.searchsorted(groups[order], np.arange(slots + 1)), self.feature_tables)
@@ -99,7 +123,7 @@ cdef class Mixture:
         return cell
 
     cdef inline void set_cell(self, int64_t cell, int count, double mass) noexcept nogil:
-        self.counts[cell], self.lifts[cell] = count, <float> log(next_weight(count, mass) / mass) if count else 0
+        self.counts[cell], self.lifts[cell] = count, lift_of(next_weight(count, mass) / mass)
 
     cdef inline void change_totals(self, int group, double members, double size, double tables) noexcept nogil:
         cdef Totals* totals = self.totals + group
@@ -139,19 +163,29 @@ cdef class Mixture:
         cdef const Totals* totals = self.totals + group
         cdef bint inside = self.group_of[bag] == group
         cdef double length = self.bags.starts[bag + 1] - self.bags.starts[bag]
-        cdef double mass, ratio, product = 1, total = 0, tables = 0, backoff = backoff_of(self.prior, totals.tables)
-        cdef int64_t entry, cell
+        cdef double product, total = 0, tables = 0, backoff = backoff_of(self.prior, totals.tables)
+        cdef const int32_t* features = self.bags.features + self.bags.starts[bag]
+        cdef double* counts = &self.gathered[0, 0]
+        cdef double* masses = &self.gathered[1, 0]
+        cdef int64_t cell
+        cdef int place, first = 0, end = <int> length
         if totals.members == inside:
             return self.alone(length)
-        for entry in range(self.bags.starts[bag], self.bags.starts[bag + 1]):
-            cell = self.find_cell(self.bags.features[entry], group)
-            mass = backoff * self.prior.base[self.bags.features[entry]]
-            ratio = next_weight(self.counts[cell] - inside, mass) / mass if cell >= 0 else 1
-            product *= ratio
-            tables += 1 / ratio
-            if product > 1e200:
-                total, product = total + log(product), 1
-        total += log(product) + (length - tables) * log(backoff)
+        # In three loops, so that the first waits for many cells at once, and the second is vectorised.
+        for place in range(end):
+            cell = self.find_cell(features[place], group)
+            counts[place] = self.counts[cell] - inside if cell >= 0 else 0
+            masses[place] = backoff * self.prior.base[features[place]]
+        for place in range(end):
+            masses[place] /= next_weight(counts[place], masses[place])  # now the chance of a new table
+        while first < end:
+            product = 1
+            for place in range(first, min(first + SAFE_FACTORS, end)):
+                product *= masses[place]
+                tables += masses[place]
+            total -= log(product)
+            first += SAFE_FACTORS
+        total += (length - tables) * log(backoff)
         backoff = max(backoff - inside * tables / 2, self.prior.concentration)
         return (
             total + tables * log(backoff) + log_growth(backoff, tables) + log(totals.members - inside)
@@ -167,26 +201,14 @@ cdef class Mixture:
 
     cdef int weigh_others(self, int bag, double best) noexcept nogil:
         """Fills `weights` with about the `fit` of each other group that could rival `best`, and returns the first."""
-        cdef float* sums = &self.sums[0]
-        cdef const float* lifts
-        cdef const int32_t* owners
-        cdef const Row* row
-        cdef int64_t entry
+        cdef int64_t start = self.bags.starts[bag], end = self.bags.starts[bag + 1]
         cdef int group, place, first = -1, slots = self.slots, own = self.group_of[bag]
-        cdef double weight, length = self.bags.starts[bag + 1] - self.bags.starts[bag]
-        for group in range(slots):
-            sums[group] = 0
-        for entry in range(self.bags.starts[bag], self.bags.starts[bag + 1]):
-            row = self.rows + self.bags.features[entry]
-            lifts, owners = &self.lifts[row.start], &self.owners[row.start]
-            if row.full:
-                for group in range(slots):
-                    sums[group] += lifts[group]
-            else:
-                for place in range(row.length):
-                    sums[owners[place]] += lifts[place]
-        for group in range(slots):  # an upper bound
-            self.weights[group] = sums[group] + length * self.totals[group].log_unseen + self.totals[group].log_members
+        cdef double weight, length = end - start
+        for group in range(slots):  # with the lifts, an upper bound
+            self.weights[group] = length * self.totals[group].log_unseen + self.totals[group].log_members
+        while start < end:
+            self.add_lifts(start, min(start + SAFE_LIFTS, end))
+            start += SAFE_LIFTS
         if own >= 0:
             self.weights[own] = -INFINITY
         weight = -INFINITY
@@ -203,6 +225,31 @@ cdef class Mixture:
                 if self.weights[group] > self.weights[first]:
                     first = group
         return first
+
+    cdef inline void add_lifts(self, int64_t start, int64_t end) noexcept nogil:
+        cdef uint16_t* sums = &self.sums[0]
+        cdef double* weights = &self.weights[0]
+        cdef const uint8_t* lifts
+        cdef const int32_t* owners
+        cdef Row row
+        cdef int64_t entry
+        cdef int group, place, slots = self.slots
+        for entry in range(start, end):
+            row = self.rows[self.bags.features[entry]]
+            prefetch(&self.lifts[row.start])
+        for entry in range(start, end):
+            row = self.rows[self.bags.features[entry]]
+            lifts = &self.lifts[row.start]
+            if row.full:
+                for group in range(slots):
+                    sums[group] += lifts[group]
+            else:
+                owners = &self.owners[row.start]
+                for place in range(row.length):
+                    sums[owners[place]] += lifts[place]
+        for group in range(slots):
+            weights[group] += sums[group] * (1.0 / STEPS)
+            sums[group] = 0
 
     cdef inline double refine(self, int group, double length) noexcept nogil:
         """The bound, with the first-order effect of the bag's own features on the group's totals."""

@@ -81,7 +81,7 @@ cdef inline double weigh_link(const State* state, const Block* block, const Prop
     cdef Switch switch
     if is_switched(state):
         switch = switch_after(&state.kind, &state.switches, words, first - 1, previous)
-        chance = state.mix.total * (switch.went_on - own) / (switch.ended - (state.learning - own))
+        chance = state.mix.total * (switch.went_on - own) / (switch.ended - (1 - own))
     elif block.precedes and state.topics[first + block.length] == previous:
         return 0
     else:
@@ -103,12 +103,12 @@ cdef inline void weigh_offer(const State* state, Offer* offer) noexcept nogil:
 
 
 cdef inline void weigh(State* state, const Block* block, Proposal* proposal) noexcept nogil:
-    """Call `reveal` before the counts change. A block with the spare topic is not in the counts."""
+    """Call `reveal` before the counts change."""
     cdef const Words* words = &state.words
     cdef Py_ssize_t first = block.first
     cdef int topic = state.topics[first], spare = state.mix.topics
     cdef bint linked = state.links[first], paired = block.length > 1 and not state.kind.shared_bigrams
-    cdef double removed = state.learning, mass = 0
+    cdef double removed = 1, mass = 0
     cdef float* factors = state.mix.factors
     proposal.word.menu = menu_at(words, first, 0)
     state.seats[first] = find_dish_at(words, proposal.word.menu, topic, state.seats[first])
@@ -123,7 +123,7 @@ cdef inline void weigh(State* state, const Block* block, Proposal* proposal) noe
     if block.follows:
         removed *= linked
         proposal.link = weigh_link(state, block, proposal, &removed)
-        removed += state.learning * (1 - linked)
+        removed += 1 - linked
     mass += proposal.unseen * less(rough_mass(words.entries[proposal.present.seat]), removed)
 
     if not is_switched(state):
@@ -131,7 +131,7 @@ cdef inline void weigh(State* state, const Block* block, Proposal* proposal) noe
         hide(factors, proposal, 2, state.topics[first + block.length] if block.precedes else spare)
     hide(factors, proposal, 0, topic)
     proposal.own = mass * proposal.factors[0] * share_without(
-        &state.mix, topic, (1 - linked if is_switched(state) else block.length) * (topic != spare)
+        &state.mix, topic, 1 - linked if is_switched(state) else block.length
     )
     weigh_offer(state, &proposal.word)
     proposal.word.total *= proposal.unseen

@@ -7,6 +7,9 @@ cimport cython
 from libc.math cimport lgamma, log, sqrt
 from libc.stdint cimport int32_t, int64_t
 
+cdef enum:
+    SAFE_FACTORS = 24  # weights whose product a double always holds
+
 
 cdef struct Bags:
     const int64_t* starts  # [bag + 1]
@@ -26,6 +29,10 @@ cdef struct Pool:
     int32_t* counts  # [feature]
     int32_t* features  # those with a count
     int distinct
+    # The same features again, side by side for vector instructions. Those that occur once are left out.
+    double* repeats
+    double* shares  # of the base
+    int repeated
     double size
     double members
     double tables
@@ -53,14 +60,13 @@ cdef inline double log_rising(double start, double count) noexcept nogil:
 
 cdef inline double next_weight(double count, double mass) noexcept nogil:
     """Of one more customer: count - tables / 2 + mass. Exact up to a count of 1, and within 1% above."""
-    if count <= 1:
-        return mass + count / 2
     cdef double others = count - 1, root = sqrt(others * others + 4 * mass * mass)
-    return (count + root) / 2 + others * (root - others) / (4 * root * root)
+    cdef double weight = (count + root) / 2 + others * (root - others) / (4 * root * root)
+    return weight if count else mass
 
 
 cdef inline double expected_tables(double count, double mass) noexcept nogil:
-    return count if count <= 1 else 2 * (count + mass - next_weight(count, mass))
+    return 2 * (count + mass - next_weight(count, mass))
 
 
 cdef inline double log_seatings(double count, double mass) noexcept nogil:

@@ -27,11 +27,12 @@ cdef class Scorer:
         cdef const int64_t[::1] starts = bags.indptr.astype(np.int64)
         cdef const int32_t[::1] features = bags.indices if bags.nnz else np.zeros(1, np.int32)
         cdef const int32_t[::1] counts = bags.data if bags.nnz else np.zeros(1, np.int32)
-        cdef int32_t[:, ::1] scratch = np.zeros((2, self.feature_count), np.int32)
-        self.arrays = starts, features, counts, members, base, scratch
+        cdef int32_t[:, ::1] scratch = np.zeros((2, self.feature_count + 1), np.int32)
+        cdef double[:, ::1] gathered = np.empty((2, self.feature_count + 1))
+        self.arrays = starts, features, counts, members, base, scratch, gathered
         self.bags = Bags(&starts[0], &features[0], &counts[0], &members[0])
         self.prior = Prior(&base[0], concentration, opening)
-        self.pool = Pool(&scratch[0, 0], &scratch[1, 0], 0, 0, 0, 0, 0)
+        self.pool = Pool(&scratch[0, 0], &scratch[1, 0], 0, &gathered[0, 0], &gathered[1, 0], 0, 0, 0, 0, 0)
 
     cdef check(self, bags):
         if len(bags) and not 0 <= np.min(bags) <= np.max(bags) < self.bag_count:
@@ -41,23 +42,26 @@ cdef class Scorer:
         cdef Pool* pool = &self.pool
         cdef const double* base = self.prior.base
         cdef Py_ssize_t index, entry
-        cdef int feature
+        cdef int feature, distinct = 0, repeated = 0
+        cdef int64_t size = 0
         cdef double backoff, tables
+        cdef Bags bags = self.bags
         for index in range(count):
-            pool.members += self.bags.members[chosen[index]]
-            for entry in range(self.bags.starts[chosen[index]], self.bags.starts[chosen[index] + 1]):
-                feature = self.bags.features[entry]
-                if pool.counts[feature] == 0:
-                    pool.features[pool.distinct] = feature
-                    pool.distinct += 1
-                pool.counts[feature] += self.bags.counts[entry]
-                pool.size += self.bags.counts[entry]
-        tables = pool.distinct
+            pool.members += bags.members[chosen[index]]
+            for entry in range(bags.starts[chosen[index]], bags.starts[chosen[index] + 1]):
+                feature = pool.features[distinct] = bags.features[entry]
+                distinct += pool.counts[feature] == 0
+                pool.counts[feature] += bags.counts[entry]
+                size += bags.counts[entry]
+        for index in range(distinct):
+            feature = pool.features[index]
+            pool.repeats[repeated], pool.shares[repeated] = pool.counts[feature], base[feature]
+            repeated += pool.counts[feature] > 1
+        pool.distinct, pool.repeated, pool.size, tables = distinct, repeated, size, distinct
         for _ in range(TABLE_STEPS):
-            backoff, tables = backoff_of(&self.prior, tables), 0
-            for index in range(pool.distinct):
-                feature = pool.features[index]
-                tables += expected_tables(pool.counts[feature], backoff * base[feature])
+            backoff, tables = backoff_of(&self.prior, tables), distinct - repeated
+            for index in range(repeated):
+                tables += expected_tables(pool.repeats[index], backoff * pool.shares[index])
         pool.backoff, pool.tables = backoff, tables
 
     cdef void clear(self) noexcept nogil:
@@ -72,12 +76,11 @@ cdef class Scorer:
         if not bags.shape[0]:
             return 0.0
         cdef const Pool* pool = &self.pool
-        cdef int index, feature
+        cdef int index
         cdef double score = 0, concentration = self.prior.concentration
         self.fill_pool(&bags[0], bags.shape[0])
-        for index in range(pool.distinct):
-            feature = pool.features[index]
-            score += log_seatings(pool.counts[feature], pool.backoff * self.prior.base[feature])
+        for index in range(pool.repeated):
+            score += log_seatings(pool.repeats[index], pool.backoff * pool.shares[index])
         score = (
             score + (pool.size - pool.tables) * log(pool.backoff) + pool.tables * log(concentration)
             + log_growth(concentration, pool.tables) - log_rising(concentration, pool.size)
@@ -113,8 +116,7 @@ cdef class Scorer:
                     if turn == 0 and index < 2:
                         side = index
                     else:
-                        odds = rough_fit(&self.bags, &self.prior, bag, counts[1], halves + 1)
-                        odds -= rough_fit(&self.bags, &self.prior, bag, counts[0], halves)
+                        odds = rough_odds(&self.bags, &self.prior, bag, counts, halves)
                         # In the first pass, sizes would let the half that is ahead take all.
                         odds += log(halves[1].members / halves[0].members) if turn else 0
                         side = odds > 0 if turn == passes - 1 else uniform(&random) * (1 + exp(-odds)) < 1
@@ -146,16 +148,24 @@ cdef inline void count_in(const Bags* bags, int bag, int32_t* counts, Half* half
     half.members += change
 
 
-cdef inline double rough_fit(
-    const Bags* bags, const Prior* prior, int bag, const int32_t* counts, const Half* half
+cdef inline double rough_odds(
+    const Bags* bags, const Prior* prior, int bag, int32_t** counts, const Half* halves
 ) noexcept nogil:
-    """With one table for each feature, which is close enough for a proposal."""
-    cdef double backoff = backoff_of(prior, half.distinct), product = 1, total = 0
-    cdef Py_ssize_t entry
-    cdef int feature
-    for entry in range(bags.starts[bag], bags.starts[bag + 1]):
-        feature = bags.features[entry]
-        product *= counts[feature] - 0.5 * (counts[feature] > 0) + backoff * prior.base[feature]
-        if not 1e-200 < product < 1e200:
-            total, product = total + log(product), 1
-    return total + log(product) - log_rising(prior.concentration + half.size, bags.starts[bag + 1] - bags.starts[bag])
+    """Of the second half. With one table for each feature, which is close enough for a proposal."""
+    cdef double[2] backoffs = [backoff_of(prior, halves[0].distinct), backoff_of(prior, halves[1].distinct)]
+    cdef double[2] products
+    cdef double total = 0, length = bags.starts[bag + 1] - bags.starts[bag]
+    cdef int64_t entry, first = bags.starts[bag], end = bags.starts[bag + 1]
+    cdef int feature, side, count
+    while first < end:
+        products[0] = products[1] = 1
+        for entry in range(first, min(first + SAFE_FACTORS, end)):
+            feature = bags.features[entry]
+            for side in range(2):
+                count = counts[side][feature]
+                products[side] *= (2 * count - (count > 0)) * 0.5 + backoffs[side] * prior.base[feature]
+        total += log(products[1]) - log(products[0])
+        first += SAFE_FACTORS
+    return total + (
+        log_rising(prior.concentration + halves[0].size, length) - log_rising(prior.concentration + halves[1].size, length)
+    )

@@ -5,7 +5,7 @@ from cython_ext.dishes cimport (
     Chain, Words, find_chain, gram_at, move_customer, predict, tables_to_close, tables_to_open
 )
 from cython_ext.kind cimport Kind
-from cython_ext.mix cimport Mix, refresh_all, refresh_path, weight
+from cython_ext.mix cimport Mix, refresh_factors, refresh_path, weight
 from cython_ext.rng cimport Random
 from cython_ext.switches cimport (
     Switches, count_buddy, count_switch, predict_buddy, switch_after, switch_probability
@@ -24,7 +24,6 @@ cdef struct State:
     int32_t* topics  # [token]: z
     uint8_t* links  # [token]: whether it continues the phrase of the word before
     int32_t* seats  # [token]: where its unigram dish was last seen, which saves most searches
-    bint learning  # otherwise the word model and the switches stay as they are
     Random random
     int64_t proposed
     int64_t accepted
@@ -64,23 +63,32 @@ cdef inline int context_length(const State* state, Py_ssize_t token) noexcept no
     return length
 
 
-cdef inline void open_document(State* state, Py_ssize_t first, Py_ssize_t end) noexcept nogil:
+cdef inline void open_document(State* state, Py_ssize_t before, Py_ssize_t first, Py_ssize_t end) noexcept nogil:
+    """The mix holds the document that starts at `before`, and only the topics of the two can differ."""
+    cdef Mix* mix = &state.mix
     cdef Py_ssize_t token
+    cdef int topic
     for token in range(first, end):
-        state.mix.arriving[state.topics[token]] += draws_topic(state, token)
-    refresh_all(&state.mix)
+        mix.arriving[state.topics[token]] += draws_topic(state, token)
+    for token in range(before, end):
+        topic = state.topics[token]
+        if mix.arriving[topic] != mix.nodes[topic].stopped:
+            refresh_path(mix, topic, mix.arriving[topic] - mix.nodes[topic].stopped)
+            refresh_factors(mix, topic)
+    for token in range(first, end):
+        mix.arriving[state.topics[token]] = 0
 
 
 cdef inline double move_switch(State* state, Py_ssize_t token, int change) noexcept nogil:
     """Of the switch before the token."""
     cdef int topic = state.topics[token - 1]
     cdef bint link = state.links[token]
-    if state.learning and change < 0:
+    if change < 0:
         count_switch(&state.kind, &state.switches, &state.words, token - 1, topic, link, -1)
     cdef double probability = switch_probability(
         switch_after(&state.kind, &state.switches, &state.words, token - 1, topic), link
     )
-    if state.learning and change > 0:
+    if change > 0:
         count_switch(&state.kind, &state.switches, &state.words, token - 1, topic, link, 1)
     return probability
 
@@ -91,13 +99,12 @@ cdef inline double remove_token(State* state, Py_ssize_t token, int* tables, bin
     cdef int topic = state.topics[token]
     cdef double probability
     if state.kind.shared_bigrams and state.links[token]:
-        count_buddy(&state.switches, &state.words, token, -state.learning)
+        count_buddy(&state.switches, &state.words, token, -1)
         return predict_buddy(&state.switches, &state.words, token, 0)
     find_chain(&state.words, &chain, token, context_length(state, token), topic, state.seats)
-    if state.learning:
-        if draw_tables:
-            tables[0] = tables_to_close(&state.words, &chain, &state.random)
-        move_customer(&state.words, &chain, token, topic, tables[0], -1)
+    if draw_tables:
+        tables[0] = tables_to_close(&state.words, &chain, &state.random)
+    move_customer(&state.words, &chain, token, topic, tables[0], -1)
     probability = predict(&state.words, &chain, token, topic)
     refresh_path(&state.mix, topic, -draws_topic(state, token))
     return probability * weight(&state.mix, topic) / state.mix.total if draws_topic(state, token) else probability
@@ -110,16 +117,15 @@ cdef inline double add_token(State* state, Py_ssize_t token, int* tables, bint d
     cdef double probability
     if state.kind.shared_bigrams and state.links[token]:
         probability = predict_buddy(&state.switches, &state.words, token, 0)
-        count_buddy(&state.switches, &state.words, token, state.learning)
+        count_buddy(&state.switches, &state.words, token, 1)
         return probability
     find_chain(&state.words, &chain, token, context_length(state, token), topic, state.seats)
     probability = predict(&state.words, &chain, token, topic)
     if draws_topic(state, token):
         probability *= weight(&state.mix, topic) / state.mix.total
-    if state.learning:
-        if draw_tables:
-            tables[0] = tables_to_open(&chain, &state.random)
-        move_customer(&state.words, &chain, token, topic, tables[0], 1)
+    if draw_tables:
+        tables[0] = tables_to_open(&chain, &state.random)
+    move_customer(&state.words, &chain, token, topic, tables[0], 1)
     state.seats[token] = chain.dishes[0]
     refresh_path(&state.mix, topic, draws_topic(state, token))
     return probability

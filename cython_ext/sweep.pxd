@@ -1,4 +1,4 @@
-# The Metropolis-Hastings move that training and inference share (docs/models.md, "Sampling").
+# The Metropolis-Hastings move (docs/models.md, "Sampling").
 cimport cython
 from libc.stdint cimport int64_t
 

@@ -1,12 +1,12 @@
 """The sweep over one shard."""
 cimport cython
-from libc.stdint cimport int32_t, uint8_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 
 import numpy as np
 
 from cython_ext.dishes cimport Dishes, Entry, Words, prefetch
 from cython_ext.kind cimport Kind
-from cython_ext.mix cimport TopicMix
+from cython_ext.mix cimport TopicMix, clear_draws
 from cython_ext.state cimport MAX_RUN, is_switched, open_document
 from cython_ext.switches cimport Switch
 
@@ -84,14 +84,15 @@ cdef class Sampler:
 
     def sweep(self, uint64_t seed):
         cdef State* state = &self.state
+        cdef const int64_t* starts = &self.document_starts[0]
         cdef Py_ssize_t document, token
         state.random.state = seed
-        state.learning = True
         state.proposed = state.accepted = 0
         with nogil:
+            clear_draws(&state.mix)
             for document in range(self.document_starts.shape[0] - 1):
-                open_document(state, self.document_starts[document], self.document_starts[document + 1])
-                for token in range(self.document_starts[document], self.document_starts[document + 1]):
+                open_document(state, starts[max(document - 1, 0)], starts[document], starts[document + 1])
+                for token in range(starts[document], starts[document + 1]):
                     if token + 2 * AHEAD < state.tokens:
                         look_ahead(state, token)
                     resample(state, token)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cython_ext.keys import group_keys
+from cython_ext.keys import find_keys, group_keys
 
 Array = NDArray[Any]
 
@@ -52,7 +52,7 @@ def find_sorted(keys: Array, wanted: Array) -> Array:
 
 @dataclass(frozen=True)
 class Tally:
-    """A sparse table of sums, by sorted key."""
+    """A sparse table of sums, by sorted key. A key is an integer of 32 bits, or a pair with a small first."""
 
     keys: Array
     values: Array
@@ -82,4 +82,4 @@ class Tally:
         )
 
     def at(self, keys: Array) -> Array:
-        return np.append(self.values, 0)[find_sorted(self.keys, keys)]
+        return np.append(self.values, 0)[find_keys(self.keys, np.ascontiguousarray(keys, np.int64))]

@@ -94,7 +94,7 @@ settings_options = together(
     ),
     field_option(Settings, "themes", "Topics on the first level.  [default: by the corpus]", type=int),
     click.option("--guide", metavar="FILE.toml", help="Topics that you want, each with a few seed words."),
-    field_option(Settings, "min_count", "Drop rarer words.  [default: 1 to 5, by corpus size]", type=int),
+    field_option(Settings, "min_count", "Drop rarer words.  [default: by corpus size, mostly 5]", type=int),
     field_option(TextOptions, "language", "Picks the stop words, such as en or en,es; `none` for none."),
     click.option("--stop-words", metavar="FILE", help="Your own stop words, in place of the language's."),
     click.option("--extra-stop-words", metavar="FILE", help="Your own stop words, on top of the others."),

@@ -6,9 +6,9 @@ from functools import cached_property
 
 from scipy import sparse
 
-from noc_core.arrays import Array, Tally, split_keys, sum_by
+from noc_core.arrays import Array, Tally, sum_by
 from noc_core.corpus.text_rules import TextRules
-from noc_core.matrices import count_pairs
+from noc_core.matrices import matrix_of
 from noc_core.models.arrangement import Arrangement
 from noc_core.models.catalogue import Catalogue
 from noc_core.models.counts import Seating
@@ -62,9 +62,7 @@ class Model:
 
     def word_tokens(self) -> sparse.csr_matrix:
         """[learnt topic, word]."""
-        return count_pairs(
-            *split_keys(self.tokens.keys), (len(self.ids), len(self.vocabulary)), self.tokens.values
-        )
+        return matrix_of(self.tokens, (len(self.ids), len(self.vocabulary)))
 
     def topic_documents(self) -> Array:
         """[learnt topic]: those whose main topic it is. For a model of format 1, a guess from its tokens."""
@@ -75,9 +73,7 @@ class Model:
         """[learnt topic, word]: those of its documents that use the word; or again a guess."""
         if self.usage:
             shape = len(self.ids), len(self.vocabulary)
-            return count_pairs(*split_keys(self.usage.words.keys), shape, self.usage.words.values).astype(
-                float
-            )
+            return matrix_of(self.usage.words, shape).astype(float)
         documents = self.topic_documents()
         rates = sparse.diags(1 / documents.clip(1e-9)) @ self.word_tokens()
         return sparse.csr_matrix(sparse.diags(-documents) @ (-rates).expm1())

@@ -8,7 +8,7 @@ import numpy as np
 
 from noc_core.arrays import Array, Tally, pair_keys, split_keys
 from noc_core.corpus.wording import Tokens
-from noc_core.matrices import count_pairs, largest_columns
+from noc_core.matrices import count_by_row, largest_columns
 from noc_core.models.tree import Tree
 
 FITTING_SHARE = 0.2  # of a document's words, known or not, that must lie in its main topic's branch
@@ -55,7 +55,8 @@ def main_topics(tokens: Tokens, topics: Array, tree: Tree, mixes: Array | None =
     Its weight in `mixes` settles a tie.
     """
     words, below = tokens.wording.word_counts(), topics > 0
-    counts = count_pairs(tokens.owners[below], topics[below], (len(words), len(tree))).tocoo().astype(float)
+    starts = np.searchsorted(tokens.owners[below], np.arange(len(words) + 1))
+    counts = count_by_row(topics[below], starts, len(tree)).astype(float).tocoo()
     if mixes is not None:
         counts.data += mixes[counts.row, counts.col] / 2
     mains, branches = largest_columns(counts).clip(0), tree.ancestors_at(1)

@@ -6,6 +6,7 @@ from scipy.special import kl_div
 
 from cython_ext.score import Scorer
 from noc_core.arrays import Array
+from noc_core.matrices import largest_columns
 
 MIXING_STEPS = 30
 CONCENTRATIONS = 4.0 ** np.arange(-3, 4)  # to try, in the group's tokens
@@ -38,13 +39,13 @@ def find_blends(counts: sparse.csr_matrix, price: float) -> dict[int, int]:
 
 def _own_evidence(counts: sparse.csr_matrix, seen: sparse.csc_matrix, sizes: Array, base: Array) -> Array:
     """[group]: a quick sign that it is no blend, from the words that it uses far more than any other does."""
-    entries = seen.tocoo()
-    order = np.lexsort((-entries.data, entries.col))
-    groups, words, rates = entries.row[order], entries.col[order], entries.data[order]
-    first = np.flatnonzero(np.diff(words, prepend=-1))
-    second = np.where(np.append(words, -1)[first + 1] == words[first], np.append(rates, 0)[first + 1], 0)
-    groups, words = groups[first], words[first]
-    tokens, expected = rates[first] * sizes[groups], (second + base[words]) * sizes[groups]
+    by_word = seen.T.copy()
+    groups = largest_columns(by_word)
+    rates = by_word.max(axis=1).toarray().ravel()
+    by_word.data[by_word.indices == np.repeat(groups, np.diff(by_word.indptr))] = 0
+    second, words = by_word.max(axis=1).toarray().ravel(), np.flatnonzero(groups >= 0)
+    groups, rates, second = groups[words], rates[words], second[words]
+    tokens, expected = rates * sizes[groups], (second + base[words]) * sizes[groups]
     surprise = kl_div(tokens, expected) * (tokens > expected) - np.log(counts.shape[1])
     return np.bincount(groups, surprise.clip(0), len(sizes))
 

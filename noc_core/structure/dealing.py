@@ -4,9 +4,9 @@ import numpy as np
 from scipy import sparse
 
 from cython_ext.keys import group_keys
-from noc_core.arrays import Array, find_sorted, pair_keys, split_keys
+from noc_core.arrays import Array, find_sorted, pair_keys
 from noc_core.corpus.encoded import EncodedDocuments
-from noc_core.matrices import count_pairs, sum_rows
+from noc_core.matrices import matrix_of, sum_rows, with_columns
 from noc_core.models.kinds import ModelKind
 from noc_core.models.sampler import Assignments, shared_topic_links
 from noc_core.structure.grouping import Grouping
@@ -69,11 +69,10 @@ def _leaves(
 def _choose_leaves(
     outline: Outline, shard: int, passages: Passages, counted_in: Array, random: np.random.Generator
 ) -> Array:
-    owners, features = passages.features()
-    columns = find_sorted(outline.features, features)
-    own = count_pairs(owners[columns >= 0], columns[columns >= 0], (len(passages), len(outline.features)))
+    own, width = passages.features(), len(outline.features)
+    own = with_columns(own, find_sorted(outline.features, np.arange(own.shape[1])), width)
     topics, leaves = len(outline.tree), np.flatnonzero(outline.passages)
-    rest = count_pairs(*split_keys(outline.counts.keys), (topics, own.shape[1]), outline.counts.values)
+    rest = matrix_of(outline.counts, (topics, width))
     members = outline.passages
     if shard < outline.shards:
         rest -= sum_rows(own, counted_in, topics)
@@ -101,11 +100,11 @@ def _steady(outline: Outline) -> Array:
 def _deal(outline: Outline, leaves: Array, words: Array, random: np.random.Generator) -> Array:
     """Each token goes to its leaf, or to an ancestor as far as that one's children share its word."""
     tree, topics = outline.tree, leaves.copy()
-    shared = np.flatnonzero(np.isin(words, split_keys(outline.rates.keys)[1]))
+    shared = np.flatnonzero(np.isin(words, outline.rates.keys >> 32))
     leaves, words = leaves[shared], words[shared]
-    heights = random.random(len(shared)) * outline.rates.at(pair_keys(leaves, words))
+    heights = random.random(len(shared)) * outline.rates.at(pair_keys(words, leaves))
     for level in range(tree.levels().max() - 1, -1, -1):
         above = tree.ancestors_at(level)[leaves]
-        rising = heights < outline.rates.at(pair_keys(above, words))
+        rising = heights < outline.rates.at(pair_keys(words, above))
         topics[shared[rising]] = above[rising]
     return topics

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import optimize, sparse
+from scipy import sparse
 from scipy.special import gammaln
 
 from cython_ext.mixture import Mixture
@@ -19,8 +19,10 @@ DIVIDING_PASSES = 5
 MERGE_PARTNERS = 2
 BIRTH_TRIES, NEIGHBOURS, FOUNDERS, FOUNDING_PASSES = 100, 64, 8, 2
 
+VECTOR_SLOTS = 16  # that one instruction adds
 BASE_PRIOR = 0.5  # tables, for each feature
 CONCENTRATION_RANGE = 0.1, 100  # in mean bag sizes
+TRIED_VALUES, NARROWINGS = 15, 4
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,6 @@ class Grouping:
         self._members, self._movable, self._random = members.astype(np.int32), movable, random
         self._holders = bags.getnnz(axis=0)
         self._sizes = np.diff(bags.indptr)[:movable]
-        self._by_feature: sparse.csr_matrix | None = None
         self._fits, self._rivals = np.zeros(len(groups)), np.full(len(groups), -1)
         self._scorer = self._new_scorer()
         self._mixture: Mixture  # of the last pass
@@ -94,16 +95,15 @@ class Grouping:
 
     def give_birth(self) -> None:
         """Around badly explained bags, from any groups. Call it right after `reassign`."""
-        sets = self.bags[: self._movable]
-        if self._by_feature is None:
-            rarity = np.log((len(self.groups) + 1) / self._holders.clip(1))
-            self._by_feature = (
-                sparse.diags(rarity) @ sets.T @ sparse.diags(self._sizes.clip(1) ** -0.5)
-            ).tocsr()
+        bags, norms = self.bags, self._sizes.clip(1) ** -0.5
+        by_feature = bags[: self._movable].tocsc()
+        rarity = np.log((len(self.groups) + 1) / self._holders.clip(1), dtype=np.float32)
+        by_feature.data = np.repeat(rarity, np.diff(by_feature.indptr))
         worst = np.argsort(self._fits[: self._movable] / self._sizes.clip(1), kind="stable")
         # Mostly the worst, but not the same ones in every round.
         for bag in worst[np.unique((self._random.random(BIRTH_TRIES) ** 2 * len(worst)).astype(int))]:
-            closeness = np.ones(self._sizes[bag]) @ self._by_feature[sets[bag].indices]
+            features = bags.indices[bags.indptr[bag] : bags.indptr[bag + 1]]
+            closeness = by_feature[:, features] @ np.ones(len(features), np.float32) * norms
             self._mixture.found(_largest(closeness, NEIGHBOURS), FOUNDERS, FOUNDING_PASSES)
 
     def dissolve(self) -> None:
@@ -182,13 +182,15 @@ class Grouping:
             self.reassign(fixed_number=True, bags=homeless)
 
     def renumber(self) -> None:
-        """From 0, with no gaps."""
+        """From 0, with no gaps. The last pass's mixture is then of no use, and is freed."""
+        vars(self).pop("_mixture", None)
         used = np.unique(self.groups[self.groups >= 0])
         self.groups = np.where(self.groups < 0, -1, np.searchsorted(used, self.groups))
 
     def _rebuild(self) -> Mixture:
         self.renumber()
-        mixture = Mixture(self._scorer, self.groups, self._holders, self.groups.max() + 1 + SPARE_SLOTS)
+        slots = self.groups.max() + 1 + SPARE_SLOTS
+        mixture = Mixture(self._scorer, self.groups, self._holders, slots + -slots % VECTOR_SLOTS)
         self.groups = mixture.groups
         return mixture
 
@@ -196,13 +198,15 @@ class Grouping:
         return Scorer(self.bags, self._members, self.prior.base, self.prior.concentration, self.prior.opening)
 
     def _best_concentration(self, mixture: Mixture) -> float:
-        def cost(logarithm: float) -> float:
-            value = np.exp(logarithm)
-            opening = gammaln(2 * value + mixture.tables) - gammaln(2 * value)
-            return (gammaln(value + mixture.sizes) - gammaln(value) - opening).sum()
-
-        bounds = np.log(np.multiply(CONCENTRATION_RANGE, max(self._sizes.mean(), 1)))
-        return float(np.exp(optimize.minimize_scalar(cost, bounds=bounds).x))
+        used = mixture.sizes > 0
+        sizes, tables = mixture.sizes[used, None], mixture.tables[used, None]
+        low, high = np.multiply(CONCENTRATION_RANGE, max(self._sizes.mean(), 1))
+        for _ in range(NARROWINGS):  # SciPy's optimisers would take a tenth of a small run's memory
+            values = np.geomspace(low, high, TRIED_VALUES)
+            opening = gammaln(2 * values + tables) - gammaln(2 * values)
+            best = (gammaln(values + sizes) - gammaln(values) - opening).sum(axis=0).argmin()
+            low, high = values[np.clip([best - 1, best + 1], 0, TRIED_VALUES - 1)]
+        return float(values[best])
 
     def _score_of(self, families: list[Array]) -> float:
         return sum(map(self._scorer.score, families)) if families else -np.inf

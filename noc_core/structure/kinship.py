@@ -95,10 +95,14 @@ def _kin(counts: sparse.csr_matrix) -> Array:
 
 def _marks(counts: sparse.csr_matrix) -> tuple[Array, Array, Array]:
     """The rows and features where one is clearly commoner than in the mean row, and by how many passages."""
-    entries = counts.tocoo()
-    sizes = np.bincount(entries.row, entries.data)[entries.row]
+    sizes = np.asarray(counts.sum(axis=1), float).ravel()
     # Each row has one vote, or a large one would hide what it shares with its siblings.
-    expected = sizes * np.bincount(entries.col, entries.data / sizes)[entries.col] / counts.shape[0]
-    least = MARKED * min(counts.shape[0] / MANY_TOPICS, 1)
-    marked = (entries.data > expected) & (kl_div(entries.data, expected) > least)
-    return entries.row[marked], entries.col[marked], (entries.data - expected)[marked]
+    rates = 1 / sizes.clip(1) @ counts / len(sizes)
+    expected, least = rates[counts.indices], MARKED * min(len(sizes) / MANY_TOPICS, 1)
+    expected *= np.repeat(sizes, np.diff(counts.indptr))
+    marked = np.flatnonzero((counts.data > expected) & (kl_div(counts.data, expected) > least))
+    return (
+        np.searchsorted(counts.indptr, marked, "right") - 1,
+        counts.indices[marked],
+        counts.data[marked] - expected[marked],
+    )

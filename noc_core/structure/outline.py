@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from noc_core.arrays import Array, Tally, find_sorted, pair_keys, split_keys, sum_by
-from noc_core.matrices import count_pairs, sum_rows
+from noc_core.arrays import Array, Tally, find_sorted, split_keys, sum_by
+from noc_core.matrices import matrix_of, sum_rows, tally_of, with_columns
 from noc_core.models.settings import Settings
 from noc_core.models.tree import Tree
 from noc_core.storage.schema import stored_as
@@ -31,7 +31,7 @@ class Outline:
     features: Array  # [column]
     counts: Tally  # (leaf, column) -> passages
     prior: Prior
-    rates: Tally  # (topic, word) -> a leaf's rate of it, or the one that a topic's children share
+    rates: Tally  # (word, topic) -> a leaf's rate of it, or the one that a topic's children share
     old_tree: Tree | None
     heirs: Array  # [old topic]: the one that goes on from it, or -1
 
@@ -71,24 +71,25 @@ def find_outline(
         if (excess := len(tree) - settings.kind.flat - settings.max_topics) <= 0:
             break
         most = max(grouping.count - excess, settings.themes or 1)
-    new_leaves, entries = leaves[grouping.groups], counts.tocoo()
+    new_leaves = leaves[grouping.groups]
     heirs = np.zeros(0, np.int64)
     if old_tree is not None:
         heirs = find_heirs(old_tree, tree, old_leaves, new_leaves, members)
         heirs[old_leaves[sampled:]] = new_leaves[sampled:]  # where the sums went
+    score, prior = round(grouping.score() / members.sum(), 4), grouping.prior
+    del grouping
     outline = Outline(
         tree=tree,
         shards=survey.shards,
         places=Tally.of(survey.places, new_leaves[:sampled]),
         passages=sum_by(new_leaves, members, len(tree)),
         features=features,
-        counts=Tally.of(pair_keys(leaves[entries.row], entries.col), entries.data),
-        prior=grouping.prior,
+        counts=tally_of(sum_rows(counts, leaves, len(tree))),
+        prior=prior,
         rates=shared_rates(sum_rows(words, new_leaves[:sampled], len(tree)), tree, settings.kind.flat),
         old_tree=old_tree,
         heirs=heirs,
     )
-    score = round(grouping.score() / members.sum(), 4)
     pinned = np.full(len(pins.leaves), -1)
     pinned[anchors[anchors >= 0]] = new_leaves[anchors >= 0]
     return outline, pinned, {"leaves": len(leaves), "score": score, "limited": limited, "halved": halved}
@@ -104,20 +105,18 @@ def _leaves_before(
 ) -> tuple[Grouping, Array, Array, Array]:
     """With each column's feature, and each bag's passages and old leaf."""
     sampled, others = len(survey.sample), survey.other_passages
-    owners, own_features = survey.sample.features()
-    other_leaves, other_features = split_keys(survey.other_features.keys)
-    features, columns = np.unique(np.append(own_features, other_features), return_inverse=True)
-    bags = count_pairs(
-        np.append(owners, sampled + find_sorted(others.keys, other_leaves)),
-        columns,
-        (sampled + len(others.keys), len(features)),
-        np.append(np.ones(len(owners), np.int32), survey.other_features.values),
-    )
+    own = survey.sample.features()
+    width = max(own.shape[1], split_keys(survey.other_features.keys)[1].max(initial=0) + 1)
+    own.resize(sampled, width)
+    summed = matrix_of(survey.other_features, (others.keys.max(initial=0) + 1, width))[others.keys]
+    bags = sparse.vstack([own, summed], "csr")
+    features = np.flatnonzero(bags.getnnz(axis=0))
+    bags = with_columns(bags, find_sorted(features, np.arange(width)), len(features))
     members, old_leaves = (
         np.append(np.ones(sampled, np.int64), others.values),
         np.append(survey.leaves, others.keys),
     )
-    size = len(owners) / sampled
+    size = own.nnz / sampled
     groups = random.integers(settings.topics or 1, size=sampled) if old_tree is None else old_leaves.copy()
     pinned, movable = np.flatnonzero(anchors >= 0), int((anchors[:sampled] < 0).sum())
     # A guide's anchors open a leaf of their own.

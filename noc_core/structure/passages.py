@@ -7,7 +7,7 @@ from scipy import sparse
 
 from noc_core.arrays import Array, ranges, starts_of
 from noc_core.corpus.encoded import EncodedDocuments
-from noc_core.matrices import count_pairs, largest_columns
+from noc_core.matrices import count_by_row, largest_columns
 from noc_core.models.tree import Tree
 
 SHORTEST, LONGEST = 20, 200  # tokens
@@ -51,16 +51,23 @@ class Passages:
 
     def word_counts(self) -> sparse.csr_matrix:
         """[passage, word]."""
-        return count_pairs(self.owners(), self.words, (len(self), self.words.max(initial=0) + 1))
+        return count_by_row(self.words, starts_of(self.lengths), self.words.max(initial=0) + 1)
 
-    def features(self) -> tuple[Array, Array]:
-        """Pairs of a passage and a feature: that it has a word, or has it again. More repeats say little."""
-        counts = self.word_counts().tocoo()
+    def features(self) -> sparse.csr_matrix:
+        """[passage, feature]: that it has a word, or has it again. More repeats say little."""
+        counts = self.word_counts()
         again = counts.data > 1
-        return np.append(counts.row, counts.row[again]), np.append(2 * counts.col, 2 * counts.col[again] + 1)
+        features = np.repeat(2 * counts.indices, 1 + again.view(np.uint8))
+        repeats = np.flatnonzero(again)
+        features[repeats + np.arange(1, len(repeats) + 1)] += 1
+        ends = counts.indptr + np.searchsorted(repeats, counts.indptr)
+        return sparse.csr_matrix(
+            (np.ones(len(features), np.int32), features, ends), (len(self), 2 * counts.shape[1])
+        )
 
     def main_leaves(self, topics: Array, tree: Tree) -> Array:
         """[passage]: the leaf with most of its tokens, or -1."""
-        in_leaf = (tree.child_counts() == 0)[topics]
-        tokens = count_pairs(self.owners()[in_leaf], topics[in_leaf], (len(self), len(tree)))
+        tokens = count_by_row(topics, starts_of(self.lengths), len(tree))
+        tokens.data *= (tree.child_counts() == 0)[tokens.indices]
+        tokens.eliminate_zeros()
         return largest_columns(tokens)

@@ -3,29 +3,38 @@
 import numpy as np
 from scipy import sparse
 
-from noc_core.arrays import Tally, pair_keys, split_keys
+from noc_core.arrays import Array, Tally, pair_keys
 from noc_core.models.tree import Tree
 
 
 def shared_rates(words: sparse.csr_matrix, tree: Tree, flat: bool) -> Tally:
-    """(topic, word) -> the rate that its children share, or for a leaf its own. `words` is [leaf, word].
+    """(word, topic) -> the rate that its children share, or for a leaf its own. `words` is [leaf, word].
 
     A leaf's rates are given only for words that some topic's children share.
     """
-    held = (tree.subtrees() @ words).tocoo()
-    topics, rates = held.row, held.data / np.bincount(held.row, held.data)[held.row]
-    below = np.flatnonzero(topics > 0)
-    keys = pair_keys(tree.parents[topics[below]], held.col[below])
-    order = np.lexsort((-rates[below], keys))
-    falling = rates[below][order]
-    keys, firsts, users = np.unique(keys[order], return_index=True, return_counts=True)
-    children = tree.child_counts()[split_keys(keys)[0]]
-    shared = (users > children // 2) & (users > 1) & (not flat)
-    medians = falling[(firsts + children // 2)[shared]]
-    means = (np.bincount(np.repeat(np.arange(len(keys)), users), falling, len(keys)) / children)[shared]
-    own = (tree.child_counts()[topics] == 0) & np.isin(held.col, split_keys(keys[shared])[1])
+    if flat:
+        return Tally.of(np.zeros(0, np.int64), np.zeros(0))
+    held = sparse.csr_matrix(tree.subtrees() @ words, dtype=float)
+    held.data /= np.repeat(np.asarray(held.sum(axis=1)).ravel(), np.diff(held.indptr))
+    keys, rates, is_shared = [], [], np.zeros(words.shape[1], bool)
+    for parent in np.flatnonzero(tree.child_counts()):
+        shared, own_rates = _shared_by(held[tree.parents == parent].tocsc())
+        keys.append(pair_keys(shared, parent))
+        rates.append(own_rates)
+        is_shared[shared] = True
+    leaves, shared = np.flatnonzero(tree.child_counts() == 0), np.flatnonzero(is_shared)
+    own = held[leaves][:, shared].tocoo()
     return Tally.of(
-        np.append(keys[shared], pair_keys(topics[own], held.col[own])),
-        # A median far below the mean is one child's word, which strays into the others' passages.
-        np.append(medians * (medians / means).clip(max=1), rates[own]),
+        np.concatenate([*keys, pair_keys(shared[own.col], leaves[own.row])]),
+        np.concatenate([*rates, own.data]),
     )
+
+
+def _shared_by(rates: sparse.csc_matrix) -> tuple[Array, Array]:
+    """From [child, word], the words that most children use, and the rate that they share."""
+    children = rates.shape[0]
+    words = np.flatnonzero(np.diff(rates.indptr) > max(children // 2, 1))
+    rising = np.sort(rates[:, words].toarray(), axis=0)
+    medians = rising[-1 - children // 2]
+    # A median far below the mean is one child's word, which strays into the others' passages.
+    return words, medians * (medians / rising.mean(axis=0)).clip(max=1)

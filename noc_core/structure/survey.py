@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from noc_core.arrays import Array, Tally, pair_keys
+from noc_core.matrices import sum_rows, tally_of
 from noc_core.structure.passages import Passages
 
 
@@ -22,14 +23,14 @@ class Survey:
     def of(cls, shard: int, passages: Passages, leaves: Array | None, sampled: Array) -> "Survey":
         leaves = np.full(len(passages), -1) if leaves is None else leaves
         summed = ~sampled & (leaves >= 0)
-        owners, features = passages.select(summed).features()
+        features = sum_rows(passages.select(summed).features(), leaves[summed], leaves.max(initial=0) + 1)
         return cls(
             shard + 1,
             passages.select(sampled),
             pair_keys(shard, np.flatnonzero(sampled)),
             leaves[sampled],
             Tally.of(leaves[summed]),
-            Tally.of(pair_keys(leaves[summed][owners], features)),
+            tally_of(features),
         )
 
     def reordered(self, order: Array) -> "Survey":

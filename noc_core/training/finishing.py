@@ -20,7 +20,7 @@ from noc_core.randomness import Purpose, generator, kernel_seeds
 from noc_core.storage import files
 from noc_core.storage.blocks import unpack
 from noc_core.storage.encoding import Sections
-from noc_core.training.partitions import topic_bounds, word_partitions
+from noc_core.training.partitions import count_partitions, topic_bounds
 from noc_core.training.phases import JobResult, Record, total_of
 from noc_core.training.run import CORPUS_FOLDER, SUMMARY_FOLDER, ChainState, Corpus, Run
 from noc_core.training.summary_phase import SUMMARY, Section, SummaryPlan
@@ -49,7 +49,9 @@ def finish(run: Run, corpus: Corpus, settings: Settings, state: ChainState) -> t
         pairs=pairs_to_count(
             Tally.of(pair_keys(new_numbers[topics], words), state.words.leaders.values), tree
         ),
-        partitions=word_partitions(corpus.tokens, run.launcher.reducing_threads) if settings.ngram > 1 else 0,
+        partitions=count_partitions(corpus.tokens, run.launcher.reducing_threads)
+        if settings.ngram > 1
+        else 0,
     )
     result = run.launch(SUMMARY, plan, len(corpus.shards))
     stretches = _named(run, result, "stretches")

@@ -21,7 +21,7 @@ from noc_core.models.settings import Settings
 from noc_core.storage import files
 from noc_core.storage.blocks import unpack
 from noc_core.structure.passages import passage_length
-from noc_core.training.partitions import PARTITION_BYTES, word_partitions
+from noc_core.training.partitions import PARTITION_BYTES, count_partitions
 from noc_core.training.phases import JobResult
 from noc_core.training.run import CORPUS_FOLDER, Corpus, Run
 from noc_core.training.shard_phase import SHARDS, ShardPlan, ShardSummary
@@ -106,7 +106,7 @@ def prepare_corpus(run: Run, source: Source, settings: Settings, held_out: int |
         lexicon=lexicon,
         shards=shards,
         order=settings.ngram,
-        partitions=word_partitions(tokens, run.launcher.reducing_threads),
+        partitions=count_partitions(tokens, run.launcher.reducing_threads),
         lottery_share=min(LOTTERY_DOCUMENTS / total, LOTTERY_TOKENS / tokens),
         held_out_share=share,
     )

@@ -126,9 +126,14 @@ def reduce_census(store: Store, plan: VocabularyPlan, key: str, records: list[Re
                 raise repeated_id(document_id, place, places[document_id])
             places[document_id] = place
     del form_counts[BREAK_FORM]
-    kept = common_forms(form_counts, Speller(plan.text_rules), plan.min_count or min(5, 1 + tokens // 20_000))
+    kept = common_forms(form_counts, Speller(plan.text_rules), plan.min_count or default_min_count(tokens))
     check_vocabulary_size(len(kept))
     return [Record("terms", key, pack(Terms(kept)))]
+
+
+def default_min_count(tokens: int) -> int:
+    """Past 100 million tokens it is a rate, so that the vocabulary levels off."""
+    return max(min(5, 1 + tokens // 20_000), tokens // 20_000_000)
 
 
 def check_vocabulary_size(words: int) -> None:

@@ -38,8 +38,8 @@ def test_passes_visit_partitions_nearly_as_often_as_the_posterior_does():
 def test_a_planted_bug_is_caught(tmp_path):
     bug = (
         "mixture.pyx",
-        "next_weight(self.counts[cell] - inside, mass)",
-        "next_weight(self.counts[cell], mass)",
+        "self.counts[cell] - inside if",
+        "self.counts[cell] if",
     )
     check = "import groups; print(groups.chain_distance())"
     assert figure_with_bug(tmp_path, "mixture", *bug, check) > CHAIN_LIMIT
