@@ -81,5 +81,8 @@ class Tally:
             np.concatenate([part.keys for part in parts]), np.concatenate([part.values for part in parts])
         )
 
+    def at_least(self, least: int) -> "Tally":
+        return Tally(self.keys[self.values >= least], self.values[self.values >= least])
+
     def at(self, keys: Array) -> Array:
         return np.append(self.values, 0)[find_keys(self.keys, np.ascontiguousarray(keys, np.int64))]

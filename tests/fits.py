@@ -21,7 +21,7 @@ def small_model(name, order, least=1):
     """The story, the product's predictor, and the counts as the reference takes them."""
     story = make_story(*(TREE if name.startswith("noc") else FLAT), name, order)
     chain = Chain(story, np.random.default_rng(0).choice(3, (12, 5, 6), p=[0.6, 0.3, 0.1]).tolist())
-    model = Model(Settings(name, ngram=order), [], [], chain.parameters, None, None, None, 0, None)
+    model = Model(Settings(name, ngram=order), [], [], chain.parameters, None, None, None, None, 0, None)
     model = model.with_seatings([chain.seating])
     ngrams, seating = chain.seating.counts.ngrams, chain.seating
     dishes = {

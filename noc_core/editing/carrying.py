@@ -11,7 +11,7 @@ from noc_core.models.model import Model
 
 def topics_to_pin(model: Model) -> Array:
     """The learnt leaves that edits rest on. The search for the next tree keeps them apart."""
-    draft, sizes = Draft(model), model.topic_sizes()
+    draft, sizes = Draft(model), model.sizes
     leaves = np.flatnonzero(model.parameters.tree.child_counts() == 0)
     pinned, held_up = [], {ROOT}
     for leaf in leaves[np.argsort(-sizes[leaves], kind="stable")].tolist():

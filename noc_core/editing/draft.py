@@ -72,7 +72,7 @@ class Draft:
 
     def sizes(self) -> dict[int, int]:
         """The tokens in each subtree."""
-        sums = self.sums(sparse.csr_matrix(self.model.topic_sizes()[:, None]), list(self.topics))
+        sums = self.sums(sparse.csr_matrix(self.model.sizes[:, None]), list(self.topics))
         return dict(zip(self.topics, sums.toarray().ravel().tolist(), strict=True))
 
     def add(self, parent: int, name: str = "") -> int:

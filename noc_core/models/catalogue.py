@@ -53,7 +53,7 @@ class Catalogue:
     @cached_property
     def sizes(self) -> Array:
         """[topic]: its own tokens."""
-        return np.asarray(self.word_tokens.sum(axis=1), np.int64).ravel()
+        return sum_by(self.shown_as, self._model.sizes * (self._owners >= 0), len(self))
 
     @cached_property
     def listed_tokens(self) -> sparse.csr_matrix:
@@ -66,7 +66,7 @@ class Catalogue:
         """The commonest, and their shares of the topic."""
         row = self.listed_tokens[topic]
         best = np.argsort(-row.data, kind="stable")[:top]
-        return row.indices[best], row.data[best] / max(row.data.sum(), 1)
+        return row.indices[best], row.data[best] / max(self.sizes[topic] or row.data.sum(), 1)
 
     @cached_property
     def documents(self) -> Array | None:

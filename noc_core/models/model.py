@@ -29,7 +29,8 @@ class Model:
     vocabulary: list[str]
     text_rules: TextRules
     parameters: Parameters
-    tokens: Tally  # (learnt topic, word) -> tokens
+    sizes: Array  # [learnt topic]: its tokens
+    tokens: Tally  # (learnt topic, word) -> tokens; in a large corpus, this and `usage` leave rare pairs out
     sections: Sections  # each is the seating of some topics, in their order
     ids: Array  # [learnt topic]: its id, which users see unless they have arranged things otherwise
     documents: int  # trained on
@@ -58,7 +59,8 @@ class Model:
 
     def with_seatings(self, seatings: Sequence[Seating]) -> "Model":
         tokens = Tally.total([seating.counts.unigrams() for seating in seatings])
-        return replace(self, tokens=tokens, sections=Sections.of(list(map(pack, seatings))))
+        sizes = sum_by(tokens.keys >> 32, tokens.values, len(self.parameters.tree))
+        return replace(self, sizes=sizes, tokens=tokens, sections=Sections.of(list(map(pack, seatings))))
 
     def word_tokens(self) -> sparse.csr_matrix:
         """[learnt topic, word]."""
@@ -66,8 +68,7 @@ class Model:
 
     def topic_documents(self) -> Array:
         """[learnt topic]: those whose main topic it is. For a model of format 1, a guess from its tokens."""
-        sizes = self.topic_sizes()
-        return self.usage.documents if self.usage else self.documents * sizes / sizes.sum()
+        return self.usage.documents if self.usage else self.documents * self.sizes / self.sizes.sum()
 
     def word_documents(self) -> sparse.csr_matrix:
         """[learnt topic, word]: those of its documents that use the word; or again a guess."""
@@ -77,6 +78,3 @@ class Model:
         documents = self.topic_documents()
         rates = sparse.diags(1 / documents.clip(1e-9)) @ self.word_tokens()
         return sparse.csr_matrix(sparse.diags(-documents) @ (-rates).expm1())
-
-    def topic_sizes(self) -> Array:
-        return sum_by(self.tokens.keys >> 32, self.tokens.values, len(self.parameters.tree))

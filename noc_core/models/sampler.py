@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cython_ext.dishes import Dishes
+from cython_ext.keys import find_keys, group_keys
 from cython_ext.mix import TopicMix
 from cython_ext.sweep import Sampler
 from noc_core.arrays import Array, pair_keys
@@ -115,9 +116,10 @@ class _Served(NamedTuple):
         grams, topics = shard.ngrams.locate(ngrams), ngrams.topics()
         kept = grams >= 0
         if apart_from:
-            kept &= ~np.isin(
-                pair_keys(grams, topics), np.concatenate([pair_keys(*other[:2]) for other in apart_from])
-            )
+            listed = group_keys(
+                np.concatenate([pair_keys(other.grams, other.topics) for other in apart_from])
+            )[0]
+            kept &= find_keys(listed, pair_keys(grams, topics)) < 0
         return cls(
             grams[kept].astype(np.int32),
             topics[kept].astype(np.int32),

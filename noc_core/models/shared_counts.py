@@ -11,12 +11,12 @@ from noc_core.models.ngrams import Ngrams
 from noc_core.models.restaurants import Restaurants
 from noc_core.storage.schema import stored_as
 
-SHARED_TOKENS = 16_000_000  # a dish is shared if it occurs once in so many
+COMMON_TOKENS = 16_000_000
 
 
-def least_shared(tokens: int, shards: int) -> int:
-    """The occurrences that a dish needs. This bounds what a task fetches, however large the corpus."""
-    return min(shards, math.ceil(tokens / SHARED_TOKENS))
+def least_common(tokens: int) -> int:
+    """Once in so many tokens. However large the corpus, a bounded number of things occur that often."""
+    return math.ceil(tokens / COMMON_TOKENS)
 
 
 @stored_as("shared_counts")

@@ -1,7 +1,7 @@
 """A model's whole phrases, by topic."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -62,19 +62,21 @@ class PhraseTable:
         return replace(self, topics=new_numbers[self.topics])
 
 
-def tabulate(
-    found: Sequence[CommonStretches], lexicon: Lexicon, speller: Speller, topics: int
-) -> PhraseTable:
-    if not found:
-        return PhraseTable.of([])
-    stretches = CommonStretches.total(found)
+def tabulate(stretches: CommonStretches, lexicon: Lexicon, speller: Speller, topics: int) -> PhraseTable:
     terms = {form: term_of(lexicon.forms[form], speller) for form in np.unique(stretches.forms).tolist()}
-    by_topic: list[dict[Parts, Usage]] = [{} for _ in range(topics)]
-    for topic, padded, *usage in zip(*(column.tolist() for column in vars(stretches).values()), strict=True):
-        forms = [form for form in padded if form >= 0]
-        written = "".join(lexicon.forms[form][1:] for form in forms).lstrip(" ")
-        by_topic[topic][parts_of(terms[form] for form in forms)] = Usage(written, *usage)
-    return PhraseTable.of(by_topic)
+
+    def of_topic(rows: slice) -> dict[Parts, Usage]:
+        listed = {}
+        for _, padded, *usage in zip(
+            *(column[rows].tolist() for column in vars(stretches).values()), strict=True
+        ):
+            forms = [form for form in padded if form >= 0]
+            written = "".join(lexicon.forms[form][1:] for form in forms).lstrip(" ")
+            listed[parts_of(terms[form] for form in forms)] = Usage(written, *usage)
+        return listed
+
+    starts = np.searchsorted(stretches.topics, np.arange(topics + 1))
+    return PhraseTable.of(map(of_topic, map(slice, starts, starts[1:])))
 
 
 def term_of(form: str, speller: Speller) -> Term:

@@ -87,5 +87,5 @@ def judge_model(model: Model, last: Model | None, trial: Trial, policy: Policy) 
 
 def _effective_topics(model: Model) -> float:
     """Falls both when topics are lost and when a few swallow the others' tokens."""
-    sizes = model.topic_sizes()
+    sizes = model.sizes
     return float(np.exp(entr(sizes / sizes.sum()).sum()))

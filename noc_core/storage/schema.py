@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from noc_core.arrays import Array, Tally, split_keys
+from noc_core.arrays import Array, Tally, split_keys, sum_by
 from noc_core.storage.encoding import Fields, Sections, encode
 
 # Stored name -> type, or the layout of a nested part. A key (stored name, attribute) lets the two differ.
@@ -112,6 +112,7 @@ def _model_to_2(model: Fields) -> None:
         "keys": ngrams["keys"][: ngrams["starts"][1]],
         "values": occurrences[: ngrams["starts"][1]],
     }
+    model["sizes"] = sum_by(model["tokens"]["keys"] >> 32, model["tokens"]["values"], len(model["ids"]))
     model["sections"] = Sections.of([encode("seating", 1, seating)])
     model["phrases"] = model["usage"] = model["arrangement"] = None
     model["settings"]["themes"], model["sized_by_score"] = None, False
@@ -158,6 +159,7 @@ SCHEMAS = {
             "vocabulary": list[str],
             "text_rules": _TEXT_RULES,
             "parameters": _PARAMETERS,
+            "sizes": Array,
             "tokens": _TALLY,
             "sections": Sections,
             "ids": Array,

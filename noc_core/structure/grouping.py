@@ -96,14 +96,16 @@ class Grouping:
     def give_birth(self) -> None:
         """Around badly explained bags, from any groups. Call it right after `reassign`."""
         bags, norms = self.bags, self._sizes.clip(1) ** -0.5
-        by_feature = bags[: self._movable].tocsc()
+        by_feature = bags.tocsc()
         rarity = np.log((len(self.groups) + 1) / self._holders.clip(1), dtype=np.float32)
         by_feature.data = np.repeat(rarity, np.diff(by_feature.indptr))
         worst = np.argsort(self._fits[: self._movable] / self._sizes.clip(1), kind="stable")
         # Mostly the worst, but not the same ones in every round.
         for bag in worst[np.unique((self._random.random(BIRTH_TRIES) ** 2 * len(worst)).astype(int))]:
             features = bags.indices[bags.indptr[bag] : bags.indptr[bag + 1]]
-            closeness = by_feature[:, features] @ np.ones(len(features), np.float32) * norms
+            closeness = (by_feature[:, features] @ np.ones(len(features), np.float32))[
+                : self._movable
+            ] * norms
             self._mixture.found(_largest(closeness, NEIGHBOURS), FOUNDERS, FOUNDING_PASSES)
 
     def dissolve(self) -> None:

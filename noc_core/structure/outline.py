@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from noc_core.arrays import Array, Tally, find_sorted, split_keys, sum_by
-from noc_core.matrices import matrix_of, sum_rows, tally_of, with_columns
+from noc_core.arrays import Array, Tally, sum_by
+from noc_core.matrices import sum_rows, tally_of
 from noc_core.models.settings import Settings
 from noc_core.models.tree import Tree
 from noc_core.storage.schema import stored_as
@@ -105,18 +105,12 @@ def _leaves_before(
 ) -> tuple[Grouping, Array, Array, Array]:
     """With each column's feature, and each bag's passages and old leaf."""
     sampled, others = len(survey.sample), survey.other_passages
-    own = survey.sample.features()
-    width = max(own.shape[1], split_keys(survey.other_features.keys)[1].max(initial=0) + 1)
-    own.resize(sampled, width)
-    summed = matrix_of(survey.other_features, (others.keys.max(initial=0) + 1, width))[others.keys]
-    bags = sparse.vstack([own, summed], "csr")
-    features = np.flatnonzero(bags.getnnz(axis=0))
-    bags = with_columns(bags, find_sorted(features, np.arange(width)), len(features))
+    bags, features = survey.bags()
     members, old_leaves = (
         np.append(np.ones(sampled, np.int64), others.values),
         np.append(survey.leaves, others.keys),
     )
-    size = own.nnz / sampled
+    size = bags.indptr[sampled] / sampled
     groups = random.integers(settings.topics or 1, size=sampled) if old_tree is None else old_leaves.copy()
     pinned, movable = np.flatnonzero(anchors >= 0), int((anchors[:sampled] < 0).sum())
     # A guide's anchors open a leaf of their own.

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy import sparse
 
-from noc_core.arrays import Array, Tally, pair_keys
-from noc_core.matrices import sum_rows, tally_of
+from noc_core.arrays import Array, Tally, pair_keys, split_keys
+from noc_core.matrices import matrix_of, sum_rows, tally_of
 from noc_core.structure.passages import Passages
 
 
@@ -32,6 +33,20 @@ class Survey:
             Tally.of(leaves[summed]),
             tally_of(features),
         )
+
+    def bags(self) -> tuple[sparse.csr_matrix, Array]:
+        """A row for each passage of the sample and then for each summed leaf; and each column's feature."""
+        bags, leaves = self.sample.features(), self.other_passages.keys
+        if len(leaves):
+            width = max(bags.shape[1], split_keys(self.other_features.keys)[1].max() + 1)
+            bags.resize(len(self.sample), width)
+            bags = sparse.vstack(
+                [bags, matrix_of(self.other_features, (leaves[-1] + 1, width))[leaves]], "csr"
+            )
+        used = np.zeros(bags.shape[1], bool)
+        used[bags.indices] = True
+        bags.indices = (np.cumsum(used, dtype=np.int32) - 1)[bags.indices]
+        return sparse.csr_matrix((bags.data, bags.indices, bags.indptr)), np.flatnonzero(used)
 
     def reordered(self, order: Array) -> "Survey":
         return replace(

@@ -6,16 +6,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from noc_core.analysis.coherence import pairs_to_count
-from noc_core.arrays import Array, Tally, pair_keys, split_keys
+from noc_core.arrays import Array, Tally, pair_keys, split_keys, sum_by
 from noc_core.corpus.lexicon import Lexicon
 from noc_core.corpus.spelling import Speller
 from noc_core.models import updates
 from noc_core.models.model import Model
 from noc_core.models.settings import Settings
+from noc_core.models.shared_counts import least_common
 from noc_core.models.tidying import tidy
 from noc_core.models.usage import WordUsage
 from noc_core.phrases.stretches import CommonStretches
-from noc_core.phrases.table import tabulate
+from noc_core.phrases.table import PhraseTable, tabulate
 from noc_core.randomness import Purpose, generator, kernel_seeds
 from noc_core.storage import files
 from noc_core.storage.blocks import unpack
@@ -28,9 +29,10 @@ from noc_core.training.summary_phase import SUMMARY, Section, SummaryPlan
 
 def finish(run: Run, corpus: Corpus, settings: Settings, state: ChainState) -> tuple[Model, Array]:
     """Also gives each pin's topic in the model, or -1. The model lasts until the run is next saved."""
+    sizes = state.words.topic_sizes(len(state.parameters.tree))
     parameters, new_numbers = tidy(
         updates.mean_parameters(state.parameters, state.documents, state.words),
-        state.words.topic_sizes(len(state.parameters.tree)),
+        sizes,
         keep_first_level=bool(settings.themes) or settings.kind.fixed_size,
     )
     tree, (topics, words) = parameters.tree, split_keys(state.words.leaders.keys)
@@ -46,6 +48,7 @@ def finish(run: Run, corpus: Corpus, settings: Settings, state: ChainState) -> t
         new_numbers=new_numbers,
         seeds=kernel_seeds(generator(settings.seed, state.step, Purpose.SEATING, 1), len(tree)),
         bounds=topic_bounds(parameters, corpus.tokens),
+        least_listed=least_common(corpus.tokens),
         pairs=pairs_to_count(
             Tally.of(pair_keys(new_numbers[topics], words), state.words.leaders.values), tree
         ),
@@ -54,19 +57,18 @@ def finish(run: Run, corpus: Corpus, settings: Settings, state: ChainState) -> t
         else 0,
     )
     result = run.launch(SUMMARY, plan, len(corpus.shards))
-    stretches = _named(run, result, "stretches")
-    phrases = tabulate(
-        [total_of(CommonStretches, stretches, CommonStretches.total)] if stretches else [],
-        run.store.get(Lexicon, plan.lexicon, shared=True),
-        Speller(corpus.text_rules),
-        len(tree),
-    )
+    phrases = PhraseTable.of([])
+    if found := _named(run, result, "stretches"):
+        stretches = total_of(CommonStretches, found, CommonStretches.total)
+        lexicon = run.store.get(Lexicon, plan.lexicon, shared=True)
+        phrases = tabulate(stretches, lexicon, Speller(corpus.text_rules), len(tree))
     sections = [unpack(Section, record.payload) for record in result.under("section")]
     model = Model(
         settings=replace(settings, sweeps=state.sweeps, shards=len(corpus.shards)),
         vocabulary=corpus.vocabulary,
         text_rules=corpus.text_rules,
         parameters=parameters,
+        sizes=sum_by(new_numbers[sizes > 0], sizes[sizes > 0], len(tree)),
         tokens=Tally.join([unpack(Tally, record.payload) for record in _named(run, result, "tokens")]),
         sections=Sections(
             [section.size for section in sections],

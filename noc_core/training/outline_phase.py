@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from noc_core.arrays import Array
+from noc_core.arrays import Array, Tally
 from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.models.settings import Settings
 from noc_core.models.shard import Shard
@@ -95,6 +95,9 @@ def reduce_surveys(store: Store, plan: OutlinePlan, key: str, records: list[Reco
     survey = total_of(Survey, records, Survey.total)
     random = generator(plan.settings.seed, plan.step, Purpose.SEARCH)
     outline, pinned, figures = find_outline(survey, plan.tree, plan.settings, plan.effort, plan.pins, random)
+    if len(survey.sample.words) == plan.tokens:  # no passage is left to choose its leaf by the counts
+        outline = replace(outline, counts=Tally.of(np.zeros(0, np.int64)))
+    del survey
     name = store.put(f"{plan.folder}/outline", outline, shared=True)
     yield Record("outline", "", pack(Found(name, outline.tree, outline.weights(), pinned, figures)))
 

@@ -16,7 +16,7 @@ def count_partitions(tokens: int, least: int) -> int:
 
 
 def topic_bounds(parameters: Parameters, tokens: int, least: int = 1) -> list[int]:
-    """[partition + 1]: its first topic. The root has one to itself, and the others share the leaves evenly."""
+    """[partition + 1]: its first topic. The root has its own, and the others share the leaves evenly."""
     tree = parameters.tree
     shares = np.cumsum(tree.path_products(parameters.weights) * (tree.child_counts() == 0))
     parts = count_partitions(tokens, least)

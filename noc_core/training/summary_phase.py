@@ -33,6 +33,7 @@ class SummaryPlan:
     new_numbers: Array  # [topic of the assignments]: in the finished tree
     seeds: Array  # [topic]: of its seating
     bounds: list[int]  # [section + 1]: its first topic
+    least_listed: int  # the count that a word needs in a topic, to be listed for it
     pairs: Array  # of top words
     partitions: int  # of the phrases; 0 for a model without any
 
@@ -79,12 +80,13 @@ def reduce_counts(store: Store, plan: SummaryPlan, key: str, records: list[Recor
     if key == "pairs":
         yield Record(key, "", pack(total_of(Tally, records, Tally.total)))
     elif key.startswith("usage"):
-        yield named("usage", total_of(WordUsage, records, WordUsage.total))
+        usage = total_of(WordUsage, records, WordUsage.total)
+        yield named("usage", replace(usage, words=usage.words.at_least(plan.least_listed)))
     elif key.startswith("section"):
         seating = Restaurants.draw(
             total_of(Counts, records, Counts.total), plan.parameters, plan.seeds
         ).seating()
-        yield named("tokens", seating.counts.unigrams())
+        yield named("tokens", seating.counts.unigrams().at_least(plan.least_listed))
         name = store.put(f"{plan.folder}/{key}", seating)
         yield Record("section", key, pack(Section(name, files.size(files.join(store.shared.folder, name)))))
     else:

@@ -25,7 +25,7 @@ from noc_core.storage import files
 from noc_core.storage.blocks import pack, unpack
 from noc_core.training.phases import Phase, Record, Store, pass_on
 
-CHUNK_FORMS = 600_000
+CHUNK_FORMS = 500_000
 SAMPLE_TEXTS, SAMPLE_STEP, SAMPLE_CHARACTERS = 100, 7, 300
 PARTITION_CHARACTERS = 3  # of a key; folding may give two readings different ends
 REMEMBERED_FORMS = 200_000

@@ -6,14 +6,16 @@ from typing import Any
 import click
 
 from noc_core.models.settings import Settings
-from scripts.bench.inference import inference, tagging
-from scripts.bench.scale import scale, sizing
-from scripts.bench.speed import race, throughput, topics, workers
+from scripts.bench.inference import inference, pruning, tagging
+from scripts.bench.scale import large, scale
+from scripts.bench.sizing import sizing
+from scripts.bench.speed import throughput, topics, workers
 from scripts.bench.study import Study
 from scripts.measure.suite import Part, run_suite, suite_options
 
 PARTS: dict[str, Part[Study]] = {
-    part.__name__: part for part in (throughput, workers, race, topics, inference, tagging, scale, sizing)
+    part.__name__: part
+    for part in (throughput, workers, topics, inference, tagging, pruning, scale, large, sizing)
 }
 
 

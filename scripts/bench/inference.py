@@ -5,22 +5,23 @@ import json
 import sys
 from collections.abc import Callable
 from itertools import cycle, islice
+from operator import eq
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 from typing import Any
 
-from scripts.bench.study import CORPUS, MODELS, Study
-from scripts.measure.lab import Lab, Result, Task
-from scripts.measure.ours import NOC, documents_of, split_run
-from scripts.measure.page import shown, table, verdict
+from noc_core.analysis.evaluation import evaluate
+from noc_core.storage.model_file import read_model
+from scripts.bench.study import CORPUS, LARGE_CORPUS, Study
+from scripts.measure.lab import REPEATS, Lab, Result, Task
+from scripts.measure.ours import NOC, documents_of
+from scripts.measure.page import median_and_range, shown, table
 from scripts.measure.peers import run_peer
 from scripts.measure.process import timed
 
 SHORT_RUNS = 5
-FLAT = 1.15
+PRUNINGS = 1, 2, 3, 5, 10
 APART, TOGETHER = "tomotopy", "tomotopy, together"
-REPEATS = 3
-TAGGING_SHARE, SEARCH_SHARE = 0.15, 0.01  # the aims: of the time of training, and of that of tagging
 # One that many documents hold, and one that none does, so that every document has to be scored.
 QUERIES = {"common": "pretty good", "absent": "meningitis hockey"}
 
@@ -46,42 +47,65 @@ def run_inference(
 
 
 def inference(lab: Lab, study: Study) -> list[str]:
-    def infer(tool: str, trained: Result, documents: int, runs: int | None = None) -> Result:
-        if not trained.get("model_file"):
-            return Result()
-        model, test = trained["model_file"], study.files["test"]
-        return lab.result(
-            Task(run_inference, tool=tool, model=model, test=test, documents=documents, runs=runs)
+    def infer(tool: str, trained: Result, documents: int, runs: int | None = None) -> Task | None:
+        model, test = trained.get("model_file"), study.files["test"]
+        return model and Task(
+            run_inference, tool=tool, model=model, test=test, documents=documents, runs=runs
         )
 
-    judged, rows = [], []
-    trained = study.main_runs(lab)
-    for model in MODELS:
-        lda = lab.result(study.lda_beside(trained[model]))
-        runs = {
-            model: infer("noc", trained[model], study.documents // 25),
+    trained = lab.result(study.main_run)
+    lda = lab.result(study.lda_beside(trained))
+    runs = lab.repeated(
+        {
+            "noc": infer("noc", trained, study.documents // 25),
             APART: infer(APART, lda, study.documents // 250),  # several times slower
             TOGETHER: infer(TOGETHER, lda, study.documents // 25),
         }
-        ours, *peers = (run["documents"] / run["wall"] for run in runs.values())
-        judged.append([model, *(verdict(ours / peer, 1) for peer in peers)])
-        for tool, run in runs.items():
-            sizes = map(shown, (trained[model]["topics"], run["documents"], run["peak_mb"]))
-            rows.append([tool, *sizes, shown(run["wall"], ".1f"), shown(run["cpu"], ".1f")])
-    counts = (study.documents // 10, study.documents)
-    few, many = (infer("noc", trained[MODELS[-1]], count, SHORT_RUNS)["peak_mb"] for count in counts)
-    return [
-        table(["Documents a second (aim: 1 or more)", f"Over {APART}", f"Over {TOGETHER}"], judged),
-        table(["Tool", "Topics", "Documents", "Peak MB", "Wall s", "CPU s"], rows),
-        table(
-            [
-                "Model",
-                *(f"Peak MB, {count:,} documents" for count in counts),
-                f"Growth (aim: {FLAT} at most)",
-            ],
-            [[MODELS[-1], shown(few), shown(many), verdict(many / few, highest=FLAT)]],
-        ),
+    )
+    rows = [
+        [
+            tool,
+            shown(own[0]["documents"]),
+            median_and_range([run["documents"] / run["wall"] for run in own]),
+            shown(median(run["peak_mb"] for run in own)),
+        ]
+        for tool, own in runs.items()
     ]
+    counts = (study.documents // 10, study.documents)
+    few, many = (shown(lab.result(infer("noc", trained, count, SHORT_RUNS))["peak_mb"]) for count in counts)
+    return [
+        table(["Tool", "Documents", "Documents a second", "Peak MB"], rows),
+        f"noc's peak is {few} MB for {counts[0]:,} short documents, and {many} MB for {counts[1]:,}.",
+    ]
+
+
+def tag_pruned(scratch: Path, model: Path, test: Path, least: int) -> dict[str, Any]:
+    """`alike` is the share of the documents that get the topic that the whole model gives them."""
+    topics = []
+    for each in (1, least):
+        figures = timed(
+            scratch, [*NOC, "infer", model, test, "-o", scratch / "tags.jsonl", f"--prune={each}"]
+        )
+        topics.append(
+            [json.loads(line)["topic"] for line in (scratch / "tags.jsonl").read_bytes().splitlines()]
+        )
+    pruned = read_model(str(model)).pruned(least)
+    alike = mean(map(eq, *topics))
+    return (
+        evaluate(pruned, documents_of(test))
+        | figures
+        | {"alike": alike, "rows": len(pruned.predictor.weights)}
+    )
+
+
+def pruning(lab: Lab, study: Study) -> list[str]:
+    model, test = lab.result(study.main_run).get("model_file"), study.files["test"]
+    runs = lab.results(
+        {least: model and Task(tag_pruned, model=model, test=test, least=least) for least in PRUNINGS}
+    )
+    forms = {"rows": ",.0f", "peak_mb": ",.0f", "alike": ".1%", "ami": ".3f", "perplexity": ",.0f"}
+    rows = [[least, *(shown(run[name], form) for name, form in forms.items())] for least, run in runs.items()]
+    return [table(["`--prune`", "N-grams", "Peak MB", "Same topic", "AMI", "Perplexity"], rows, 0)]
 
 
 def time_tagging(scratch: Path, model: Path, corpus: Path, repeats: int = REPEATS) -> dict[str, Any]:
@@ -110,7 +134,7 @@ def _cpu(scratch: Path, command: list[Any], repeats: int = REPEATS) -> float:
 
 
 def tagging(lab: Lab, study: Study) -> list[str]:
-    trained = lab.result(split_run(study.data, CORPUS, MODELS[-1], study.sweeps, topics=study.topics))
+    trained = lab.result(study.main_run)
 
     def result(function: Callable[..., dict[str, Any]], **settings: Any) -> Result:
         model = trained.get("model_file")
@@ -119,41 +143,29 @@ def tagging(lab: Lab, study: Study) -> list[str]:
     tagged = result(time_tagging, corpus=study.files["train"])
     searches = {
         f"{CORPUS}, repeated": result(time_search, corpus=study.files["train"], documents=study.documents),
-        "imdb_100k": result(time_search, corpus=study.data / "corpora/imdb_100k.jsonl.gz"),
+        LARGE_CORPUS: result(time_search, corpus=study.large_corpus),
     }
-    speed = [
-        *(shown(figure) for figure in (tagged["documents"], trained["topics"])),
-        *(shown(seconds, ".1f") for seconds in (trained["cpu"], tagged["tagging"])),
-        verdict(tagged["tagging"] / trained["cpu"], highest=TAGGING_SHARE, form=".3f"),
-    ]
-    sizes = [
+    rows = [
         [
             corpus,
             *(shown(run[name]) for name in ("documents", "index_mb")),
-            *(shown(run[name], ".2f") for name in ("tagging", "building", "start_up")),
+            *(shown(run[name], ".1f") for name in ("tagging", "building")),
+            *(shown(run[name], ".2f") for name in (*QUERIES, "start_up")),
         ]
         for corpus, run in searches.items()
     ]
-    shares = [
-        [
-            corpus,
-            name,
-            shown(run[name], ".2f"),
-            *(
-                verdict(seconds / run["tagging"], highest=SEARCH_SHARE, form=".2%")
-                for seconds in (run[name], run[name] - run["start_up"])
-            ),
-        ]
-        for corpus, run in searches.items()
-        for name in QUERIES
+    header = [
+        "Corpus",
+        "Documents",
+        "Index MB",
+        "Tagging s",
+        "Indexing s",
+        "Common phrase, s",
+        "Absent phrase, s",
+        "Start-up s",
     ]
-    aim = f"Over tagging (aim: {SEARCH_SHARE:.0%} at most)"
     return [
-        table(
-            ["Documents", "Topics", "Training s", "Tagging s", f"Ratio (aim: {TAGGING_SHARE} at most)"],
-            [speed],
-            0,
-        ),
-        table(["Corpus", "Documents", "Index MB", "Tagging s", "Building the index s", "Start-up s"], sizes),
-        table(["Corpus", "Query", "Search s", aim, "Without start-up"], shares, 2),
+        f"Tagging the {shown(tagged['documents'])} documents takes {shown(tagged['tagging'], '.1f')} s, "
+        f"which is {shown(tagged['tagging'] / trained['cpu'], '.2f')} of the time to train on them.",
+        table(header, rows),
     ]

@@ -1,19 +1,22 @@
-"""The parts that time training on one corpus."""
+"""The parts that time training on one machine."""
 
-import math
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from statistics import mean, median
+from typing import Any
 
 from scripts.bench.mallet import run_mallet
-from scripts.bench.study import CORPUS, MODELS, Study
+from scripts.bench.study import CORPUS, LARGE_CORPUS, Study
 from scripts.measure.lab import Lab, Result, Task
-from scripts.measure.ours import time_training
-from scripts.measure.page import NOT_RUN, plot, shown, table, verdict
-from scripts.measure.peers import reference_lda, run_gensim, run_tomotopy
+from scripts.measure.ours import run_figures, time_training, train_command
+from scripts.measure.page import median_and_range, shown, table
+from scripts.measure.peers import run_gensim
+from scripts.measure.process import timed
 
 SHORT = 20  # sweeps
-RACE_SWEEPS = (1, 2, 4, 8, SHORT)
 NGRAM_SWEEPS = 5
-HDP_SWEEPS = 10
-FEW_TOPICS, MANY_TOPICS = 250, 1000
+TOPICS = 250, 1000
 
 
 def rate(run: Result, clock: str = "sampling") -> float:
@@ -22,123 +25,94 @@ def rate(run: Result, clock: str = "sampling") -> float:
 
 
 def throughput(lab: Lab, study: Study) -> list[str]:
-    ours, train = study.main_runs(lab), study.files["train"]
-    fewest = min((run["topics"] for run in ours.values() if run), default=0)
+    first, train = lab.result(study.main_run), study.files["train"]
 
-    def mallet(model: str, topics: float, sweeps: int) -> Task | None:
-        return (
-            Task(run_mallet, train=train, model=model, topics=topics, sweeps=sweeps) if topics > 0 else None
-        )
+    def peer(function: Callable[..., dict[str, Any]], **settings: Any) -> Task | None:
+        return Task(function, train=train, topics=first["topics"], **settings) if first else None
 
-    lda = lab.results({model: study.lda_beside(run) for model, run in ours.items()})
-    ngrams = lab.results(
-        {model: mallet("ngrams", run["topics"], NGRAM_SWEEPS) for model, run in ours.items()}
-    )
-    others = lab.results(
+    runs = lab.repeated(
         {
-            "MALLET LDA": mallet("lda", fewest, study.sweeps),
-            "tomotopy HDP": Task(run_tomotopy, train=train, stops=[HDP_SWEEPS]),
-            "gensim LDA": Task(run_gensim, train=train, topics=fewest, passes=1) if fewest else None,
+            "noc": study.main_run,
+            "tomotopy LDA": study.lda_beside(first),
+            "MALLET LDA": peer(run_mallet, model="lda", sweeps=study.sweeps),
+            "MALLET TopicalNGrams": peer(run_mallet, model="ngrams", sweeps=NGRAM_SWEEPS),
+            "gensim LDA": peer(run_gensim, passes=1),
         }
     )
-
-    def ratios(model: str) -> list[str]:
-        run = ours[model]
-        return [
-            verdict(run["topics"], 200, form=".0f"),
-            verdict(rate(run) / rate(lda[model]), 1.25),
-            shown(lda[model]["wall"] / run["wall"], ".2f"),
-            verdict(rate(run) / rate(ngrams[model]), 4),
-            shown(rate(run) / rate(others["MALLET LDA"]), ".2f"),
-        ]
-
-    aims = {
-        "Topics at the end": "200 or more",
-        "Tokens a second, over tomotopy LDA's": "1.25 or more",
-        "The same, for the whole command": "",
-        "Tokens a second, over MALLET TopicalNGrams's": "4 or more",
-        "Tokens a second, over MALLET LDA's": "",
-    }
-    runs = [
-        *ours.items(),
-        *(("tomotopy LDA", run) for run in lda.values()),
-        *(("MALLET TopicalNGrams", run) for run in ngrams.values()),
-        *others.items(),
-    ]
-    columns = {"topics": "Topics", "sweeps": "Sweeps", "tokens": "Tokens", "peak_mb": "Peak MB"}
-    clocks = {"sampling": "Sampling s", "wall": "Wall s", "cpu": "CPU s"}
     rows = [
-        (
-            f"{name} {run.get('version', '')}".strip(),
-            shown(rate(run), ".2f"),
-            *(shown(run[column]) for column in columns),
-            *(shown(run[clock], ".1f") for clock in clocks),
-        )
-        for name, run in runs
+        [
+            f"{name} {own[0].get('version', '')}".strip(),
+            shown(own[0]["sweeps"]),
+            median_and_range(list(map(rate, own)), ".2f"),
+            median_and_range(
+                [rate(ours) / rate(run) for ours, run in zip(runs["noc"], own, strict=True)], ".2f"
+            )
+            * (name != "noc"),
+            *(shown(median(run[figure] for run in own)) for figure in ("wall", "peak_mb")),
+        ]
+        for name, own in runs.items()
     ]
+    kernel = median_and_range([run["kernel"] / run["sampling"] for run in runs["noc"]], ".0%")
     return [
-        table(["Figure", "Aim", *MODELS], zip(aims, aims.values(), *map(ratios, MODELS), strict=True), 2),
-        table(["Tool", "Million tokens/s", *columns.values(), *clocks.values()], dict.fromkeys(rows)),
+        table(
+            ["Tool", "Sweeps", "Million tokens/s", "noc's speed over it", "Whole command, s", "Peak MB"], rows
+        ),
+        f"{shown(first['tokens'])} tokens and {shown(first['topics'])} topics. "
+        f"noc's kernel has {kernel} of its time.",
     ]
+
+
+def train_side_by_side(scratch: Path, train: Path, **options: Any) -> dict[str, Any]:
+    """Two runs at once that share nothing, which shows what the machine's second core is worth."""
+
+    def run(core: int) -> float:
+        (own := scratch / str(core)).mkdir()
+        return timed(own, train_command(own, train, workers=1, **options), skipped_cores=core)["wall"]
+
+    with ThreadPoolExecutor(2) as pool:
+        return {"wall": mean(pool.map(run, range(2)))} | run_figures(scratch / "0")
 
 
 def workers(lab: Lab, study: Study) -> list[str]:
+    corpora: dict[str, dict[str, Any]] = {
+        CORPUS: {"train": study.files["train"], "min_count": 1},
+        LARGE_CORPUS: {"train": study.large_corpus},
+    }
     rows = []
-    for model in MODELS:
-        one, two = (lab.result(study.brief_run(model, SHORT, workers=count)) for count in (None, 2))
-        seconds = [shown(run["sampling"], ".1f") for run in (one, two)]
-        gains = [verdict(one["sampling"] / two["sampling"], 1.7), shown(one["wall"] / two["wall"], ".2f")]
-        rows.append([model, *seconds, *gains])
-    header = ["Model", "One worker, s", "Two, s", "Gain (aim: 1.7 or more)", "Gain of the whole command"]
+    for name, options in corpora.items():
+        runs = lab.repeated(
+            {
+                **{
+                    count: Task(time_training, workers=count, sweeps=study.sweeps, **options)
+                    for count in (1, 2)
+                },
+                0: Task(train_side_by_side, sweeps=study.sweeps, **options) if name == CORPUS else None,
+            }
+        )
+        one, two, apart = ([run["wall"] for run in runs[count]] for count in (1, 2, 0))
+        gains = [alone / shared for alone, shared in zip(one, two, strict=True)]
+        limits = [2 * alone / both for alone, both in zip(one, apart, strict=True)]
+        rows.append(
+            [
+                name,
+                *(shown(median(walls)) for walls in (one, two)),
+                median_and_range(gains, ".2f"),
+                median_and_range([2 / gain - 1 for gain in gains], ".0%"),
+                median_and_range(limits, ".2f") * (name == CORPUS),
+            ]
+        )
+    header = ["Corpus", "One worker, s", "Two, s", "Gain", "Time not divided", "Gain of two separate runs"]
     return [table(header, rows)]
-
-
-def race(lab: Lab, study: Study) -> list[str]:
-    peer = lab.result(reference_lda(study.data, CORPUS))
-    peer_seconds = peer["wall"] - peer["saving"]
-    times = [peer_seconds - peer["sampling"] + seconds for seconds in peer.get("sampled_at", [])]
-    curves = {"tomotopy LDA": list(zip(times, peer.get("perplexities", []), strict=True))}
-    rows = [
-        [
-            "tomotopy LDA",
-            *(shown(peer[name]) for name in ("sweeps", "perplexity")),
-            shown(peer_seconds, ".1f"),
-            "",
-        ]
-    ]
-    for model, main in study.main_runs(lab).items():
-        runs = [
-            *lab.results({sweeps: study.brief_run(model, sweeps) for sweeps in RACE_SWEEPS}).values(),
-            main,
-        ]
-        runs = sorted(filter(None, runs), key=lambda run: run["sweeps"])
-        curves[model] = [(run["wall"], run["perplexity"]) for run in runs]
-        first = next((run for run in runs if run["perplexity"] <= peer["perplexity"]), None)
-        if first is None:
-            rows.append([model, "", "", "", "never, **fails**" if peer and runs else NOT_RUN])
-            continue
-        figures = [shown(first["sweeps"]), shown(first["perplexity"]), shown(first["wall"], ".1f")]
-        rows.append([model, *figures, verdict(peer_seconds / first["wall"], 15, form=".1f")])
-    return [
-        table(["Model", "Sweeps", "Perplexity", "Wall s", "Times sooner (aim: 15 or more)"], rows),
-        plot(lab.plots / "race.png", {CORPUS: curves}, "seconds", "perplexity"),
-    ]
 
 
 def topics(lab: Lab, study: Study) -> list[str]:
     # Only a tree of one level can be told its size.
-    fixed = {"sweeps": SHORT, "merge_every": SHORT, "depth": 2, "min_count": 1, "max_topics": 2 * MANY_TOPICS}
-    rows = []
-    for model in MODELS:
-        few, many = (
-            lab.result(Task(time_training, train=study.files["train"], model=model, themes=size, **fixed))
-            for size in (FEW_TOPICS, MANY_TOPICS)
-        )
-        growth, cost = (many[name] / few[name] for name in ("mean_topics", "sweep_seconds"))
-        # Twice the time for four times the topics is a square root, which also judges a growth short of four.
-        allowed = math.sqrt(min(growth, 4))
-        sizes = " and ".join(shown(run["mean_topics"]) for run in (few, many))
-        rates = " and ".join(shown(rate(run, "sweep_seconds"), ".2f") for run in (few, many))
-        judged = f"{cost:.2f}, too few topics to judge" if growth < 3 else verdict(cost, highest=allowed)
-        rows.append([model, sizes, rates, shown(allowed, ".2f"), judged])
-    return [table(["Model", "Topics", "Million tokens/s", "Aim: at most", "Growth of time per token"], rows)]
+    fixed = {"sweeps": SHORT, "merge_every": SHORT, "depth": 2, "min_count": 1, "max_topics": 2 * max(TOPICS)}
+    runs = lab.repeated(
+        {size: Task(time_training, train=study.files["train"], themes=size, **fixed) for size in TOPICS}
+    )
+    rows = [
+        [shown(own[0]["mean_topics"]), median_and_range([rate(run, "kernel") for run in own], ".2f")]
+        for own in runs.values()
+    ]
+    return [table(["Topics", "Million tokens/s in the kernel"], rows, 0)]

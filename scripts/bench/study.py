@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from scripts.measure.lab import Lab, Result, Task
+from noc_core.models.settings import Settings
+from scripts.measure.lab import Result, Task
 from scripts.measure.ours import split_files, split_run
 from scripts.measure.peers import run_tomotopy
 
-MODELS = ("noc", "noc-buddy")
-CORPUS = "20ng"
+CORPUS, LARGE_CORPUS = "20ng", "imdb_100k"
 
 
 @dataclass(frozen=True)
@@ -23,15 +22,15 @@ class Study:
     def files(self) -> dict[str, Path]:
         return split_files(self.data, CORPUS)
 
-    def brief_run(self, model: str, sweeps: int, **options: Any) -> Task:
-        return split_run(self.data, CORPUS, model, sweeps, brief=True, **options)
+    @property
+    def large_corpus(self) -> Path:
+        return self.data / f"corpora/{LARGE_CORPUS}.jsonl.gz"
 
-    def main_runs(self, lab: Lab) -> dict[str, Result]:
-        return lab.results(
-            {model: split_run(self.data, CORPUS, model, self.sweeps, topics=self.topics) for model in MODELS}
-        )
+    @property
+    def main_run(self) -> Task:
+        return split_run(self.data, CORPUS, Settings.model, self.sweeps, topics=self.topics)
 
     def lda_beside(self, run: Result) -> Task | None:
         if not run:
             return None
-        return Task(run_tomotopy, train=self.files["train"], topics=run["topics"], stops=[self.sweeps])
+        return Task(run_tomotopy, train=self.files["train"], topics=run["topics"], sweeps=self.sweeps)

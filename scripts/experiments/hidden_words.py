@@ -57,7 +57,7 @@ def score_hidden(
     return {
         "perplexity": averaged_perplexity(samples),
         "scored": len(samples[0]),
-        "topics": int((model.topic_sizes() > 0).sum()),
+        "topics": int((model.sizes > 0).sum()),
         **{name: retrieval.judge(scores, labels, queries) for name, scores in rankings.items()},
     }
 

@@ -32,7 +32,7 @@ def splits(lab: Lab, study: Study) -> list[str]:
     for corpus in SPLITS:
         tasks[corpus, "tomotopy LDA"] = reference_lda(study.data, corpus)
         tasks[corpus, "tomotopy HDP"] = Task(
-            run_tomotopy, **split_files(study.data, corpus), stops=[HDP_SWEEPS]
+            run_tomotopy, **split_files(study.data, corpus), sweeps=HDP_SWEEPS
         )
         for model, options in OURS.items():
             tasks[corpus, model] = split_run(study.data, corpus, model, study.sweeps, **options)

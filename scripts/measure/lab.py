@@ -18,6 +18,7 @@ from typing import Any, TypeVar
 import click
 
 Key = TypeVar("Key")
+REPEATS = 3
 KEPT_MODEL = "kept.model"  # a task leaves this in its scratch folder for later tasks
 
 
@@ -34,15 +35,22 @@ class Task:
     def __init__(self, function: Callable[..., dict[str, Any]], **settings: Any) -> None:
         self.function = function
         self.settings = {name: value for name, value in settings.items() if value is not None}
+        self._turn = 0
 
     def __str__(self) -> str:
         shown = (f"{name}={getattr(value, 'name', value)!s:.40}" for name, value in self.settings.items())
         return " ".join([self.function.__name__, *shown])
 
+    def again(self, turn: int) -> "Task":
+        """The same call, with a result of its own."""
+        task = Task(self.function, **self.settings)
+        task._turn = turn
+        return task
+
     def key(self) -> str:
         """A file counts by its content."""
         text = json.dumps(self.settings, sort_keys=True, default=_digest)
-        return f"{self.function.__name__}-{hashlib.sha256(text.encode()).hexdigest()[:16]}"
+        return f"{self.function.__name__}-{hashlib.sha256(text.encode()).hexdigest()[:16]}{'+' * self._turn}"
 
 
 class Lab:
@@ -69,6 +77,14 @@ class Lab:
 
     def result(self, task: Task | None) -> Result:
         return self.results({"": task})[""]
+
+    def repeated(self, tasks: Mapping[Key, Task | None]) -> dict[Key, list[Result]]:
+        """Each several times. They take turns, so that a slow spell of the machine falls on all alike."""
+        turns = [
+            self.results({name: task and task.again(turn) for name, task in tasks.items()})
+            for turn in range(REPEATS)
+        ]
+        return {name: [turn[name] for turn in turns] for name in tasks}
 
     def _path(self, task: Task) -> Path | None:
         try:

@@ -16,7 +16,7 @@ from noc_core.models.settings import option_name
 from noc_core.storage.model_file import MODEL_FILE, read_model
 from noc_core.training.outline_phase import OUTLINE
 from noc_core.training.run import METRICS_FILE
-from noc_core.training.sweep_phases import MERGE_TOPICS, SWEEP
+from noc_core.training.sweep_phases import SWEEP
 from scripts.measure.lab import KEPT_MODEL, Task
 from scripts.measure.process import timed
 from scripts.measure.suite import ROOT
@@ -52,16 +52,22 @@ def _warm_up() -> None:
 
 def time_training(scratch: Path, train: Path, workers: int = 1, **options: Any) -> dict[str, Any]:
     _warm_up()
-    figures = timed(scratch, train_command(scratch, train, workers=workers, **options), workers)
+    return timed(scratch, train_command(scratch, train, workers=workers, **options), workers) | run_figures(
+        scratch
+    )
+
+
+def run_figures(scratch: Path) -> dict[str, Any]:
     jobs = [json.loads(line) for line in (scratch / "run" / METRICS_FILE).read_text().splitlines()]
     last = {name: value for job in jobs for name, value in job.items()}
-    return figures | {
-        **{name: last[name] for name in ("tokens", "documents", "shards", "sweeps", "topics")},
-        "mean_topics": mean(job["topics"] for job in jobs if job["job"] == SWEEP.name),
-        "sweep_seconds": sum(job["seconds"] for job in jobs if job["job"] == SWEEP.name),
-        "sampling": sum(
-            job["seconds"] for job in jobs if job["job"] in (SWEEP.name, MERGE_TOPICS.name, OUTLINE.name)
-        ),
+    sweeps = [job for job in jobs if job["job"] == SWEEP.name]
+    return {
+        **{name: last[name] for name in ("tokens", "words", "documents", "shards", "sweeps", "topics")},
+        "mean_topics": mean(job["topics"] for job in sweeps),
+        "kernel": sum(job["sampling_seconds"] for job in sweeps),
+        "sweep_seconds": sum(job["seconds"] for job in sweeps),
+        # All that a peer's training call stands for: neither reading the text nor writing the model.
+        "sampling": sum(job["seconds"] for job in jobs if "sweeps" in job or job["job"] == OUTLINE.name),
     }
 
 

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 import click
@@ -22,6 +23,12 @@ def mean_and_range(values: Sequence[float], form: str = ",.0f") -> str:
     """The mean, and half of the range."""
     mean = sum(values) / len(values)
     return NOT_RUN if math.isnan(mean) else f"{mean:{form}} ± {(max(values) - min(values)) / 2:{form}}"
+
+
+def median_and_range(values: Sequence[float], form: str = ",.0f") -> str:
+    if math.isnan(sum(values)):
+        return NOT_RUN
+    return f"{median(values):{form}} ({min(values):{form}} to {max(values):{form}})"
 
 
 def verdict(value: float, lowest: float = -math.inf, highest: float = math.inf, form: str = ".2f") -> str:

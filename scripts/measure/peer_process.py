@@ -16,33 +16,26 @@ def read_words(path: str) -> Iterator[list[str]]:
                 yield words
 
 
-def train_tomotopy(train: str, folder: str, topics: int | None, stops: list[int]) -> dict[str, Any]:
-    """LDA, or HDP if there is no number of topics. Saves the model after each number of sweeps in `stops`."""
+def train_tomotopy(train: str, model_file: str, topics: int | None, sweeps: int) -> dict[str, Any]:
+    """LDA, or HDP if there is no number of topics."""
     import tomotopy
 
     model = tomotopy.LDAModel(k=topics, seed=0) if topics else tomotopy.HDPModel(seed=0)
     for words in read_words(train):
         model.add_doc(words)
     model.train(0, workers=1)
-    sampling, saving, sampled_at = 0.0, 0.0, []
-    for stop in stops:
-        began = time.perf_counter()
-        model.train(stop - model.global_step, workers=1)
-        trained = time.perf_counter()
-        lda = model if topics else model.convert_to_lda()[0]
-        lda.init_params = model.init_params  # `save` needs it, and the conversion leaves it out
-        lda.save(f"{folder}/{stop}.bin", full=False)
-        sampling += trained - began
-        saving += time.perf_counter() - trained
-        sampled_at.append(sampling)
+    began = time.perf_counter()
+    model.train(sweeps, workers=1)
+    sampling = time.perf_counter() - began
+    lda = model if topics else model.convert_to_lda()[0]
+    lda.init_params = model.init_params  # `save` needs it, and the conversion leaves it out
+    lda.save(model_file, full=False)
     return {
         "version": version("tomotopy"),
         "tokens": model.num_words,
         "topics": topics or model.live_k,
-        "sweeps": stops[-1],
+        "sweeps": sweeps,
         "sampling": sampling,
-        "sampled_at": sampled_at,
-        "saving": saving,
     }
 
 

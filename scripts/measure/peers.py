@@ -20,12 +20,12 @@ from scripts.measure.ours import documents_of, split_files
 from scripts.measure.process import timed
 
 REFERENCE_TOPICS = 250
-REFERENCE_SWEEPS = [10, 30, 100, 300]
+REFERENCE_SWEEPS = 300
 FITTING_ROUNDS = 40
 
 
 def reference_lda(data: Path, corpus: str) -> Task:
-    return Task(run_tomotopy, **split_files(data, corpus), topics=REFERENCE_TOPICS, stops=REFERENCE_SWEEPS)
+    return Task(run_tomotopy, **split_files(data, corpus), topics=REFERENCE_TOPICS, sweeps=REFERENCE_SWEEPS)
 
 
 def run_peer(scratch: Path, function: str, **arguments: Any) -> dict[str, Any]:
@@ -38,29 +38,23 @@ def run_gensim(scratch: Path, **arguments: Any) -> dict[str, Any]:
 
 
 def run_tomotopy(
-    scratch: Path, train: Path, stops: list[int], topics: int | None = None, test: Path | None = None
+    scratch: Path, train: Path, sweeps: int, topics: int | None = None, test: Path | None = None
 ) -> dict[str, Any]:
-    figures = run_peer(scratch, "train_tomotopy", train=train, folder=scratch, topics=topics, stops=stops)
-    if test:
-        figures |= _score([scratch / f"{stop}.bin" for stop in stops], train, test)
-    (scratch / f"{stops[-1]}.bin").replace(scratch / KEPT_MODEL)
-    return figures
+    model_file = scratch / KEPT_MODEL
+    figures = run_peer(
+        scratch, "train_tomotopy", train=train, model_file=model_file, topics=topics, sweeps=sweeps
+    )
+    return figures | _score(model_file, train, test) if test else figures
 
 
-def _score(model_files: list[Path], train: Path, test: Path) -> dict[str, Any]:
-    """The perplexity of each model, and the other scores of the last."""
+def _score(model_file: Path, train: Path, test: Path) -> dict[str, Any]:
     import tomotopy
 
-    documents, perplexities = list(documents_of(test)), []
-    for path in model_files:
-        model = tomotopy.LDAModel.load(str(path))
-        word_ids = {word: number for number, word in enumerate(model.used_vocabs)}
-        smoothed = np.stack(
-            [model.get_topic_word_dist(topic, normalize=False) for topic in range(model.k)], 1
-        )
-        words, prior = smoothed / smoothed.sum(axis=0, dtype=float), np.array(model.alpha)
-        encoded = encode([document.runs or [] for document in documents], word_ids)
-        perplexities.append(completion_perplexity(words, prior, encoded))
+    documents, model = list(documents_of(test)), tomotopy.LDAModel.load(str(model_file))
+    word_ids = {word: number for number, word in enumerate(model.used_vocabs)}
+    smoothed = np.stack([model.get_topic_word_dist(topic, normalize=False) for topic in range(model.k)], 1)
+    words, prior = smoothed / smoothed.sum(axis=0, dtype=float), np.array(model.alpha)
+    encoded = encode([document.runs or [] for document in documents], word_ids)
     placements = Counter(
         (document.label, int(fit_mix(words[encoded.words[start:end]], prior).argmax()))
         for document, (start, end) in zip(documents, pairwise(encoded.token_starts()), strict=True)
@@ -68,8 +62,7 @@ def _score(model_files: list[Path], train: Path, test: Path) -> dict[str, Any]:
     )
     trained = encode([document.runs or [] for document in documents_of(train)], word_ids)
     return {
-        "perplexities": perplexities,
-        "perplexity": perplexities[-1],
+        "perplexity": completion_perplexity(words, prior, encoded),
         "npmi": coherence((smoothed - model.eta).round(), trained),
         "nmi": normalised_mutual_information(placements) if placements else None,
     }

@@ -10,11 +10,11 @@ from typing import Any
 from scripts.measure.suite import ROOT
 
 
-def timed(scratch: Path, command: Sequence[Any], cores: int = 1) -> dict[str, Any]:
+def timed(scratch: Path, command: Sequence[Any], cores: int = 1, skipped_cores: int = 0) -> dict[str, Any]:
     """Wall and CPU seconds and peak memory, with the JSON object that the command may print."""
-    chosen = sorted(os.sched_getaffinity(0))[-cores:]
+    chosen = sorted(os.sched_getaffinity(0), reverse=True)[skipped_cores:][:cores]
     if len(chosen) < cores:
-        raise RuntimeError(f"This needs {cores} cores.")
+        raise RuntimeError(f"This needs {cores + skipped_cores} cores.")
     # GNU time is small. A child of this process would inherit its peak memory.
     clock = ["time", "--format=%e %U %S %M", f"--output={scratch / 'time'}"]
     pinned = ["taskset", "--cpu-list", ",".join(map(str, chosen))]

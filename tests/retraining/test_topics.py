@@ -159,11 +159,11 @@ def test_a_merged_and_a_moved_topic_are_told_apart(small_run):
         words = np.concatenate(texts)
         counts = Counts.of(topics, words, np.zeros(len(words), np.uint8), model.settings.ngram)
         return replace(
-            model.with_seatings([Seating(counts, counts.occurrences, counts.occurrences)]),
+            model,
             parameters=replace(model.parameters, tree=Tree(np.array(parents))),
             ids=np.arange(len(texts)) * 10,
             phrases=None,
-        )
+        ).with_seatings([Seating(counts, counts.occurrences, counts.occurrences)])
 
     last = model_of([-1, 0, 0, 1, 1, 2], [[0], [1] * 9, [2], [3] * 2, [4], [5]])
     new = model_of([-1, 0, 0, 1, 2], [[0], [2], [1] * 9 + [3] * 2, [4], [6]])

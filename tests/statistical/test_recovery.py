@@ -73,13 +73,15 @@ def test_eight_shards_predict_as_well_as_one(noc, tmp_path):
 def test_shards_that_share_only_common_dishes_predict_as_well(noc, tmp_path, monkeypatch, model):
     corpus = write_documents(tmp_path / "train.jsonl", planted_documents(3, 3, 600))
     held_out = write_documents(tmp_path / "test.jsonl", planted_documents(3, 3, 300, seed=1))
-    perplexities, fetched = [], []
-    for run, tokens in [(tmp_path / "all", 10**9), (tmp_path / "common", 1)]:
-        monkeypatch.setattr(shared_counts, "SHARED_TOKENS", tokens)
+    perplexities, fetched, sizes = [], [], set()
+    for run, tokens in [(tmp_path / "all", 10**9), (tmp_path / "common", 12_000)]:
+        monkeypatch.setattr(shared_counts, "COMMON_TOKENS", tokens)
         noc("train", corpus, "-o", run, "--shards", 3, "--model", model, "--sweeps", 40)
         perplexities.append(noc("evaluate", run, held_out, "--json")["perplexity"])
+        sizes.add(sum(topic["tokens"] for topic in noc("topics", run, "--json")["topics"]))
         fetched.append(sum(path.stat().st_size for path in run.glob("noc-work/step-*/topics-*")))
     assert perplexities[1] == pytest.approx(perplexities[0], rel=0.02) and fetched[1] < fetched[0]
+    assert len(sizes) == 1
 
 
 @pytest.mark.parametrize("texts", [["cat"], ["big cat"], ["big cat", "big dog. cat", "dog dog dog"]], ids=len)

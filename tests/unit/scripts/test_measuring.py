@@ -1,9 +1,12 @@
 import gzip
 import json
 import math
+import re
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, pairwise
 from shutil import copy, which
+from string import ascii_lowercase
 
 import numpy as np
 import pytest
@@ -11,7 +14,7 @@ from planted import planted_documents
 from scipy.stats import chi2_contingency
 
 from noc_core.corpus.encoded import EncodedDocuments
-from scripts.bench import scale
+from scripts.bench import multiplied, sizing
 from scripts.bench.__main__ import PARTS as BENCH_PARTS
 from scripts.bench.study import Study as BenchStudy
 from scripts.experiments import retrieval
@@ -21,6 +24,7 @@ from scripts.experiments.hidden_words import pick_queries, score_hidden
 from scripts.experiments.samples import Study
 from scripts.measure import page, peers
 from scripts.measure.lab import Lab, Result, Task
+from scripts.measure.ours import documents_of
 from scripts.measure.process import timed
 from scripts.measure.suite import ROOT
 
@@ -62,7 +66,7 @@ def test_a_part_without_results_claims_nothing_and_has_its_place(name, tmp_path)
     study = BenchStudy(tmp_path, 5, None, 1000) if name in BENCH_PARTS else Study(tmp_path, 1000, 5)
     text = "\n".join((BENCH_PARTS | EXPERIMENT_PARTS)[name](Lab(tmp_path, tmp_path, None), study))
     assert "not run" in text
-    assert not any(word in text for word in ("holds", "fails", "nan"))
+    assert not re.search(r"holds|fails|\bnan\b", text)
     path = tmp_path / "page.md"
     copy(ROOT / "docs/benchmarks.md", path)
     for content in (text, r"\1"):
@@ -88,13 +92,45 @@ def test_verdicts_follow_the_figures():
 
 
 def test_the_sizing_estimate_extends_a_known_power_law():
-    common = {"sweeps": 10, "task_mb": 300, "rows": 1000}
-    tenth = Result(common, tokens=1e6, model_mb=100)
-    whole = Result(common, tokens=4e6, model_mb=200, sampling=40, work_mb=280)
-    text = "\n".join(scale.estimate(tenth, whole, 1.6e9 / scale.REVIEWS))
-    for expected in ("power 0.50 | 4.0 GB", "0.6 hours", "20 bytes a token | 32 GB", "2,000 MB | 8.7 | yes"):
+    common = {"sweeps": 10, "map_mb": 300, "words": 10, "most_rows": 10, "counts_mb": 20, "fetched_mb": 125}
+    small = Result(common, tokens=1e6, model_mb=100, reduce_mb=100, driver_mb=200)
+    big = Result(common, tokens=4e6, model_mb=200, reduce_mb=200, driver_mb=100, kernel=40, work_mb=80)
+    text = "\n".join(sizing.estimate(small, big, 1.6e9))
+    for expected in (
+        "model 4.0 GB",
+        "0.6 hours",
+        "32 GB",
+        "2.0 | 20.0 | no",
+        "4,000 | 2,000 | **yes**",
+        "driver | 100 |",
+    ):
         assert expected in text
-    assert text.endswith("takes as long as sampling it.")
+
+
+def test_copies_of_a_corpus_keep_its_size_and_bring_new_words_and_pairs(tmp_path, monkeypatch):
+    monkeypatch.setattr(multiplied, "KEPT_WORDS", 1)
+    monkeypatch.setattr(multiplied, "COMMON_WORDS", 5)
+    source = tmp_path / "in.jsonl"
+    source.write_text(
+        "".join(
+            json.dumps({"text": f"the {' '.join(ascii_lowercase[start:])}."}) + "\n" for start in range(9)
+        )
+    )
+    multiplied.multiply(source, 2, tmp_path / "copies")
+    first, second = (
+        [
+            each.text.split()
+            for path in sorted(tmp_path.glob(f"copies/00{copy}-*"))
+            for each in documents_of(path)
+        ]
+        for copy in range(2)
+    )
+    assert sorted(first) == sorted(each.text.split() for each in documents_of(source))
+    assert list(map(len, first)) == list(map(len, second)) and set(chain(*second)) - set(chain(*first))
+    known = set(chain(*first))
+    assert {pair for pair in pairwise(chain(*second)) if known.issuperset(pair)} - set(
+        pairwise(chain(*first))
+    )
 
 
 def test_retrieval_scores_have_known_answers():
@@ -141,8 +177,8 @@ def test_a_process_is_pinned_and_its_memory_is_its_own(tmp_path):
 def test_tomotopy_is_scored_far_better_than_chance(tmp_path, topics):
     pytest.importorskip("tomotopy")
     train, test = write_planted(tmp_path / "a.jsonl.gz", 300), write_planted(tmp_path / "b.jsonl.gz", 30, 1)
-    result = peers.run_tomotopy(tmp_path, train, [1, 60], topics, test)
-    assert result["perplexity"] < min(250, result["perplexities"][0])  # of 600 words
+    result = peers.run_tomotopy(tmp_path, train, 60, topics, test)
+    assert result["perplexity"] < 250  # of 600 words
     if topics:  # its HDP lumps the planted branches together
         assert result["npmi"] > 0.1
         assert result["nmi"] > 0.4
