@@ -11,12 +11,15 @@ from noc_core.models.ngrams import Ngrams
 from noc_core.models.restaurants import Restaurants
 from noc_core.storage.schema import stored_as
 
-COMMON_TOKENS = 16_000_000
+SHARED_TOKENS = 64_000_000  # near this size, fetching all counts starts to rival sampling
 
 
-def least_common(tokens: int) -> int:
-    """Once in so many tokens. However large the corpus, a bounded number of things occur that often."""
-    return math.ceil(tokens / COMMON_TOKENS)
+def least_shared(tokens: int, shards: int) -> int:
+    """The occurrences that a dish needs: one in so many tokens, which only a bounded number can have.
+
+    A lone shard sees all, and stays exact.
+    """
+    return min(math.ceil(tokens / SHARED_TOKENS), shards)
 
 
 @stored_as("shared_counts")

@@ -1,5 +1,6 @@
 """Turns a chain's last state into a model, whose n-grams never pass through the driver's memory at once."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -12,7 +13,6 @@ from noc_core.corpus.spelling import Speller
 from noc_core.models import updates
 from noc_core.models.model import Model
 from noc_core.models.settings import Settings
-from noc_core.models.shared_counts import least_common
 from noc_core.models.tidying import tidy
 from noc_core.models.usage import WordUsage
 from noc_core.phrases.stretches import CommonStretches
@@ -25,6 +25,8 @@ from noc_core.training.partitions import count_partitions, topic_bounds
 from noc_core.training.phases import JobResult, Record, total_of
 from noc_core.training.run import CORPUS_FOLDER, SUMMARY_FOLDER, ChainState, Corpus, Run
 from noc_core.training.summary_phase import SUMMARY, Section, SummaryPlan
+
+LISTED_TOKENS = 16_000_000  # a topic lists a word that it has once in so many of the corpus
 
 
 def finish(run: Run, corpus: Corpus, settings: Settings, state: ChainState) -> tuple[Model, Array]:
@@ -48,7 +50,7 @@ def finish(run: Run, corpus: Corpus, settings: Settings, state: ChainState) -> t
         new_numbers=new_numbers,
         seeds=kernel_seeds(generator(settings.seed, state.step, Purpose.SEATING, 1), len(tree)),
         bounds=topic_bounds(parameters, corpus.tokens),
-        least_listed=least_common(corpus.tokens),
+        least_listed=math.ceil(corpus.tokens / LISTED_TOKENS),
         pairs=pairs_to_count(
             Tally.of(pair_keys(new_numbers[topics], words), state.words.leaders.values), tree
         ),

@@ -14,7 +14,7 @@ from noc_core.models.parameters import Parameters
 from noc_core.models.restaurants import Restaurants
 from noc_core.models.sampler import Assignments, build_sampler, count_ngrams, load_counts
 from noc_core.models.shard import Shard
-from noc_core.models.shared_counts import SharedCounts, least_common
+from noc_core.models.shared_counts import SharedCounts, least_shared
 from noc_core.randomness import Purpose, generator, kernel_seeds
 from noc_core.storage.blocks import pack
 from noc_core.structure.dealing import follow_outline
@@ -42,8 +42,7 @@ class SweepPlan:
 
     @property
     def least_shared(self) -> int:
-        """The occurrences that a dish needs to be broadcast. A lone shard sees all, and stays exact."""
-        return min(least_common(self.tokens), len(self.shards))
+        return least_shared(self.tokens, len(self.shards))
 
     @property
     def sums(self) -> int:

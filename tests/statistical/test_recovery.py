@@ -7,6 +7,7 @@ from planted import noise_documents, planted_documents, planted_phrases, source_
 
 from noc_core.models import shared_counts
 from noc_core.models.kinds import MODEL_KINDS
+from noc_core.training import finishing
 
 
 @pytest.fixture
@@ -75,7 +76,8 @@ def test_shards_that_share_only_common_dishes_predict_as_well(noc, tmp_path, mon
     held_out = write_documents(tmp_path / "test.jsonl", planted_documents(3, 3, 300, seed=1))
     perplexities, fetched, sizes = [], [], set()
     for run, tokens in [(tmp_path / "all", 10**9), (tmp_path / "common", 12_000)]:
-        monkeypatch.setattr(shared_counts, "COMMON_TOKENS", tokens)
+        monkeypatch.setattr(shared_counts, "SHARED_TOKENS", tokens)
+        monkeypatch.setattr(finishing, "LISTED_TOKENS", tokens)
         noc("train", corpus, "-o", run, "--shards", 3, "--model", model, "--sweeps", 40)
         perplexities.append(noc("evaluate", run, held_out, "--json")["perplexity"])
         sizes.add(sum(topic["tokens"] for topic in noc("topics", run, "--json")["topics"]))
