@@ -13,7 +13,7 @@ from pathlib import Path
 
 from pymemcache.client.base import Client
 
-from noc_core.training.phases import Phase
+from noc_core.training.sweep_phases import SWEEP, map_sweep
 
 TASK_TIMEOUT_SECONDS = 12
 
@@ -31,21 +31,20 @@ def main():
     job = sys.argv[1].removesuffix(".py")
     kind, task, attempt = os.environ["mapreduce_task_attempt_id"].split("_")[-3:]  # noqa: SIM112
     me = f"{job} {kind}{int(task)} attempt {attempt}"
-    map_units = Phase.map_units
 
-    def stray(phase, store, plan, *rest):
+    def stray(store, plan, unit):
         # Other assignments than the retry's, so that using any part of them would change the model.
-        return map_units(phase, store, dataclasses.replace(plan, seed=plan.seed + 1), *rest)
+        return map_sweep(store, dataclasses.replace(plan, seed=plan.seed + 1), unit)
 
     def straggle(*arguments):
-        records = list(map_units(*arguments))
+        records = list(map_sweep(*arguments))
         time.sleep(TASK_TIMEOUT_SECONDS * 1.5)
         wait_for(events / "duplicate ran")
         (events / "straggler outlived the time-out").touch()
         return records
 
     def duplicate(*arguments):
-        records = list(map_units(*arguments))
+        records = list(map_sweep(*arguments))
         (events / "duplicate ran").touch()
         wait_for(events / "straggler outlived the time-out")
         return records
@@ -57,7 +56,7 @@ def main():
     elif me == "sweep r1 attempt 0":
         time.sleep(300)  # in silence, which shows that the time-out is in force
     faults = {"sweep m0 attempt 0": stray, "sweep m1 attempt 0": straggle, "sweep m1 attempt 1": duplicate}
-    Phase.map_units = faults.get(me, map_units)
+    vars(SWEEP)["map"] = faults.get(me, map_sweep)
     runpy.run_path(sys.argv[0], run_name="__main__")
     if me in ("sweep m0 attempt 0", "sweep r0 attempt 0"):
         (events / f"{me} wrote its output").touch()
