@@ -26,6 +26,7 @@ class Dishes:
         # Some dishes' menus and topics, and [dish, (customers, tables, followers, their tables)].
         parts: list[tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int32]]],
         totals: NDArray[np.float64],  # [topic, (customers, tables)]
+        untied: bool = False,
     ) -> None: ...
     def export(
         self,

@@ -9,7 +9,7 @@ from cython_ext.restaurant cimport Processes
 
 @cython.final
 cdef class Dishes:
-    def __init__(self, Processes processes, grams, const int64_t[::1] starts, base, parts, totals):
+    def __init__(self, Processes processes, grams, const int64_t[::1] starts, base, parts, totals, bint untied=False):
         cdef int length, order = processes.order
         self.tokens, self.topics, self.unigrams = len(grams), len(totals), len(base)
         if grams.shape[1] != order or starts.shape[0] != order + 1 or starts[1] != self.unigrams:
@@ -26,6 +26,7 @@ cdef class Dishes:
         occurrences = np.zeros(starts[order] + 1, np.int64)  # the last is for -1
         np.add.at(occurrences, grams.ravel(), 1)
         occurrences = np.append(occurrences[:starts[order]], occurrences[:self.unigrams])
+        occurrences[:self.unigrams] *= 1 + untied  # a token may also be the context of the next one's topic
         room = np.maximum(served, np.minimum(served + occurrences, self.topics))
         cdef Py_ssize_t size = 1 + room.sum() + MENU_OVERRUN
         if size >= 2**31:
@@ -60,7 +61,7 @@ cdef class Dishes:
         for given_menus, given_topics, given in parts:
             with nogil:
                 for row in range(given.shape[0]):
-                    if given[row, 0] == 0:
+                    if given[row, 0] == given[row, 2] == 0:
                         continue
                     dish = make_way(&self.words, self.words.menus + given_menus[row], given_topics[row])
                     self.words.dishes[dish] = (<Dish*> &given[row, 0])[0]

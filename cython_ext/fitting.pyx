@@ -9,6 +9,7 @@ from cython_ext.lanes cimport Lanes, at_least_zero, lanes_for, spread, sum_lanes
 from cython_ext.rng cimport Random
 from cython_ext.runs cimport MAX_RUN, Trellis, find_best, go_back, go_forward, token_size, trace_back
 from cython_ext.shortlist cimport Listed, Shortlist, predict_topics, settle, shorten
+from cython_ext.untied_runs cimport decode_untied, go_back_untied, go_forward_untied
 
 cdef enum:
     OWN, BACKOFF, CARRY  # the columns of `weights`
@@ -68,7 +69,7 @@ cdef class TopicPrior:
 cdef class Text:
     cdef Trellis trellis
     cdef int topics
-    cdef bint switch_by_topic, shared_bigrams
+    cdef bint switch_by_topic, shared_bigrams, bigrams_apart, untied
     cdef const int32_t[:, ::1] grams
     cdef const int64_t[::1] menus
     cdef const uint16_t[::1] dish_topics
@@ -94,7 +95,10 @@ cdef class Text:
         self.floors = np.append(floors, np.zeros(size - topics, np.float32))
         self.every_place = np.arange(topics, dtype=np.int32)
         self.scratch = np.zeros((4, MAX_RUN * (order + 1) * size), np.float32)
-        self.trellis.switched, self.trellis.order = kind.switched, order
+        self.bigrams_apart, self.untied = kind.bigrams_apart, kind.untied
+        if kind.untied and order != 2:
+            raise ValueError("an untied model has bigrams")
+        self.trellis.switched, self.trellis.order = kind.switched or kind.untied, order
         self.trellis.rows, self.trellis.mixes = <Lanes*> &self.scratch[0, 0], <Lanes*> &self.scratch[1, 0]
         self.trellis.forward, self.trellis.backward = <Lanes*> &self.scratch[2, 0], <Lanes*> &self.scratch[3, 0]
 
@@ -113,7 +117,10 @@ cdef class Text:
                 self.fill_run(token, end, &self.floors[0], &self.every_place[0])
                 for mix in range(mixes.shape[0]):
                     memcpy(trellis.mixes, &mixes[mix, 0], self.topics * sizeof(float))
-                    go_forward(trellis)
+                    if self.untied:
+                        go_forward_untied(trellis)
+                    else:
+                        go_forward(trellis)
                     for place in range(trellis.length):
                         out[mix, token - first + place] = trellis.totals[place]
                 token += trellis.length
@@ -148,14 +155,15 @@ cdef class Text:
                 continue
             self.scatter(self.grams[token - 1, context - 1], BACKOFF, 1, places, row)
             self.scatter(self.grams[token, context], OWN, 0, places, own)
+            base = spread(self.shared[self.grams[token, 1], 0] if self.bigrams_apart else 0)
             for lane in range(width):
-                row[lane] = own[lane] + row[lane] * row[lane - width]
+                row[lane] = own[lane] + row[lane] * (base if self.bigrams_apart else row[lane - width])
         if not (place and self.trellis.switched):
             return
         row, gram = rows + order * width, self.grams[token - 1, 0]
         self.scatter(gram if self.switch_by_topic else -1, CARRY, self.shared[gram, 1], places, row)
         for lane in range(width):
-            for context in range(1, longest + 1):
+            for context in range(1, 1 if self.untied else longest + 1):
                 rows[context * width + lane] *= row[lane]
             row[lane] = spread(1) - row[lane]
 
@@ -285,12 +293,19 @@ cdef class Fitter:
             self.text.fill_run(token, end, &self.floors[0], self.prior.listed.places)
             for place in range(trellis.length):
                 self.mix_without(token - first + place, place)
-            go_forward(trellis)
-            go_back(trellis, <Lanes*> &self.sums[0])
+            if self.text.untied:
+                go_forward_untied(trellis)
+                go_back_untied(trellis, <Lanes*> &self.sums[0])
+            else:
+                go_forward(trellis)
+                go_back(trellis, <Lanes*> &self.sums[0])
             if topics != NULL:
-                if random == NULL:
-                    find_best(trellis)
-                trace_back(trellis, random, topics + token, links + token)
+                if self.text.untied:
+                    decode_untied(trellis, random, topics + token, links + token)
+                else:
+                    if random == NULL:
+                        find_best(trellis)
+                    trace_back(trellis, random, topics + token, links + token)
                 for place in range(trellis.length):
                     topics[token + place] = self.prior.listed.topics[topics[token + place]].topic
             token += trellis.length

@@ -117,10 +117,11 @@ cdef struct Pick:
     int topic
 
 
-cdef inline Pick pick_state(const Trellis* trellis, int place, int barred, Random* random) noexcept nogil:
+cdef inline Pick pick_state(const Trellis* trellis, int place, int barred, Random* random, bint goes_on) noexcept nogil:
     """A state that ends a phrase there: one drawn by weight, or without `random` the heaviest.
 
     Without a switch, it must not have the topic that the next phrase opens with, which is `barred`.
+    With `goes_on`, the switch after it goes on instead.
     """
     cdef int size = 4 * trellis.width, context, topic
     cdef const float* weights = <float*> (trellis.forward + place * trellis.order * trellis.width)
@@ -131,7 +132,9 @@ cdef inline Pick pick_state(const Trellis* trellis, int place, int barred, Rando
         endings, barred = <float*> (trellis.rows + (place + 2) * token_size(trellis) - trellis.width), -1
     for context in range(min(place + 1, trellis.order)):
         for topic in range(size):
-            weight = weights[context * size + topic] * (endings[topic] if endings != NULL else 1)
+            weight = weights[context * size + topic]
+            if endings != NULL:
+                weight *= 1 - endings[topic] if goes_on else endings[topic]
             if random != NULL and topic != barred:
                 total += weight
                 if uniform(random) * total < weight:
@@ -153,12 +156,12 @@ cdef inline void find_best(Trellis* trellis) noexcept nogil:
     for place in range(1, trellis.length):
         mix, own = <float*> (trellis.mixes + place * trellis.mix_step), <float*> (trellis.rows + place * token_size(trellis))
         before, best = best, best + trellis.order * size
-        leader = pick_state(trellis, place - 1, -1, NULL)
+        leader = pick_state(trellis, place - 1, -1, NULL, False)
         scale = 1 / leader.weight
         for topic in range(size):
             best[topic] = mix[topic] * own[topic]
         if not trellis.switched:
-            best[leader.topic] *= pick_state(trellis, place - 1, leader.topic, NULL).weight * scale
+            best[leader.topic] *= pick_state(trellis, place - 1, leader.topic, NULL, False).weight * scale
         for context in range(1, min(place, top) + 1):
             for topic in range(size):
                 arriving = before[(context - 1) * size + topic]
@@ -173,11 +176,11 @@ cdef inline void trace_back(const Trellis* trellis, Random* random, int32_t* col
     cdef int size = 4 * trellis.width, top = trellis.order - 1, place
     cdef const float* before
     cdef float shorter, full
-    cdef Pick state = pick_state(trellis, trellis.length - 1, -1, random)
+    cdef Pick state = pick_state(trellis, trellis.length - 1, -1, random, False)
     for place in range(trellis.length - 1, 0, -1):
         columns[place], links[place] = state.topic, state.context > 0
         if state.context == 0:
-            state = pick_state(trellis, place - 1, state.topic, random)
+            state = pick_state(trellis, place - 1, state.topic, random, False)
         elif state.context < top or place == top:
             state.context -= 1
         else:  # the word before may have had the full context too

@@ -32,7 +32,7 @@ def small_model(name, order, least=1):
     words, topics, links = chain.shard.documents.words, chain.assignments.topics, chain.assignments.links
     for token in np.flatnonzero(chain.shard.documents.places()):
         switches[story.switch(words[token - 1], topics[token - 1]), links[token]] += 1
-        buddies[words[token - 1], words[token]] += int(links[token])
+        buddies[story.bigram(topics[token], words[token - 1], words[token])] += int(links[token])
     return story, model.pruned(least).predictor, dishes, switches, buddies
 
 

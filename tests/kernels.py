@@ -1,13 +1,16 @@
 """Sets the product's sampler up from a reference story, and compares it with the enumerated posterior."""
 
 from collections import Counter
+from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 from reference.joint import Story, posterior
 
 from noc_core.arrays import Tally, pair_keys
 from noc_core.corpus.encoded import EncodedDocuments
-from noc_core.models.kinds import MODEL_KINDS
+from noc_core.models import segments
+from noc_core.models.kinds import MODEL_KINDS, WordModel
 from noc_core.models.parameters import Hyperparameters, Parameters
 from noc_core.models.restaurants import Restaurants
 from noc_core.models.sampler import (
@@ -40,6 +43,8 @@ def make_story(parents, weights, model="noc", order=3, base=(0.5, 0.3, 0.2)):
         switch_prior=(0.9, 0.6) if kind.switched else None,
         switch_by_topic=kind.switch_by_topic,
         shared_bigrams=kind.shared_bigrams,
+        topic_bigrams=kind.words is WordModel.TOPIC_BIGRAMS,
+        untied=kind.untied,
     )
 
 
@@ -47,6 +52,7 @@ THREE = [-1, 0, 0], [1, 0.7, 0.3]
 FIVE = [-1, 0, 0, 1, 1], [1, 0.6, 0.4, 0.25, 0.75]
 WIDE = [-1] + [0] * 6, [1, 0.3, 0.1, 0.2, 0.05, 0.15, 0.2]
 DEEP = [-1, 0, 0, 1, 3, 3], [1, 0.7, 0.3, 1, 0.4, 0.6]
+SEGMENTS = [[0, 1.7, 0.3], [0, 0.2, 1.8]], [0.6, 0.4], 0.7
 CASES = {
     "repeated trigram": (make_story(*THREE), [[[0, 1, 2]], [[0, 1, 2]]]),
     "one word throughout": (make_story(*THREE), [[[0, 0, 0, 0], [0, 0]]]),
@@ -59,6 +65,11 @@ CASES = {
     "switch, three levels": (make_story(*FIVE, "noc-buddy"), [[[0, 1]], [[0, 2]]]),
     "crf-bc": (make_story(*THREE, "crf-bc"), [[[0, 1, 0, 1]], [[0, 0]]]),
     "pdlda": (make_story(*THREE, "pdlda"), [[[0, 1, 2], [0, 1]], [[1]]]),
+    "nhdp": (make_story(*THREE, "nhdp"), [[[0, 1, 0, 1]], [[0, 0]]]),
+    "ldacol": (make_story(*THREE, "ldacol"), [[[0, 1, 2], [0, 1]], [[1]]]),
+    "btm": (make_story(*THREE, "btm"), [[[0, 0, 1, 0, 1]], [[0, 1], [1]]]),
+    "tng": (make_story(*THREE, "tng"), [[[0, 0, 0, 1]], [[0, 1]]]),
+    "ntseg": (replace(make_story(*THREE, "ntseg"), segments=SEGMENTS), [[[0, 1], [0], [0, 1]], [[1]]]),
     "hdp": (make_story(*WIDE, "hdp"), [[[0], [0], [1]], [[0]]]),
     "lda": (make_story(*THREE, "lda"), [[[0], [1], [0], [0]], [[2], [0], [1]]]),
 }
@@ -74,9 +85,11 @@ def parameters_of(story, switches=None):
         np.array(story.switch_prior or (1, 1), float),
     )
     tree = Tree(np.array(story.parents))
-    return Parameters(
-        story.model, tree, np.array(story.weights, float), np.array(story.base), switches, hyper
-    )
+    known = None
+    if story.segments:
+        priors, shares, keeping = story.segments
+        known = segments.SegmentTopics(np.array(priors) / sum(priors[0]), sum(priors[0]), np.array(shares), keeping)
+    return Parameters(story.model, tree, np.array(story.weights, float), np.array(story.base), switches, hyper, known)
 
 
 class Chain:
@@ -90,6 +103,9 @@ class Chain:
             not story.stop_priors[0][0], len(story.parents), size=len(words), dtype=np.int32
         )
         links = shared_topic_links(self.shard.documents, topics)
+        if story.untied:
+            later = self.shard.documents.places() > 0
+            links = (later & (random.random(len(words)) < (0.6 if story.switch_prior else 1))).view(np.uint8)
         self.assignments = Assignments(topics, links)
         switches = None
         if story.switch_prior:
@@ -104,7 +120,8 @@ class Chain:
         self.counts = load_counts(
             self.shard, self.parameters, [shared], self.assignments if least > 1 else None
         )
-        self.sampler = build_sampler(self.shard, self.parameters, self.counts, self.assignments)
+        with patch.object(segments, "SEGMENT_TOKENS", 1):  # each run is a segment
+            self.sampler = build_sampler(self.shard, self.parameters, self.counts, self.assignments)
 
 
 def misfit(seen, expected):

@@ -1,7 +1,7 @@
 """Documents as flat arrays of word ids."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 
 import numpy as np
@@ -73,6 +73,15 @@ class EncodedDocuments:
 
     def cut_runs(self, longest: int = LONGEST_RUN) -> "EncodedDocuments":
         return self._regroup(self.words, np.ones(len(self.words), bool), self.places() % longest == 0)
+
+    def cut_documents(self, length: int) -> "EncodedDocuments":
+        """Each in about equal parts of about that many tokens, between runs. Each part is then a document."""
+        starts = self.token_starts()
+        sizes = np.diff(starts)
+        parts = ((sizes + length // 2) // length).clip(1)
+        owners, places = np.repeat(np.arange(len(sizes)), parts), ranges(np.zeros_like(parts), parts)
+        cuts = np.searchsorted(self.run_starts, starts[owners] + sizes[owners] * places // parts[owners])
+        return replace(self, document_starts=np.unique(np.append(cuts, self.document_starts[-1])))
 
     def _regroup(self, words: Array, kept: Array, begins: Array) -> "EncodedDocuments":
         runs_before = starts_of(begins & kept)

@@ -14,20 +14,29 @@ from noc_core.storage.schema import stored_as
 class Counts:
     ngrams: Ngrams
     occurrences: Array  # [row]: times the n-gram stands within a phrase of its topic
-    endings: Array | None = (
-        None  # [row]: times a switch ended the phrase after a unigram, if topics have their own
-    )
+    # [row]: times a switch ended the phrase after a unigram, if topics have their own. In an untied model the
+    # bigrams cannot tell how often it went on, so that is a second column.
+    endings: Array | None = None
 
     @classmethod
     def of(
-        cls, topics: Array, words: Array, links: Array, order: int, ended: Array | None = None
+        cls, topics: Array, words: Array, links: Array, order: int, switched: Sequence[Array] = ()
     ) -> "Counts":
-        """`ended` lists the tokens after which a switch ended the phrase."""
-        ngrams, rows = Ngrams.number(topics, words, links, order)
-        endings = (
-            None if ended is None else np.bincount(rows[ended, 0], minlength=len(ngrams)).astype(np.int32)
-        )
-        return cls(ngrams, np.bincount(rows.ravel() + 1)[1:].astype(np.int32), endings)
+        """`switched` lists the tokens to count, for each column of `endings`."""
+        # Before a linked word of another topic, the word before stands again in that topic, as a context alone.
+        strangers = np.flatnonzero((topics != np.roll(topics, 1)) & (links > 0))
+        if len(strangers):
+            extra = [(topics, topics[strangers]), (words, words[strangers - 1]), (links, 0)]
+            ngrams, rows = Ngrams.number(*(np.insert(own, strangers, more) for own, more in extra), order)
+            rows = np.delete(rows, strangers + np.arange(len(strangers)), axis=0)
+        else:
+            ngrams, rows = Ngrams.number(topics, words, links, order)
+
+        def count(counted: Array) -> Array:
+            return np.bincount(counted + 1, minlength=len(ngrams) + 1)[1:].astype(np.int32)
+
+        endings = [count(rows[tokens, 0]) for tokens in switched]
+        return cls(ngrams, count(rows.ravel()), np.stack(endings, 1) if endings[1:] else next(iter(endings), None))
 
     @classmethod
     def total(cls, parts: Sequence["Counts"]) -> "Counts":
@@ -47,6 +56,12 @@ class Counts:
         endings = None if self.endings is None else self.endings[kept]
         return Counts(self.ngrams.select(kept), self.occurrences[kept], endings)
 
+    def common(self, least: int) -> Array:
+        """[row]: whether it occurs that often, or is the context of one that does."""
+        kept, bigrams = self.occurrences >= least, slice(self.ngrams.starts[1], None)
+        kept[self.ngrams.keys[bigrams][kept[bigrams]] >> 32] = True
+        return kept
+
     def split(self, bounds: Sequence[int]) -> Iterator["Counts"]:
         """Into the topics from each bound up to the next."""
         for ngrams, rows in self.ngrams.split(bounds):
@@ -58,13 +73,15 @@ class Counts:
     def switches(self) -> Array:
         """[unigram row, (ended, went on)]."""
         unigrams, bigrams = self.ngrams.level(0), self.ngrams.level(1)
+        if self.endings is not None and self.endings.ndim == 2:
+            return self.endings[unigrams]
         went_on = sum_by(self.ngrams.prefixes()[bigrams], self.occurrences[bigrams], unigrams.stop)
         return np.stack([self.ended()[unigrams], went_on], axis=1)
 
     def unigrams(self) -> Tally:
         """(topic, word) -> tokens."""
         rows = self.ngrams.level(0)
-        return Tally(self.ngrams.keys[rows], self.occurrences[rows])
+        return Tally(self.ngrams.keys[rows], self.occurrences[rows]).at_least(1)
 
     def bigrams(self) -> Tally:
         """(word, next word) -> tokens, in all topics."""
@@ -87,6 +104,6 @@ class Seating:
 
 
 def _summed(parts: list[Array], rows: Array, size: int) -> Array:
-    sums = np.zeros(size, np.int32)
+    sums = np.zeros((size, *parts[0].shape[1:]), np.int32)
     np.add.at(sums, rows, np.concatenate(parts, dtype=np.int32))
     return sums

@@ -1,19 +1,20 @@
 """The sums that hyperparameter updates need, small enough for the driver."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from itertools import pairwise
 from typing import TypeVar
 
 import numpy as np
 
 from cython_ext.urns import count_draws
-from noc_core.arrays import Array, Tally, pair_keys, split_keys
+from noc_core.arrays import Array, Tally, pair_keys, ranges, split_keys
 from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.models.kinds import ModelKind
 from noc_core.models.parameters import Parameters
 from noc_core.models.restaurants import Restaurants
 from noc_core.models.sampler import Assignments
+from noc_core.models.segments import Segments
 from noc_core.randomness import kernel_seeds
 
 LEADERS = 40  # enough to tell the top words of two topics that are joined
@@ -27,6 +28,10 @@ class DocumentEvidence:
     arrivals: Tally  # (topic with children, draws that reached it) -> documents
     passes: Tally  # (topic, draws that went on to its children) -> documents
     switches: Tally  # (word, whether a phrase went on after it) -> tokens
+    segment_tables: Tally = _NOTHING  # (segment topic, topic) -> tables
+    segment_sizes: Tally = _NOTHING  # tokens -> segments
+    segment_draws: Tally = _NOTHING  # segment topic -> the segments that drew it afresh
+    segment_changes: Tally = _NOTHING  # whether it drew afresh -> segments that follow another
 
     @classmethod
     def of(
@@ -40,7 +45,7 @@ class DocumentEvidence:
         entries, tables = count_draws(
             documents.token_starts(),
             assignments.topics,
-            1 - assignments.links * np.uint8(switched),
+            1 - assignments.links * np.uint8(parameters.kind.phrase_draws_once),
             tree.parents,
             parameters.hyper.choice_concentrations[tree.levels() - 1] * parameters.weights,
             kernel_seeds(random, 1)[0],
@@ -54,6 +59,7 @@ class DocumentEvidence:
             arrivals=Tally.of(pair_keys(inner[:, 1], inner[:, 2] + inner[:, 3])),
             passes=Tally.of(pair_keys(passes[:, 1], passes[:, 3])),
             switches=Tally.of(pair_keys(documents.words[choosing - 1], assignments.links[choosing])),
+            **(_segment_evidence(documents, assignments.topics, parameters, random) if parameters.kind.segmented else {}),
         )
 
 
@@ -69,14 +75,14 @@ class WordEvidence:
     restaurant_tables: Tally = _NOTHING  # (context length, tables) -> restaurants
     discount_factors: Tally = _NOTHING  # context length -> powers of (1 - discount)
     switch_uses: Tally = _NOTHING  # (ended, went on) -> switches, if each topic has its own
-    bigram_uses: Tally = _NOTHING  # buddies -> bigrams, if all topics share them
+    bigram_uses: Tally = _NOTHING  # buddies -> bigrams, if they are apart
     buddy_contexts: Tally = _NOTHING  # buddies -> the words that so many follow
 
     @classmethod
     def of(cls, restaurants: Restaurants, kind: ModelKind) -> "WordEvidence":
         counts, ngrams = restaurants.counts, restaurants.counts.ngrams
-        unigrams = counts.unigrams()
-        topics, words = split_keys(unigrams.keys)
+        unigrams, bigrams = counts.unigrams(), ngrams.level(1) if kind.untied and kind.bigrams_apart else slice(0)
+        topics = unigrams.keys >> 32
         contexts = [
             restaurants.totals,
             *(restaurants.dishes[ngrams.level(length), 2:] for length in range(ngrams.order - 1)),
@@ -88,11 +94,12 @@ class WordEvidence:
             )
             for column in range(2)
         )
-        return cls(
+        return replace(
+            cls.of_buddies(Tally(ngrams.keys[bigrams], counts.occurrences[bigrams])),
             topic_tokens=Tally.of_small(topics, unigrams.values),
             leaders=_leaders(unigrams, topics),
             word_sizes=Tally.of(unigrams.values),
-            word_tables=Tally.of_small(words, restaurants.dishes[ngrams.level(0), 1]),
+            word_tables=Tally.of_small(ngrams.words()[ngrams.level(0)], restaurants.dishes[ngrams.level(0), 1]),
             restaurant_customers=customers,
             restaurant_tables=tables,
             discount_factors=Tally(np.arange(ngrams.order), restaurants.discount_factors),
@@ -126,3 +133,21 @@ def _leaders(unigrams: Tally, topics: Array) -> Tally:
             leading[first:end] = tokens > least
             leading[first + np.flatnonzero(tokens == least)[:LEADERS]] = True
     return Tally(unigrams.keys[leading], unigrams.values[leading])
+
+
+def _segment_evidence(
+    documents: EncodedDocuments, topics: Array, parameters: Parameters, random: np.random.Generator
+) -> dict[str, Tally]:
+    segments, known = Segments(documents), parameters.segment_topics()
+    chosen, kept = segments.draw(known, topics, kernel_seeds(random, 1)[0])
+    sizes = np.diff(segments.starts)
+    draws = Tally.of(pair_keys(np.repeat(np.arange(len(sizes)), sizes), topics))
+    owners, topics = (np.repeat(half, draws.values) for half in split_keys(draws.keys))
+    priors, earlier = known.priors()[chosen[owners], topics], ranges(np.zeros_like(draws.values), draws.values)
+    opened = random.random(len(priors)) * (priors + earlier) <= priors
+    return {
+        "segment_tables": Tally.of(pair_keys(chosen[owners], topics)[opened]),
+        "segment_sizes": Tally.of(sizes),
+        "segment_draws": Tally.of(chosen[kept == 0]),
+        "segment_changes": Tally.of(np.delete(kept, segments.document_starts[:-1]) == 0),
+    }

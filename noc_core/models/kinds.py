@@ -8,6 +8,7 @@ class TopicPrior(Enum):
     TREE = auto()
     HDP = auto()
     FIXED = auto()  # a given number of topics
+    SEGMENTS = auto()  # the same, mixed by segment topics
 
 
 class PhraseRule(Enum):
@@ -15,12 +16,14 @@ class PhraseRule(Enum):
     SAME_TOPIC = auto()
     WORD_SWITCH = auto()
     TOPIC_SWITCH = auto()
+    ALWAYS = auto()
 
 
 class WordModel(Enum):
     PITMAN_YOR = auto()
     DIRICHLET = auto()
     SHARED_BIGRAMS = auto()
+    TOPIC_BIGRAMS = auto()
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,7 @@ class ModelKind:
     prior: TopicPrior
     phrases: PhraseRule
     words: WordModel
+    untied: bool = False  # a linked word draws a topic of its own
 
     @property
     def flat(self) -> bool:
@@ -39,12 +43,20 @@ class ModelKind:
     @property
     def fixed_size(self) -> bool:
         """No topic is born, merged or dropped."""
-        return self.prior is TopicPrior.FIXED
+        return self.prior in (TopicPrior.FIXED, TopicPrior.SEGMENTS)
+
+    @property
+    def segmented(self) -> bool:
+        return self.prior is TopicPrior.SEGMENTS
 
     @property
     def switched(self) -> bool:
-        """A switch decides whether a phrase goes on, so a phrase draws its topic once."""
+        """A switch decides whether a phrase goes on."""
         return self.phrases in (PhraseRule.WORD_SWITCH, PhraseRule.TOPIC_SWITCH)
+
+    @property
+    def phrase_draws_once(self) -> bool:
+        return self.switched and not self.untied
 
     @property
     def switch_by_topic(self) -> bool:
@@ -60,6 +72,11 @@ class ModelKind:
         """A phrase's later words come from bigrams that all topics share."""
         return self.words is WordModel.SHARED_BIGRAMS
 
+    @property
+    def bigrams_apart(self) -> bool:
+        """A linked word backs off evenly to all words, and not to its topic's."""
+        return self.words in (WordModel.SHARED_BIGRAMS, WordModel.TOPIC_BIGRAMS)
+
 
 # Files hold these names, so a name keeps its meaning for good.
 MODEL_KINDS = {
@@ -68,6 +85,11 @@ MODEL_KINDS = {
     "noc-buddy": ModelKind(TopicPrior.TREE, PhraseRule.WORD_SWITCH, WordModel.PITMAN_YOR),
     "crf-bc": ModelKind(TopicPrior.HDP, PhraseRule.TOPIC_SWITCH, WordModel.SHARED_BIGRAMS),
     "pdlda": ModelKind(TopicPrior.FIXED, PhraseRule.TOPIC_SWITCH, WordModel.PITMAN_YOR),
+    "nhdp": ModelKind(TopicPrior.HDP, PhraseRule.WORD_SWITCH, WordModel.SHARED_BIGRAMS),
+    "ldacol": ModelKind(TopicPrior.FIXED, PhraseRule.WORD_SWITCH, WordModel.SHARED_BIGRAMS),
+    "btm": ModelKind(TopicPrior.FIXED, PhraseRule.ALWAYS, WordModel.DIRICHLET, untied=True),
+    "tng": ModelKind(TopicPrior.FIXED, PhraseRule.TOPIC_SWITCH, WordModel.TOPIC_BIGRAMS, untied=True),
+    "ntseg": ModelKind(TopicPrior.SEGMENTS, PhraseRule.TOPIC_SWITCH, WordModel.TOPIC_BIGRAMS, untied=True),
     "hdp": ModelKind(TopicPrior.HDP, PhraseRule.NONE, WordModel.DIRICHLET),
     "lda": ModelKind(TopicPrior.FIXED, PhraseRule.NONE, WordModel.DIRICHLET),
 }

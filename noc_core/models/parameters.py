@@ -8,6 +8,7 @@ import numpy as np
 from cython_ext.restaurant import Processes
 from noc_core.arrays import Array
 from noc_core.models.kinds import MODEL_KINDS, ModelKind
+from noc_core.models.segments import SegmentTopics
 from noc_core.models.settings import Settings
 from noc_core.models.tree import Tree
 
@@ -45,10 +46,18 @@ class Parameters:
     base: Array  # [word]: G0
     switches: Array | None  # [word, (ended, went on)]: what phrases did after it, in a model with a switch
     hyper: Hyperparameters
+    segments: SegmentTopics | None = None  # only while a segmented model trains, once they have been drawn
 
     @property
     def kind(self) -> ModelKind:
         return MODEL_KINDS[self.model]
+
+    def segment_topics(self) -> SegmentTopics:
+        return self.segments or SegmentTopics.initial(len(self.tree))
+
+    def bigram_prior(self) -> float:
+        """For one bigram, where they are apart."""
+        return self.hyper.concentrations[1] / len(self.base) if self.kind.bigrams_apart else 0
 
 
 @lru_cache(1)  # every shard of a task wants the same tables

@@ -49,7 +49,7 @@ class Predictor:
         words[:, 0] = parameters.base
         floors, parts, columns, occurrences = np.ones(len(parameters.tree), np.float32), [], [], []
         for seating in model.seatings():
-            kept = seating.counts.occurrences >= least
+            kept = seating.counts.common(least)
             parts.append(seating.counts.ngrams.select(kept))
             columns.append(_dish_weights(seating, parameters, kept, floors).compress(kept, axis=0))
             occurrences += [seating.counts.occurrences[kept]] * kind.shared_bigrams
@@ -60,6 +60,8 @@ class Predictor:
         if kind.switched:
             assert parameters.switches is not None
             words[:, 1] = _going_on(parameters.switches * (not kind.switch_by_topic), parameters)
+        elif kind.untied:
+            words[:, 1] = 1
         if kind.shared_bigrams:
             bigrams = ngrams.level(1)
             sizes = Ngrams.concatenate(parts, occurrences)[1][bigrams]
@@ -103,6 +105,8 @@ class Predictor:
             shared[bigrams, 0] = (buddies[bigrams] + self.buddy_prior / len(self.words)) / (
                 buddies[prefixes[bigrams]] + self.buddy_prior
             )
+        elif kind.bigrams_apart:
+            shared[ngrams.level(1), 0] = 1 / len(self.words)
         # With a spare dish, so that the arrays are never empty.
         topics, weights = np.zeros(len(dishes) + 1, np.uint16), np.zeros((3, len(dishes) + 1), np.float32)
         topics[:-1], weights[:, :-1] = self.dish_topics.take(dishes), self.weights.take(dishes, axis=0).T

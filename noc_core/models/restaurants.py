@@ -41,11 +41,15 @@ class Restaurants:
         ngrams, direct = counts.ngrams, counts.occurrences.copy()
         suffixes, longer = ngrams.suffixes(), slice(ngrams.starts[1], None)
         np.subtract.at(direct, suffixes[longer], counts.occurrences[longer])
-        if parameters.kind.shared_bigrams:
+        if parameters.kind.bigrams_apart:
             direct[longer] = 0
         seated = seat_topics(
             processes, ngrams.keys, ngrams.starts, suffixes, direct, parameters.base, seeds, passes
         )
+        if parameters.kind.bigrams_apart and not parameters.kind.shared_bigrams:  # a table for each dish will do
+            dishes = seated[0]
+            dishes[longer, 0], dishes[longer, 1] = counts.occurrences[longer], 1
+            np.add.at(dishes[:, 2:], ngrams.keys[longer] >> 32, dishes[longer, :2])
         return cls(counts, *seated)
 
     def seating(self) -> Seating:

@@ -17,6 +17,7 @@ from noc_core.models.parameters import Parameters
 from noc_core.models.restaurants import Restaurants
 from noc_core.models.shard import Shard
 from noc_core.models.shared_counts import SharedCounts
+from noc_core.models.untied import UntiedSweeps
 from noc_core.storage.schema import stored_as
 
 
@@ -56,7 +57,7 @@ def load_counts(
     if parameters.kind.switch_by_topic:
         rows += [each.switch_dishes(len(shard.ngrams)) for each in found]
     base = parameters.base[_words_of(shard)]
-    loaded = Dishes(parameters.hyper.processes(), shard.grams, shard.ngrams.starts, base, rows, totals)
+    loaded = Dishes(parameters.hyper.processes(), shard.grams, shard.ngrams.starts, base, rows, totals, parameters.kind.untied)
     if not parameters.kind.shared_bigrams:
         return ShardCounts(loaded, None)
     return ShardCounts(loaded, np.sum([each.buddies(len(shard.ngrams)) for each in found], axis=0))
@@ -64,7 +65,7 @@ def load_counts(
 
 def build_sampler(
     shard: Shard, parameters: Parameters, counts: ShardCounts, assignments: Assignments
-) -> Sampler:
+) -> Sampler | UntiedSweeps:
     """The sampler changes `counts` and `assignments` in place."""
     kind, hyper, levels = parameters.kind, parameters.hyper, parameters.tree.levels()
     stop_priors, pass_priors = hyper.stop_priors[levels].T
@@ -79,6 +80,8 @@ def build_sampler(
     if kind.switched:
         assert parameters.switches is not None
         switches = parameters.switches[_words_of(shard)] * (not kind.switch_by_topic) + hyper.switch_prior
+    if kind.untied:
+        return UntiedSweeps(shard.documents, parameters, counts.dishes, assignments.topics, assignments.links, switches)
     return Sampler(
         kind,
         counts.dishes,
@@ -88,17 +91,17 @@ def build_sampler(
         assignments.links,
         switches,
         counts.buddies,
-        hyper.concentrations[1] / len(parameters.base) if kind.shared_bigrams else 0,
+        parameters.bigram_prior(),
     )
 
 
 def count_ngrams(shard: Shard, parameters: Parameters, assignments: Assignments) -> Counts:
     documents, links = shard.documents, assignments.links
-    ended = None
+    switched = []
     if parameters.kind.switch_by_topic:
         later = documents.later_tokens()
-        ended = later[links[later] == 0] - 1
-    return Counts.of(assignments.topics, documents.words, links, shard.ngrams.order, ended)
+        switched = [later[links[later] == link] - 1 for link in range(1 + parameters.kind.untied)]
+    return Counts.of(assignments.topics, documents.words, links, shard.ngrams.order, switched)
 
 
 class _Served(NamedTuple):

@@ -47,7 +47,7 @@ class Settings:
                 raise InputError(f"{option_name(name)} is {value}, and must be from {lowest} to {highest:,}.")
         if self.model == "noc-buddy" and self.ngram == 1:
             object.__setattr__(self, "model", "noc")  # without phrases they are one model
-        if self.kind.switched and self.ngram < 2:
+        if (self.kind.switched or self.kind.untied) and self.ngram < 2:
             raise InputError(f"--model {self.model} is a model of phrases, and needs --ngram 2 or more.")
         if self.topics and self.topics > self.max_topics:
             raise InputError(
@@ -66,6 +66,8 @@ class Settings:
             object.__setattr__(self, "depth", 2)
         if self.kind.phrases is PhraseRule.NONE:
             object.__setattr__(self, "ngram", 1)
+        if self.kind.untied:
+            object.__setattr__(self, "ngram", 2)
 
     @property
     def kind(self) -> ModelKind:

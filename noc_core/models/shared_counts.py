@@ -28,17 +28,18 @@ class SharedCounts:
     ngrams: Ngrams
     dishes: Array  # this and the next as in `Restaurants`; their sums include the dishes that were left out
     totals: Array
-    switches: Array | None  # [unigram row, (ended, went on)], if each topic has its own
+    switches: Array | None  # [unigram row, (ended, went on)], if each topic has its own or bigrams are shared
     bigrams: Array | None  # [bigram row]: its occurrences, if all topics share them
 
     @classmethod
     def of(cls, restaurants: Restaurants, kind: ModelKind, least: int = 1) -> "SharedCounts":
         counts, ngrams = restaurants.counts, restaurants.counts.ngrams
-        kept = counts.occurrences >= least
+        kept = counts.common(least)
+        has_switches = kind.switch_by_topic or kind.shared_bigrams
         return cls(
             ngrams.select(kept),
             restaurants.dishes.compress(kept, axis=0),
             restaurants.totals,
-            counts.switches()[kept[ngrams.level(0)]].astype(np.int32) if kind.switch_by_topic else None,
+            counts.switches()[kept[ngrams.level(0)]].astype(np.int32) if has_switches else None,
             counts.occurrences[ngrams.level(1)][kept[ngrams.level(1)]] if kind.shared_bigrams else None,
         )

@@ -9,6 +9,7 @@ from scipy.special import betaln, gammaln
 from noc_core.arrays import Array, Tally, pair_keys, split_keys
 from noc_core.models.evidence import DocumentEvidence, WordEvidence
 from noc_core.models.parameters import Hyperparameters, Parameters
+from noc_core.models.segments import SegmentTopics
 
 BASE_PRIOR = 0.5  # eta, per word
 WORD_CONCENTRATION_MEAN = 100.0  # of the exponential prior on gamma
@@ -30,7 +31,7 @@ def draw_hyperparameters(
             zip(hyper.discounts, hyper.concentrations, strict=True)
         )
     ]
-    if parameters.kind.shared_bigrams:
+    if parameters.kind.bigrams_apart:
         processes[1] = (
             0,
             _draw_buddy_prior(hyper.concentrations[1], words, len(parameters.base), random),
@@ -66,18 +67,17 @@ def next_parameters(
     weights = parameters.tree.shares_among_siblings(
         random.gamma(_weight_shapes(parameters, documents)) + 1e-12
     )
-    return replace(
-        parameters, weights=weights, base=base / base.sum(), switches=switch_counts(parameters, documents)
-    )
+    segments = _draw_segment_topics(parameters, documents, random) if parameters.kind.segmented else None
+    switches = switch_counts(parameters, documents)
+    return replace(parameters, weights=weights, base=base / base.sum(), switches=switches, segments=segments)
 
 
 def mean_parameters(parameters: Parameters, documents: DocumentEvidence, words: WordEvidence) -> Parameters:
     """For the finished model."""
     base = _base_shapes(parameters, words)
     weights = parameters.tree.shares_among_siblings(_weight_shapes(parameters, documents))
-    return replace(
-        parameters, weights=weights, base=base / base.sum(), switches=switch_counts(parameters, documents)
-    )
+    switches = switch_counts(parameters, documents)
+    return replace(parameters, weights=weights, base=base / base.sum(), switches=switches, segments=None)
 
 
 def switch_counts(parameters: Parameters, documents: DocumentEvidence) -> Array | None:
@@ -226,3 +226,19 @@ def _draw_switch_prior(
     end = _draw_positive(prior[0], lambda value: log_likelihood(value, prior[1]), CONCENTRATION_MEAN, random)
     go_on = _draw_positive(prior[1], lambda value: log_likelihood(end, value), CONCENTRATION_MEAN, random)
     return np.array([end, go_on])
+
+
+def _draw_segment_topics(
+    parameters: Parameters, documents: DocumentEvidence, random: np.random.Generator
+) -> SegmentTopics:
+    known = parameters.segment_topics()
+    tables = np.zeros(known.weights.shape)
+    tables[split_keys(documents.segment_tables.keys)] = documents.segment_tables.values
+    weights = random.gamma(tables + CONCENTRATION_MEAN / len(parameters.tree)) + 1e-12
+    weights[:, 0] = 0
+    return SegmentTopics(
+        weights / weights.sum(axis=1, keepdims=True),
+        draw_concentration(known.concentration, int(tables.sum()), documents.segment_sizes, random),
+        random.dirichlet(documents.segment_draws.at(np.arange(len(weights))) + 1),
+        random.beta(*documents.segment_changes.at(np.arange(2)) + 1),
+    )

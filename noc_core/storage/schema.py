@@ -66,13 +66,15 @@ _PARAMETERS: Layout = {
         "stop_priors": Array,
         "switch_prior": Array,
     },
+    "segments": {"weights": Array, "concentration": float, "shares": Array, "keeping": float},
 }
+_SEGMENT_EVIDENCE = "segment_tables", "segment_sizes", "segment_draws", "segment_changes"
 _CHAIN: Layout = {
     "step": int,
     "sweeps": int,
     "merged_at": int,
     "parameters": _PARAMETERS,
-    "documents": dict.fromkeys(("tables", "stops", "arrivals", "passes", "switches"), _TALLY),
+    "documents": dict.fromkeys(("tables", "stops", "arrivals", "passes", "switches", *_SEGMENT_EVIDENCE), _TALLY),
     "words": dict.fromkeys(
         (
             *(
@@ -95,7 +97,7 @@ _CHAIN: Layout = {
 
 
 def _name_model(parameters: Fields, settings: Fields) -> None:
-    parameters["model"] = settings["model"]
+    parameters["model"], parameters["segments"] = settings["model"], None
     del parameters["switch_by_topic"], parameters["shared_bigrams"]
 
 
@@ -142,7 +144,7 @@ def _checkpoint_to_2(checkpoint: Fields) -> None:
         chain["counts"] = []  # the next job counts them again
         del documents["overlaps"], chain["seatings"]
         _word_evidence_to_2(chain["words"])
-        for name in ("stops", "arrivals"):  # the next job counts them
+        for name in ("stops", "arrivals", *_SEGMENT_EVIDENCE):  # the next job counts them
             documents[name] = {"keys": np.zeros(0, np.int64), "values": np.zeros(0, np.int64)}
 
 

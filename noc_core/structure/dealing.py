@@ -7,7 +7,7 @@ from cython_ext.keys import group_keys
 from noc_core.arrays import Array, find_sorted, pair_keys
 from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.matrices import matrix_of, sum_rows, with_columns
-from noc_core.models.kinds import ModelKind
+from noc_core.models.kinds import ModelKind, PhraseRule
 from noc_core.models.sampler import Assignments, shared_topic_links
 from noc_core.structure.grouping import Grouping
 from noc_core.structure.outline import Outline
@@ -38,6 +38,8 @@ def follow_outline(
     lengths = np.diff(firsts, append=len(topics))
     # A phrase follows one of its words.
     topics = np.repeat(topics[firsts + random.integers(lengths)], lengths)
+    if kind.phrases is PhraseRule.ALWAYS:
+        return Assignments(topics, (documents.places() > 0).view(np.uint8))
     return Assignments(topics, links if kind.switched else shared_topic_links(documents, topics))
 
 

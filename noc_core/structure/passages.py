@@ -20,13 +20,7 @@ def passage_length(corpus_tokens: int) -> int:
 
 
 def cut_passages(documents: EncodedDocuments, corpus_tokens: int) -> EncodedDocuments:
-    """Each document in about equal parts, between runs. Each part is then a document."""
-    length, starts = passage_length(corpus_tokens), documents.token_starts()
-    sizes = np.diff(starts)
-    parts = ((sizes + length // 2) // length).clip(1)
-    owners, places = np.repeat(np.arange(len(sizes)), parts), ranges(np.zeros_like(parts), parts)
-    cuts = np.searchsorted(documents.run_starts, starts[owners] + sizes[owners] * places // parts[owners])
-    return replace(documents, document_starts=np.unique(np.append(cuts, documents.document_starts[-1])))
+    return documents.cut_documents(passage_length(corpus_tokens))
 
 
 @dataclass(frozen=True)

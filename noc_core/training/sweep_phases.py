@@ -53,7 +53,7 @@ class SweepPlan:
     def parameters_after(self) -> Parameters:
         if self.outline is None:
             return self.parameters
-        return replace(self.parameters, tree=self.outline.tree, weights=self.outline.weights)
+        return replace(self.parameters, tree=self.outline.tree, weights=self.outline.weights, segments=None)
 
 
 @dataclass(frozen=True)

@@ -67,5 +67,5 @@ def fit(story, dishes, switches, buddies, runs):
             posteriors.append({state: weight / total for state, weight in states.items()})
             for state, chance in posteriors[-1].items():
                 for topic, link in state:
-                    draws[topic] += chance * (not (link and story.switch_prior))
+                    draws[topic] += chance * story.draws_topic(link)
     return draws, posteriors

@@ -20,10 +20,23 @@ class Story:
     switch_prior: tuple | None = None  # (end, go on)
     switch_by_topic: bool = False
     shared_bigrams: bool = False  # with concentrations[1] spread evenly over the words as their prior
+    topic_bigrams: bool = False  # the same, but each topic has its own
+    untied: bool = False  # a linked word draws its own topic; without a switch, all are linked
+    # Each run is a segment: (the Dirichlet prior under each segment topic, their shares, the chance of keeping).
+    segments: tuple | None = None
     model: str = "noc"  # the product's name for such a story
 
     def switch(self, word, topic):
         return word, topic if self.switch_by_topic else None
+
+    def bigram(self, topic, before, word):
+        """Its key among the buddies, or None if a linked word goes to its topic's restaurants."""
+        if self.shared_bigrams or self.topic_bigrams:
+            return (topic, before) if self.topic_bigrams else before, word
+        return None
+
+    def draws_topic(self, link):
+        return self.untied or not (link and self.switch_prior)
 
     def path(self, topic):
         return [*self.path(self.parents[topic]), topic] if topic else [0]
@@ -79,6 +92,8 @@ def run_states(story, length):
     for drawn in product(topics, repeat=length):
         same = [place > 0 and drawn[place] == drawn[place - 1] for place in range(length)]
         choices = [(False, True) if story.switch_prior and linked else (linked,) for linked in same]
+        if story.untied:
+            choices = [(False,), *[(False, True) if story.switch_prior else (True,)] * (length - 1)]
         for links in product(*choices):
             yield tuple(zip(drawn, links, strict=True))
 
@@ -98,14 +113,28 @@ def buddy_probability(story, buddies, before, word):
     )
 
 
+def segments_probability(story, segments):
+    """Of one document's topics, which come in a list for each segment."""
+    (priors, shares, keeping), total = story.segments, 0.0
+    for chosen in product(range(len(shares)), repeat=len(segments)):
+        probability = 1.0
+        for place, (own, topics) in enumerate(zip(chosen, segments, strict=True)):
+            probability *= keeping * (own == chosen[place - 1]) + (1 - keeping) * shares[own] if place else shares[own]
+            for count, topic in enumerate(topics):
+                probability *= (topics[:count].count(topic) + priors[own][topic]) / (count + sum(priors[own]))
+        total += probability
+    return total
+
+
 def joint(story, documents, states):
     """`states` has one entry for each run of the corpus."""
     states, probability = iter(states), 1.0
     customers, switches, buddies = {}, Counter(), Counter()
     for document in documents:
-        draws = []
+        draws, segments = [], []
         for run in document:
             state = next(states)
+            segments.append([topic for topic, _ in state])
             for place, context in enumerate(contexts(story, run, state)):
                 topic, link = state[place]
                 if story.switch_prior and place:
@@ -113,14 +142,16 @@ def joint(story, documents, states):
                     odds = [switches[switch, side] + story.switch_prior[side] for side in (0, 1)]
                     probability *= odds[link] / sum(odds)
                     switches[switch, link] += 1
-                if not (story.switch_prior and link):
+                if story.draws_topic(link) and not story.segments:
                     probability *= topic_probability(story, draws, topic)
                     draws.append(topic)
-                if story.shared_bigrams and link:
-                    probability *= buddy_probability(story, buddies, *run[place - 1 : place + 1])
-                    buddies[run[place - 1], run[place]] += 1
+                if link and (bigram := story.bigram(topic, *run[place - 1 : place + 1])):
+                    probability *= buddy_probability(story, buddies, *bigram)
+                    buddies[bigram] += 1
                 else:
                     customers.setdefault(topic, []).append((context, run[place]))
+        if story.segments:
+            probability *= segments_probability(story, segments)
     for arrivals in customers.values():
         probability *= sum(seatings(story, arrivals).values())
     return probability

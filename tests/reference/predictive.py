@@ -24,11 +24,11 @@ def run_probabilities(story, dishes, mixes, switches, buddies, run):
                 switch = story.switch(run[place - 1], state[place - 1][0])
                 odds = [switches[switch, side] + story.switch_prior[side] for side in (0, 1)]
                 chance = odds[1] / sum(odds)
-                probability *= chance if link else (1 - chance) * mix[topic]
-            else:
+                probability *= chance if link else 1 - chance
+            if story.draws_topic(link):
                 probability *= mix[topic]
-            if story.shared_bigrams and link:
-                probability *= buddy_probability(story, buddies, run[place - 1], run[place])
+            if link and (bigram := story.bigram(topic, run[place - 1], run[place])):
+                probability *= buddy_probability(story, buddies, *bigram)
             else:
                 probability *= word_probability(story, dishes, topic, context, run[place])
         states[state] = probability

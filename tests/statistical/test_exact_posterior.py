@@ -15,9 +15,12 @@ def test_chain_frequencies_match_the_enumerated_posterior(case):
         ("restaurant.pxd", "concentration + process.discount * context_tables", "concentration", "bigrams"),
         ("mix.pxd", "            refresh_scales(mix, child)", "            pass", "four levels"),
         ("switches.pxd", "uses.customers - uses.tables", "uses.customers", "crf-bc"),
+        ("untied.pyx", "before.ended + 1 - link, before.went_on + link", "before.ended, before.went_on", "tng"),
+        ("segments.pyx", "staying = keeping * here[place]", "staying = 0", "ntseg"),
     ],
-    ids=["no Metropolis correction", "backoff without the tables", "stale weights", "a switch counted twice"],
+    ids=["no Metropolis correction", "backoff without the tables", "stale weights", "a switch counted twice", "one switch taken for two", "no segment keeps its topic"],
 )
 def test_a_planted_bug_is_caught(tmp_path, file, right, wrong, case):
+    module = file.removesuffix(".pyx") if file.endswith(".pyx") else "sweep"
     check = f"import kernels; print(kernels.chain_misfit({case!r}, 20_000))"
-    assert figure_with_bug(tmp_path, "sweep", file, right, wrong, check) > MISFIT_LIMIT
+    assert figure_with_bug(tmp_path, module, file, right, wrong, check) > MISFIT_LIMIT

@@ -54,7 +54,7 @@ def test_counts_split_by_topic_and_join_again(drawn, order, cuts):
     ) == spelled(counts)
 
 
-@pytest.mark.parametrize("model", ["noc", "noc-buddy", "crf-bc", "pdlda"])
+@pytest.mark.parametrize("model", ["noc", "noc-buddy", "crf-bc", "pdlda", "ldacol", "btm", "tng"])
 @given(documents=corpora, least=st.integers(2, 5))
 def test_a_shard_makes_up_its_own_rare_dishes(model, documents, least):
     def loaded(chain):
