@@ -7,7 +7,7 @@ from cython_ext.restaurant import Processes
 
 @final
 class Dishes:
-    """There is a menu for each n-gram, and then one for each word's switches."""
+    """There is a menu for each n-gram."""
 
     @property
     def tokens(self) -> int: ...

@@ -14,7 +14,7 @@ cdef class Dishes:
         self.tokens, self.topics, self.unigrams = len(grams), len(totals), len(base)
         if grams.shape[1] != order or starts.shape[0] != order + 1 or starts[1] != self.unigrams:
             raise ValueError("the arrays' shapes do not agree")
-        self.menu_count = starts[order] + self.unigrams
+        self.menu_count = starts[order]
         check_range("word", grams[:, 0], len(base))
         served = np.zeros(self.menu_count, np.int64)
         for menus, topics, dishes in parts:
@@ -25,7 +25,7 @@ cdef class Dishes:
             np.add.at(served, menus, 1)
         occurrences = np.zeros(starts[order] + 1, np.int64)  # the last is for -1
         np.add.at(occurrences, grams.ravel(), 1)
-        occurrences = np.append(occurrences[:starts[order]], occurrences[:self.unigrams])
+        occurrences = occurrences[:starts[order]]
         occurrences[:self.unigrams] *= 1 + untied  # a token may also be the context of the next one's topic
         room = np.maximum(served, np.minimum(served + occurrences, self.topics))
         cdef Py_ssize_t size = 1 + room.sum() + MENU_OVERRUN

@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from cython_ext.dishes import Dishes
 from cython_ext.mix import TopicMix
+from cython_ext.switches import TopicSwitches
 
 LONGEST_RUN: int
 
@@ -18,7 +19,7 @@ class _Kind(Protocol):  # see kind.pxd
 
 @final
 class Sampler:
-    """Changes its arguments in place. See switches.pxd for the last three."""
+    """Changes its arguments in place. See switches.pxd for the last four."""
 
     def __init__(
         self,
@@ -29,6 +30,7 @@ class Sampler:
         topics: NDArray[np.int32],  # [token]
         links: NDArray[np.uint8],  # [token]
         switches: NDArray[np.float64] | None = None,  # [unigram, (ended, went on)]
+        by_topic: TopicSwitches | None = None,
         buddies: NDArray[np.float64] | None = None,  # [n-gram]
         buddy_prior: float = 0,
     ) -> None: ...

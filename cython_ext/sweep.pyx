@@ -8,7 +8,7 @@ from cython_ext.dishes cimport Dishes, Entry, Words, prefetch
 from cython_ext.kind cimport Kind
 from cython_ext.mix cimport TopicMix, clear_draws
 from cython_ext.state cimport MAX_RUN, is_switched, open_document
-from cython_ext.switches cimport Switch
+from cython_ext.switches cimport Switch, TopicSwitches
 
 LONGEST_RUN = MAX_RUN
 
@@ -47,7 +47,7 @@ cdef inline void look_ahead(const State* state, Py_ssize_t token) noexcept nogil
 cdef class Sampler:
     def __init__(
         self, kind, Dishes dishes, TopicMix mix, document_starts, topics, links,
-        switches=None, buddies=None, double buddy_prior=0,
+        switches=None, TopicSwitches by_topic=None, buddies=None, double buddy_prior=0,
     ):
         cdef State* state = &self.state
         if not (dishes.topics == mix.mix.topics and dishes.tokens == len(topics) == len(links)):
@@ -61,7 +61,7 @@ cdef class Sampler:
             raise ValueError("a topic is out of range, or a run starts with a link")
         self.dishes, self.mix, self.document_starts = dishes, mix, document_starts
         cdef int32_t[::1] seats = np.zeros(dishes.tokens, np.int32)
-        self.buffers = [topics, links, seats, switches, buddies]
+        self.buffers = [topics, links, seats, switches, by_topic, buddies]
         state.kind = Kind(switched=kind.switched, switch_by_topic=kind.switch_by_topic, shared_bigrams=kind.shared_bigrams)
         state.words, state.mix, state.tokens = dishes.words, mix.mix, dishes.tokens
         state.mix.totals = dishes.words.totals
@@ -76,9 +76,11 @@ cdef class Sampler:
                 raise ValueError("expected bigrams, and a switch for each word")
             state.switches.by_word = <Switch*> &switches_view[0, 0]
         if state.kind.switch_by_topic:
-            state.switches.by_topic = dishes.words.menus + dishes.menu_count - dishes.unigrams
+            if by_topic is None or by_topic.word_count != dishes.unigrams:
+                raise ValueError("expected each topic's switches")
+            state.switches.by_topic = by_topic.table
         if state.kind.shared_bigrams:
-            if buddies is None or len(buddies) != dishes.menu_count - dishes.unigrams:
+            if buddies is None or len(buddies) != dishes.menu_count:
                 raise ValueError("expected a count of buddies for each n-gram")
             state.switches.buddies, state.switches.buddy_prior = &buddies_view[0], buddy_prior
 

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cython_ext.dishes import Dishes
+from cython_ext.switches import TopicSwitches
 from noc_core.models.kinds import ModelKind
 
 @final
@@ -18,6 +19,7 @@ class UntiedSampler:
         topics: NDArray[np.int32],  # [token]
         links: NDArray[np.uint8],  # [token]
         switches: NDArray[np.float64] | None,  # [unigram, (ended, went on)]: the prior
+        by_topic: TopicSwitches | None,
         bigram_prior: float,  # for one bigram, if they are apart
     ) -> None: ...
     def sweep(

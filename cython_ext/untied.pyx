@@ -10,12 +10,13 @@ from cython_ext.dishes cimport (
 )
 from cython_ext.kind cimport Kind
 from cython_ext.rng cimport Random, uniform
-from cython_ext.switches cimport Switch, Switches, count_switch, switch_after, switch_probability
+from cython_ext.switches cimport Switch, Switches, TopicSwitches, count_switch, switch_after, switch_probability, with_uses
 
 
 @cython.final
 cdef class UntiedSampler:
     cdef Dishes dishes
+    cdef TopicSwitches by_topic
     cdef Words* words
     cdef Kind kind
     cdef Switches switches
@@ -28,7 +29,7 @@ cdef class UntiedSampler:
     cdef double[:, ::1] weights  # [link, topic]
     cdef double[::1] mix  # [topic]: the segment's prior and draws
 
-    def __init__(self, kind, Dishes dishes, segment_starts, topics, links, switches, double bigram_prior):
+    def __init__(self, kind, Dishes dishes, segment_starts, topics, links, switches, TopicSwitches by_topic, double bigram_prior):
         if not (dishes.words.order == 2 and dishes.tokens == len(topics) == len(links)):
             raise ValueError("expected bigrams, and a topic and a link for each token")
         if (np.diff(segment_starts, prepend=0, append=dishes.tokens) < 0).any():
@@ -41,11 +42,11 @@ cdef class UntiedSampler:
         self.weights, self.mix = np.zeros((2, dishes.topics)), np.zeros(dishes.topics)
         self.switches.buddy_prior = bigram_prior
         if kind.switched:
-            if not kind.switch_by_topic or switches.shape != (dishes.unigrams, 2):
+            if by_topic is None or by_topic.word_count != dishes.unigrams or switches.shape != (dishes.unigrams, 2):
                 raise ValueError("expected a switch for each word and topic")
-            self.switch_priors = switches
+            self.switch_priors, self.by_topic = switches, by_topic
             self.switches.by_word = <Switch*> &self.switch_priors[0, 0]
-            self.switches.by_topic = dishes.words.menus + dishes.menu_count - dishes.unigrams
+            self.switches.by_topic = by_topic.table
 
     def sweep(self, uint64_t seed, const double[:, ::1] priors, const int32_t[::1] chosen):
         if priors.shape[1] != self.mix.shape[0] or chosen.shape[0] != self.starts.shape[0] - 1:
@@ -106,8 +107,8 @@ cdef class UntiedSampler:
     cdef void weigh_switches(self, Py_ssize_t token, bint follows, bint precedes) noexcept nogil:
         """Multiplies `weights` by the chances of the switches before and after the token, up to a common factor."""
         cdef const Words* words = self.words
-        cdef const Menu* menu = self.switches.by_topic + gram_at(words, token, 0)
-        cdef int topic, dish, link
+        cdef const Menu* menu = self.switches.by_topic.menus + gram_at(words, token, 0)
+        cdef int topic, slot, link
         cdef Switch before, after
         if follows:
             before = switch_after(&self.kind, &self.switches, words, token - 1, self.topics[token - 1])
@@ -117,11 +118,9 @@ cdef class UntiedSampler:
             return
         cdef bint goes_on = self.links[token + 1]
         cdef double unused = switch_probability(self.switches.by_word[gram_at(words, token, 0)], goes_on)
-        for dish in range(menu.start, menu.start + menu.length):
-            topic = topic_of(words.entries[dish])
-            after = self.switches.by_word[gram_at(words, token, 0)]
-            after.ended += words.dishes[dish].customers - words.dishes[dish].tables
-            after.went_on += words.dishes[dish].tables
+        for slot in range(menu.start, menu.start + menu.length):
+            topic = self.switches.by_topic.topics[slot]
+            after = with_uses(self.switches.by_word[gram_at(words, token, 0)], self.switches.by_topic.uses[slot])
             for link in range(1 + follows):
                 self.weights[link, topic] *= switch_probability(after, goes_on) / unused
         if follows and gram_at(words, token - 1, 0) == gram_at(words, token, 0):

@@ -10,6 +10,7 @@ from cython_ext.dishes import Dishes
 from cython_ext.keys import find_keys, group_keys
 from cython_ext.mix import TopicMix
 from cython_ext.sweep import Sampler
+from cython_ext.switches import TopicSwitches
 from noc_core.arrays import Array, pair_keys
 from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.models.counts import Counts
@@ -33,6 +34,7 @@ class ShardCounts:
     """The counts of a shard's own n-grams, as the kernels hold them."""
 
     dishes: Dishes
+    switches: TopicSwitches | None
     buddies: Array | None  # [n-gram]: see switches.pxd
 
 
@@ -54,13 +56,14 @@ def load_counts(
         seated = Restaurants.with_fewest_tables(count_ngrams(shard, parameters, own), parameters)
         found.append(_Served.of(shard, SharedCounts.of(seated, parameters.kind), found))
     rows = [(each.grams, each.topics, each.dishes) for each in found]
-    if parameters.kind.switch_by_topic:
-        rows += [each.switch_dishes(len(shard.ngrams)) for each in found]
-    base = parameters.base[_words_of(shard)]
-    loaded = Dishes(parameters.hyper.processes(), shard.grams, shard.ngrams.starts, base, rows, totals, parameters.kind.untied)
-    if not parameters.kind.shared_bigrams:
-        return ShardCounts(loaded, None)
-    return ShardCounts(loaded, np.sum([each.buddies(len(shard.ngrams)) for each in found], axis=0))
+    kind, base, by_topic, buddies = parameters.kind, parameters.base[_words_of(shard)], None, None
+    loaded = Dishes(parameters.hyper.processes(), shard.grams, shard.ngrams.starts, base, rows, totals, kind.untied)
+    if kind.switch_by_topic:
+        columns = map(np.concatenate, zip(*(each.switch_rows() for each in found), strict=True))
+        by_topic = TopicSwitches(shard.grams[:, 0], len(base), len(totals), *columns)
+    if kind.shared_bigrams:
+        buddies = np.sum([each.buddies(len(shard.ngrams)) for each in found], axis=0)
+    return ShardCounts(loaded, by_topic, buddies)
 
 
 def build_sampler(
@@ -81,7 +84,7 @@ def build_sampler(
         assert parameters.switches is not None
         switches = parameters.switches[_words_of(shard)] * (not kind.switch_by_topic) + hyper.switch_prior
     if kind.untied:
-        return UntiedSweeps(shard.documents, parameters, counts.dishes, assignments.topics, assignments.links, switches)
+        return UntiedSweeps(shard.documents, parameters, counts.dishes, assignments.topics, assignments.links, switches, counts.switches)
     return Sampler(
         kind,
         counts.dishes,
@@ -90,6 +93,7 @@ def build_sampler(
         assignments.topics,
         assignments.links,
         switches,
+        counts.switches,
         counts.buddies,
         parameters.bigram_prior(),
     )
@@ -131,11 +135,8 @@ class _Served(NamedTuple):
             np.zeros(0) if part.bigrams is None else part.bigrams[kept[ngrams.level(1)]],
         )
 
-    def switch_dishes(self, first_menu: int) -> tuple[Array, Array, Array]:
-        """See switches.pxd."""
-        dishes, unigrams = np.zeros((len(self.switches), 4), np.int32), slice(len(self.switches))
-        dishes[:, 0], dishes[:, 1] = self.switches.sum(axis=1), self.switches[:, 1]
-        return self.grams[unigrams] + np.int32(first_menu), self.topics[unigrams], dishes
+    def switch_rows(self) -> tuple[Array, Array, Array]:
+        return self.grams[: len(self.switches)], self.topics[: len(self.switches)], self.switches
 
     def buddies(self, grams: int) -> Array:
         sizes = np.append(self.switches[:, 1], self.bigrams)

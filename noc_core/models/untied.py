@@ -3,6 +3,7 @@
 import numpy as np
 
 from cython_ext.dishes import Dishes
+from cython_ext.switches import TopicSwitches
 from cython_ext.untied import UntiedSampler
 from noc_core.arrays import Array
 from noc_core.corpus.encoded import EncodedDocuments
@@ -22,11 +23,12 @@ class UntiedSweeps:
         topics: Array,
         links: Array,
         switches: Array | None,
+        by_topic: TopicSwitches | None,
     ) -> None:
         self._parameters, self._topics = parameters, topics
         self._segments = Segments(documents) if parameters.kind.segmented else None
         self._starts = self._segments.starts if self._segments else documents.token_starts()
-        self._kernel = UntiedSampler(parameters.kind, dishes, self._starts, topics, links, switches, parameters.bigram_prior())
+        self._kernel = UntiedSampler(parameters.kind, dishes, self._starts, topics, links, switches, by_topic, parameters.bigram_prior())
 
     def sweep(self, seed: int) -> tuple[int, int]:
         parameters = self._parameters

@@ -14,7 +14,7 @@ def test_chain_frequencies_match_the_enumerated_posterior(case):
         ("sweep.pxd", "uniform(&state.random) * before * forward <", "0 <", "repeated trigram"),
         ("restaurant.pxd", "concentration + process.discount * context_tables", "concentration", "bigrams"),
         ("mix.pxd", "            refresh_scales(mix, child)", "            pass", "four levels"),
-        ("switches.pxd", "uses.customers - uses.tables", "uses.customers", "crf-bc"),
+        ("switches.pxd", "prior.ended + uses.ended", "prior.ended + uses.ended + uses.went_on", "crf-bc"),
         ("untied.pyx", "before.ended + 1 - link, before.went_on + link", "before.ended, before.went_on", "tng"),
         ("segments.pyx", "staying = keeping * here[place]", "staying = 0", "ntseg"),
     ],
