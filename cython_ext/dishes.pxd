@@ -54,7 +54,7 @@ cdef struct Words:
     TopicTotals* totals  # [topic]
 
 
-cdef struct Chain:
+cdef struct Ladder:
     # What one token's word depends on in one topic, by context length.
     int longest
     int32_t dishes[MAX_ORDER]
@@ -116,78 +116,78 @@ cdef inline void change_totals(Words* words, int topic, int customers, int table
     totals.backoff = backoff_mass(words.processes, totals.tables) * totals.inverse
 
 
-cdef inline void find_chain(
-    const Words* words, Chain* chain, Py_ssize_t token, int longest, int topic, const int32_t* seats
+cdef inline void find_ladder(
+    const Words* words, Ladder* ladder, Py_ssize_t token, int longest, int topic, const int32_t* seats
 ) noexcept nogil:
     """`seats` guesses each token's unigram dish."""
     cdef int length
-    chain.longest = longest
-    chain.dishes[0] = find_dish_at(words, menu_at(words, token, 0), topic, seats[token])
+    ladder.longest = longest
+    ladder.dishes[0] = find_dish_at(words, menu_at(words, token, 0), topic, seats[token])
     for length in range(1, longest + 1):
-        chain.dishes[length] = find_dish(words, menu_at(words, token, length), topic)
-        chain.contexts[length] = find_dish_at(words, menu_at(words, token - 1, length - 1), topic, seats[token - 1])
+        ladder.dishes[length] = find_dish(words, menu_at(words, token, length), topic)
+        ladder.contexts[length] = find_dish_at(words, menu_at(words, token - 1, length - 1), topic, seats[token - 1])
 
 
-cdef inline double predict(const Words* words, Chain* chain, Py_ssize_t token, int topic) noexcept nogil:
-    """The word's probability (docs/models.md, "Word model"); leaves the seating weights in the chain."""
+cdef inline double predict(const Words* words, Ladder* ladder, Py_ssize_t token, int topic) noexcept nogil:
+    """The word's probability (docs/models.md, "Word model"); leaves the seating weights in the ladder."""
     cdef const TopicTotals* totals = words.totals + topic
     cdef const Process* process = words.processes
     cdef const Dish* context
     cdef int length
-    chain.own[0] = mass_of(words, chain.dishes[0], 0) * totals.inverse
-    chain.backoff[0] = totals.backoff * words.base[gram_at(words, token, 0)]
-    cdef double probability = chain.own[0] + chain.backoff[0]
-    for length in range(1, chain.longest + 1):
+    ladder.own[0] = mass_of(words, ladder.dishes[0], 0) * totals.inverse
+    ladder.backoff[0] = totals.backoff * words.base[gram_at(words, token, 0)]
+    cdef double probability = ladder.own[0] + ladder.backoff[0]
+    for length in range(1, ladder.longest + 1):
         process += 1
-        context = words.dishes + chain.contexts[length]
-        chain.own[length] = mass_of(words, chain.dishes[length], length)
-        chain.backoff[length] = backoff_mass(process, context.follower_tables) * probability
-        probability = (chain.own[length] + chain.backoff[length]) / (context.followers + process.concentration)
+        context = words.dishes + ladder.contexts[length]
+        ladder.own[length] = mass_of(words, ladder.dishes[length], length)
+        ladder.backoff[length] = backoff_mass(process, context.follower_tables) * probability
+        probability = (ladder.own[length] + ladder.backoff[length]) / (context.followers + process.concentration)
     return probability
 
 
-cdef inline int tables_to_open(const Chain* chain, Random* random) noexcept nogil:
+cdef inline int tables_to_open(const Ladder* ladder, Random* random) noexcept nogil:
     """At how many context lengths, from the longest down, an arriving customer opens a table."""
-    cdef int length = chain.longest
-    while length >= 0 and opens_table(chain.own[length], chain.backoff[length], random):
+    cdef int length = ladder.longest
+    while length >= 0 and opens_table(ladder.own[length], ladder.backoff[length], random):
         length -= 1
-    return chain.longest - length
+    return ladder.longest - length
 
 
-cdef inline int tables_to_close(const Words* words, const Chain* chain, Random* random) noexcept nogil:
-    cdef int length = chain.longest
+cdef inline int tables_to_close(const Words* words, const Ladder* ladder, Random* random) noexcept nogil:
+    cdef int length = ladder.longest
     while length >= 0 and closes_table(
-        words.processes + length, words.dishes[chain.dishes[length]].customers,
-        words.dishes[chain.dishes[length]].tables, random,
+        words.processes + length, words.dishes[ladder.dishes[length]].customers,
+        words.dishes[ladder.dishes[length]].tables, random,
     ):
         length -= 1
-    return chain.longest - length
+    return ladder.longest - length
 
 
 cdef inline void move_customer(
-    Words* words, Chain* chain, Py_ssize_t token, int topic, int tables, int change
+    Words* words, Ladder* ladder, Py_ssize_t token, int topic, int tables, int change
 ) noexcept nogil:
     """Seats (+1) or unseats (-1) a customer who opens or closes that many tables."""
     cdef int length, table_change
     cdef Dish* dish
-    for length in range(chain.longest, -1, -1):
-        table_change = change * (chain.longest - length < tables)
-        if change > 0 and chain.dishes[length] == ABSENT:
-            chain.dishes[length] = add_dish(words, menu_at(words, token, length), topic)
-        dish = words.dishes + chain.dishes[length]
+    for length in range(ladder.longest, -1, -1):
+        table_change = change * (ladder.longest - length < tables)
+        if change > 0 and ladder.dishes[length] == ABSENT:
+            ladder.dishes[length] = add_dish(words, menu_at(words, token, length), topic)
+        dish = words.dishes + ladder.dishes[length]
         dish.customers += change
         dish.tables += table_change
         assert (dish.customers > 0) <= dish.tables <= dish.customers
-        words.entries[chain.dishes[length]] = make_entry(<float> mass_of(words, chain.dishes[length], length), topic)
+        words.entries[ladder.dishes[length]] = make_entry(<float> mass_of(words, ladder.dishes[length], length), topic)
         # Followers that outlast the dish's customers are other shards', in rare dishes that were not shared.
         if change < 0 and (dish.customers | dish.followers) == 0:
-            drop_dish(words, menu_at(words, token, length), chain.dishes[length])
-            chain.dishes[length] = ABSENT
+            drop_dish(words, menu_at(words, token, length), ladder.dishes[length])
+            ladder.dishes[length] = ABSENT
         if length == 0:
             change_totals(words, topic, change, table_change)
             return
-        assert chain.contexts[length] != ABSENT
-        words.dishes[chain.contexts[length]].followers += change
-        words.dishes[chain.contexts[length]].follower_tables += table_change
+        assert ladder.contexts[length] != ABSENT
+        words.dishes[ladder.contexts[length]].followers += change
+        words.dishes[ladder.contexts[length]].follower_tables += table_change
         if table_change == 0:
             return

@@ -8,7 +8,7 @@ cdef enum:
     MOST_DIGITS = 1 << MOST_DIGIT_BITS
 
 
-cdef struct Entry:
+cdef struct Keyed:
     uint64_t key
     int64_t index
 
@@ -22,8 +22,8 @@ def group_keys(const int64_t[::1] keys):
         raise ValueError("a key is negative")
     cdef int second_bits = int(used & 0xFFFFFFFFLL).bit_length(), bits = second_bits + int(used >> 32).bit_length()
     cdef int64_t[:, :, ::1] buffers = np.empty((2, count + 1, 2), np.int64)
-    cdef Entry* entries = <Entry*> &buffers[0, 0, 0]
-    cdef Entry* spare = <Entry*> &buffers[1, 0, 0]
+    cdef Keyed* entries = <Keyed*> &buffers[0, 0, 0]
+    cdef Keyed* spare = <Keyed*> &buffers[1, 0, 0]
     found, groups = np.empty(count, np.int64), np.empty(count, np.int32)
     cdef int64_t[::1] found_view = found
     cdef int32_t[::1] groups_view = groups
@@ -32,7 +32,7 @@ def group_keys(const int64_t[::1] keys):
     cdef int digit_bits = (bits + passes - 1) // passes
     with nogil:
         for index in range(count):
-            entries[index] = Entry(keys[index] >> 32 << second_bits | keys[index] & 0xFFFFFFFFLL, index)
+            entries[index] = Keyed(keys[index] >> 32 << second_bits | keys[index] & 0xFFFFFFFFLL, index)
         while shift < bits:
             sort_by_digit(entries, spare, count, shift, (1 << digit_bits) - 1)
             entries, spare = spare, entries
@@ -46,7 +46,7 @@ def group_keys(const int64_t[::1] keys):
     return found[:distinct].copy(), groups
 
 
-cdef void sort_by_digit(const Entry* entries, Entry* out, Py_ssize_t count, int shift, int mask) noexcept nogil:
+cdef void sort_by_digit(const Keyed* entries, Keyed* out, Py_ssize_t count, int shift, int mask) noexcept nogil:
     cdef Py_ssize_t places[MOST_DIGITS]
     cdef Py_ssize_t index, digit, total = 0
     for digit in range(mask + 1):

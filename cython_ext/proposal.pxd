@@ -1,17 +1,17 @@
-# Proposes a topic for a block, or that it join the phrase before it (docs/models.md, "Sampling").
+# Proposes a topic for a piece, or that it join the phrase before it (docs/models.md, "Sampling").
 #
-# The block stays in the counts, and its own share is taken off by estimate. Most proposals are to stay, and
+# The piece stays in the counts, and its own share is taken off by estimate. Most proposals are to stay, and
 # then nothing is written. Nothing here has to be exact: the Metropolis-Hastings step sees to that.
 from libc.stdint cimport int32_t
 
 from cython_ext.dishes cimport (
-    ABSENT, LANES, Chain, Dish, Entry, Menu, Words, find_chain, find_dish, find_dish_at, gram_at, menu_at, prefetch,
+    ABSENT, LANES, Ladder, Dish, Entry, Menu, Words, find_ladder, find_dish, find_dish_at, gram_at, menu_at, prefetch,
     rough_mass, topic_of, weigh_menu,
 )
 from cython_ext.mix cimport draw_by_smoothing, share_without, smoothing_weight, weight
 from cython_ext.restaurant cimport Process, backoff_mass
 from cython_ext.rng cimport uniform
-from cython_ext.state cimport Block, State, context_length, is_switched
+from cython_ext.state cimport Piece, State, context_length, is_switched
 from cython_ext.switches cimport Switch, predict_buddy, switch_after
 
 
@@ -32,7 +32,7 @@ cdef struct Proposal:
     Choice present
     double link  # the weight of joining the phrase before
     double own  # of the present topic, afresh
-    Offer word, pair  # of other topics that serve the block's first word, or its first two
+    Offer word, pair  # of other topics that serve the piece's first word, or its first two
     double unseen  # a guess at the second word's probability where the pair is new; scales `word`
     double base  # times `unseen`
     double total
@@ -52,29 +52,29 @@ cdef inline double served_mass(const Words* words, const Menu* menu, int topic) 
 cdef inline double guess_linked(const State* state, Py_ssize_t token, int longest, int topic, double* removed) noexcept nogil:
     """`predict`, less `removed` customers; leaves there how many of them reach the empty context."""
     cdef const Words* words = &state.words
-    cdef Chain chain
+    cdef Ladder ladder
     cdef const Process* process
     cdef const Dish* context
     cdef double probability = 0, share = 1, closed, mass
     cdef int length
-    find_chain(words, &chain, token, longest, topic, state.seats)
+    find_ladder(words, &ladder, token, longest, topic, state.seats)
     for length in range(longest, 0, -1):
-        process, context = words.processes + length, words.dishes + chain.contexts[length]
-        mass = rough_mass(words.entries[chain.dishes[length]])
+        process, context = words.processes + length, words.dishes + ladder.contexts[length]
+        mass = rough_mass(words.entries[ladder.dishes[length]])
         closed = removed[0] * (mass < 1.01)
         share /= context.followers - removed[0] + process.concentration
         probability += share * less(mass, removed[0])
         share *= backoff_mass(process, context.follower_tables - closed)
         removed[0] = closed
     return probability + share * (
-        less(rough_mass(words.entries[chain.dishes[0]]), removed[0]) * words.totals[topic].inverse
+        less(rough_mass(words.entries[ladder.dishes[0]]), removed[0]) * words.totals[topic].inverse
         + words.totals[topic].backoff * words.base[gram_at(words, token, 0)]
     )
 
 
-cdef inline double weigh_link(const State* state, const Block* block, const Proposal* proposal, double* removed) noexcept nogil:
+cdef inline double weigh_link(const State* state, const Piece* piece, const Proposal* proposal, double* removed) noexcept nogil:
     cdef const Words* words = &state.words
-    cdef Py_ssize_t first = block.first
+    cdef Py_ssize_t first = piece.first
     cdef int previous = state.topics[first - 1]
     cdef bint linked = proposal.present.link
     cdef double own = removed[0], chance
@@ -82,14 +82,14 @@ cdef inline double weigh_link(const State* state, const Block* block, const Prop
     if is_switched(state):
         switch = switch_after(&state.kind, &state.switches, words, first - 1, previous)
         chance = state.mix.total * (switch.went_on - own) / (switch.ended - (1 - own))
-    elif block.precedes and state.topics[first + block.length] == previous:
+    elif piece.precedes and state.topics[first + piece.length] == previous:
         return 0
     else:
-        chance = weight(&state.mix, previous) * share_without(&state.mix, previous, linked * block.length)
+        chance = weight(&state.mix, previous) * share_without(&state.mix, previous, linked * piece.length)
     if state.kind.shared_bigrams:
         removed[0] = 0
         return chance * predict_buddy(&state.switches, words, first, own)
-    if block.length > 1:
+    if piece.length > 1:
         chance *= proposal.unseen + less(served_mass(words, proposal.pair.menu, previous), own) / (
             served_mass(words, proposal.word.menu, previous) + 0.5
         )
@@ -102,12 +102,12 @@ cdef inline void weigh_offer(const State* state, Offer* offer) noexcept nogil:
     )
 
 
-cdef inline void weigh(State* state, const Block* block, Proposal* proposal) noexcept nogil:
+cdef inline void weigh(State* state, const Piece* piece, Proposal* proposal) noexcept nogil:
     """Call `reveal` before the counts change."""
     cdef const Words* words = &state.words
-    cdef Py_ssize_t first = block.first
+    cdef Py_ssize_t first = piece.first
     cdef int topic = state.topics[first], spare = state.mix.topics
-    cdef bint linked = state.links[first], paired = block.length > 1 and not state.kind.shared_bigrams
+    cdef bint linked = state.links[first], paired = piece.length > 1 and not state.kind.shared_bigrams
     cdef double removed = 1, mass = 0
     cdef float* factors = state.mix.factors
     proposal.word.menu = menu_at(words, first, 0)
@@ -120,18 +120,18 @@ cdef inline void weigh(State* state, const Block* block, Proposal* proposal) noe
         proposal.pair.menu = menu_at(words, first + 1, 1)
         proposal.unseen = max(words.base[gram_at(words, first + 1, 0)], 5e-4)
         mass = less(served_mass(words, proposal.pair.menu, topic), removed)
-    if block.follows:
+    if piece.follows:
         removed *= linked
-        proposal.link = weigh_link(state, block, proposal, &removed)
+        proposal.link = weigh_link(state, piece, proposal, &removed)
         removed += 1 - linked
     mass += proposal.unseen * less(rough_mass(words.entries[proposal.present.seat]), removed)
 
     if not is_switched(state):
-        hide(factors, proposal, 1, state.topics[first - 1] if block.follows else spare)
-        hide(factors, proposal, 2, state.topics[first + block.length] if block.precedes else spare)
+        hide(factors, proposal, 1, state.topics[first - 1] if piece.follows else spare)
+        hide(factors, proposal, 2, state.topics[first + piece.length] if piece.precedes else spare)
     hide(factors, proposal, 0, topic)
     proposal.own = mass * proposal.factors[0] * share_without(
-        &state.mix, topic, 1 - linked if is_switched(state) else block.length
+        &state.mix, topic, 1 - linked if is_switched(state) else piece.length
     )
     weigh_offer(state, &proposal.word)
     proposal.word.total *= proposal.unseen
@@ -172,12 +172,12 @@ cdef inline Choice draw_offered(const State* state, const Offer* offer, float ta
     return otherwise
 
 
-cdef inline Choice draw_other(State* state, const Block* block, const Proposal* proposal, double target) noexcept nogil:
+cdef inline Choice draw_other(State* state, const Piece* piece, const Proposal* proposal, double target) noexcept nogil:
     """`target` is uniform over the total, less the present choice's own part. That can still come up."""
     cdef Choice present = proposal.present
     cdef double other = proposal.own if present.link else proposal.link
     if target < other:
-        return Choice(present.topic if present.link else state.topics[block.first - 1], not present.link, present.seat)
+        return Choice(present.topic if present.link else state.topics[piece.first - 1], not present.link, present.seat)
     target -= other
     if target < proposal.word.total:
         return draw_offered(state, &proposal.word, <float> (target / proposal.unseen), present)

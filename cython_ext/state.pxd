@@ -1,8 +1,8 @@
-# A shard's assignments and counts, and the exact probability of taking a block of tokens out or putting it in.
+# A shard's assignments and counts, and the exact probability of taking a piece of tokens out or putting it in.
 from libc.stdint cimport int32_t, int64_t, uint8_t
 
 from cython_ext.dishes cimport (
-    Chain, Words, find_chain, gram_at, move_customer, predict, tables_to_close, tables_to_open
+    Ladder, Words, find_ladder, gram_at, move_customer, predict, tables_to_close, tables_to_open
 )
 from cython_ext.kind cimport Kind
 from cython_ext.mix cimport Mix, refresh_factors, refresh_path, weight
@@ -29,7 +29,7 @@ cdef struct State:
     int64_t accepted
 
 
-cdef struct Block:
+cdef struct Piece:
     # A token and the rest of its phrase.
     Py_ssize_t first
     int length
@@ -49,11 +49,11 @@ cdef inline bint follows_word(const State* state, Py_ssize_t token) noexcept nog
     return state.words.order > 1 and gram_at(&state.words, token, 1) >= 0
 
 
-cdef inline Block block_at(const State* state, Py_ssize_t first) noexcept nogil:
+cdef inline Piece piece_at(const State* state, Py_ssize_t first) noexcept nogil:
     cdef Py_ssize_t end = first + 1
     while end < state.tokens and state.links[end]:
         end += 1
-    return Block(first, end - first, follows_word(state, first), end < state.tokens and follows_word(state, end))
+    return Piece(first, end - first, follows_word(state, first), end < state.tokens and follows_word(state, end))
 
 
 cdef inline int context_length(const State* state, Py_ssize_t token) noexcept nogil:
@@ -95,62 +95,62 @@ cdef inline double move_switch(State* state, Py_ssize_t token, int change) noexc
 
 cdef inline double remove_token(State* state, Py_ssize_t token, int* tables, bint draw_tables) noexcept nogil:
     """Returns the probability of its word and topic, given the rest. Its seating is drawn, or read."""
-    cdef Chain chain
+    cdef Ladder ladder
     cdef int topic = state.topics[token]
     cdef double probability
     if state.kind.shared_bigrams and state.links[token]:
         count_buddy(&state.switches, &state.words, token, -1)
         return predict_buddy(&state.switches, &state.words, token, 0)
-    find_chain(&state.words, &chain, token, context_length(state, token), topic, state.seats)
+    find_ladder(&state.words, &ladder, token, context_length(state, token), topic, state.seats)
     if draw_tables:
-        tables[0] = tables_to_close(&state.words, &chain, &state.random)
-    move_customer(&state.words, &chain, token, topic, tables[0], -1)
-    probability = predict(&state.words, &chain, token, topic)
+        tables[0] = tables_to_close(&state.words, &ladder, &state.random)
+    move_customer(&state.words, &ladder, token, topic, tables[0], -1)
+    probability = predict(&state.words, &ladder, token, topic)
     refresh_path(&state.mix, topic, -draws_topic(state, token))
     return probability * weight(&state.mix, topic) / state.mix.total if draws_topic(state, token) else probability
 
 
 cdef inline double add_token(State* state, Py_ssize_t token, int* tables, bint draw_tables) noexcept nogil:
     """The reverse of `remove_token`."""
-    cdef Chain chain
+    cdef Ladder ladder
     cdef int topic = state.topics[token]
     cdef double probability
     if state.kind.shared_bigrams and state.links[token]:
         probability = predict_buddy(&state.switches, &state.words, token, 0)
         count_buddy(&state.switches, &state.words, token, 1)
         return probability
-    find_chain(&state.words, &chain, token, context_length(state, token), topic, state.seats)
-    probability = predict(&state.words, &chain, token, topic)
+    find_ladder(&state.words, &ladder, token, context_length(state, token), topic, state.seats)
+    probability = predict(&state.words, &ladder, token, topic)
     if draws_topic(state, token):
         probability *= weight(&state.mix, topic) / state.mix.total
     if draw_tables:
-        tables[0] = tables_to_open(&chain, &state.random)
-    move_customer(&state.words, &chain, token, topic, tables[0], 1)
-    state.seats[token] = chain.dishes[0]
+        tables[0] = tables_to_open(&ladder, &state.random)
+    move_customer(&state.words, &ladder, token, topic, tables[0], 1)
+    state.seats[token] = ladder.dishes[0]
     refresh_path(&state.mix, topic, draws_topic(state, token))
     return probability
 
 
-cdef inline double remove_block(State* state, const Block* block, int* tables, bint draw_tables) noexcept nogil:
-    """Returns the block's probability given the rest."""
+cdef inline double remove_piece(State* state, const Piece* piece, int* tables, bint draw_tables) noexcept nogil:
+    """Returns the piece's probability given the rest."""
     cdef double probability = 1
     cdef int place
-    if state.kind.switch_by_topic and block.precedes:
-        probability = move_switch(state, block.first + block.length, -1)
-    for place in range(block.length - 1, -1, -1):
-        probability *= remove_token(state, block.first + place, tables + place, draw_tables)
-        if is_switched(state) and (place or block.follows):
-            probability *= move_switch(state, block.first + place, -1)
+    if state.kind.switch_by_topic and piece.precedes:
+        probability = move_switch(state, piece.first + piece.length, -1)
+    for place in range(piece.length - 1, -1, -1):
+        probability *= remove_token(state, piece.first + place, tables + place, draw_tables)
+        if is_switched(state) and (place or piece.follows):
+            probability *= move_switch(state, piece.first + place, -1)
     return probability
 
 
-cdef inline double add_block(State* state, const Block* block, int* tables, bint draw_tables) noexcept nogil:
+cdef inline double add_piece(State* state, const Piece* piece, int* tables, bint draw_tables) noexcept nogil:
     cdef double probability = 1
     cdef int place
-    for place in range(block.length):
-        if is_switched(state) and (place or block.follows):
-            probability *= move_switch(state, block.first + place, 1)
-        probability *= add_token(state, block.first + place, tables + place, draw_tables)
-    if state.kind.switch_by_topic and block.precedes:
-        probability *= move_switch(state, block.first + block.length, 1)
+    for place in range(piece.length):
+        if is_switched(state) and (place or piece.follows):
+            probability *= move_switch(state, piece.first + place, 1)
+        probability *= add_token(state, piece.first + place, tables + place, draw_tables)
+    if state.kind.switch_by_topic and piece.precedes:
+        probability *= move_switch(state, piece.first + piece.length, 1)
     return probability

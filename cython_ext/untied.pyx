@@ -5,7 +5,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 import numpy as np
 
 from cython_ext.dishes cimport (
-    ABSENT, Chain, Dishes, Menu, Words, add_dish, drop_dish, find_chain, find_dish, gram_at, mass_of,
+    ABSENT, Ladder, Dishes, Menu, Words, add_dish, drop_dish, find_ladder, find_dish, gram_at, mass_of,
     menu_at, move_customer, predict, tables_to_close, tables_to_open, topic_of,
 )
 from cython_ext.kind cimport Kind
@@ -170,17 +170,17 @@ cdef class UntiedSampler:
 
     cdef inline void move_word(self, Py_ssize_t token, int topic, int link, int change) noexcept nogil:
         cdef Words* words = self.words
-        cdef Chain chain
-        find_chain(words, &chain, token, link, topic, &self.seats[0])
+        cdef Ladder ladder
+        find_ladder(words, &ladder, token, link, topic, &self.seats[0])
         if link and self.bigrams_apart:
-            if chain.dishes[1] == ABSENT:
-                chain.dishes[1] = add_dish(words, menu_at(words, token, 1), topic)
-            words.dishes[chain.dishes[1]].customers += change
-            words.dishes[chain.contexts[1]].followers += change
-            if not words.dishes[chain.dishes[1]].customers:
-                drop_dish(words, menu_at(words, token, 1), chain.dishes[1])
+            if ladder.dishes[1] == ABSENT:
+                ladder.dishes[1] = add_dish(words, menu_at(words, token, 1), topic)
+            words.dishes[ladder.dishes[1]].customers += change
+            words.dishes[ladder.contexts[1]].followers += change
+            if not words.dishes[ladder.dishes[1]].customers:
+                drop_dish(words, menu_at(words, token, 1), ladder.dishes[1])
         elif change < 0:
-            move_customer(words, &chain, token, topic, tables_to_close(words, &chain, &self.random), -1)
+            move_customer(words, &ladder, token, topic, tables_to_close(words, &ladder, &self.random), -1)
         else:
-            predict(words, &chain, token, topic)
-            move_customer(words, &chain, token, topic, tables_to_open(&chain, &self.random), 1)
+            predict(words, &ladder, token, topic)
+            move_customer(words, &ladder, token, topic, tables_to_open(&ladder, &self.random), 1)

@@ -17,7 +17,7 @@ from mrjob.step import MRStep
 from mrjobs.routing import routed, unrouted
 from noc_core.errors import InputError
 from noc_core.storage import files
-from noc_core.training.phases import Phase, Record, Store, in_threads
+from noc_core.training.phases import Phase, Record, Workspace, in_threads
 
 HEARTBEAT_SECONDS = 5.0
 COUNTER_GROUP = "noc"
@@ -80,16 +80,16 @@ class PhaseJob(MRJob):
         return [MRStep(mapper=self.map_units, reducer=self.reduce_key)]
 
     @cached_property
-    def store(self) -> Store:
-        return Store(self.options.folder, self.options.memcached)
+    def workspace(self) -> Workspace:
+        return Workspace(self.options.folder, self.options.memcached)
 
     @cached_property
     def plan(self) -> Any:
-        return self.store.get(self.phase.plan_type, self.options.plan, shared=True)
+        return self.workspace.get(self.phase.plan_type, self.options.plan, shared=True)
 
     def map_units(self, _: None, line: str) -> Iterator[Pair]:
         units = [int(unit) for unit in line.split()]
-        work = partial(self.phase.map, self.store, self.plan)
+        work = partial(self.phase.map, self.workspace, self.plan)
         return self._carry_out(_or_refusal(in_threads(work, units, min(self.options.workers, len(units)))))
 
     def reduce_pairs(self, pairs: Iterable[Pair], step_num: int = 0) -> Iterator[Pair]:
@@ -101,15 +101,15 @@ class PhaseJob(MRJob):
 
     def reduce_key(self, key: str, records: list[Record]) -> Iterator[Record]:
         records.sort(key=lambda record: record.origin)
-        yield from records if key == "refusal" else self.phase.reduce(self.store, self.plan, key, records)
+        yield from records if key == "refusal" else self.phase.reduce(self.workspace, self.plan, key, records)
 
     def _carry_out(self, records: Iterator[Record]) -> Iterator[Pair]:
         with self._heartbeat():
             for record in records:
                 yield record.key, record
-        for name, value in self.store.shared.counters.items():
+        for name, value in self.workspace.shared.counters.items():
             self.increment_counter(COUNTER_GROUP, name, value)
-        self.store.shared.counters.clear()
+        self.workspace.shared.counters.clear()
 
     @contextmanager
     def _heartbeat(self) -> Iterator[None]:

@@ -16,7 +16,7 @@ HIDDEN_SHARE = 0.1
 TRAINING_SHARE = 0.75
 FOLDS = 5
 
-Runs = list[list[str]]
+WordRuns = list[list[str]]
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ def encode(documents: Sequence[Sequence[Sequence[str]]], word_ids: dict[str, int
     return shifted.translate(np.arange(-1, len(word_ids))).cut_runs()
 
 
-def hide_words(documents: Sequence[Runs], seed: int) -> list[MaskedDocument]:
+def hide_words(documents: Sequence[WordRuns], seed: int) -> list[MaskedDocument]:
     """NOC's protocol: a random tenth of each document's words."""
     random = np.random.default_rng(seed)
     masked = []
@@ -39,8 +39,8 @@ def hide_words(documents: Sequence[Runs], seed: int) -> list[MaskedDocument]:
         size = sum(map(len, runs))
         # Rounding at random gives short documents their share too.
         chosen = iter(random.permutation(size) < int(HIDDEN_SHARE * size + random.random()))
-        visible: Runs = []
-        hidden: Runs = []
+        visible: WordRuns = []
+        hidden: WordRuns = []
         for run in runs:
             visible.append([])
             for word in run:

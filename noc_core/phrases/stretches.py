@@ -89,11 +89,11 @@ def count_stretches(
     `links` says whether a token goes on from the one before, and `main_topics` has one for each document.
     """
     wording, places, owners = tokens.wording, tokens.places, tokens.owners
-    firsts, chain_of = np.flatnonzero(~links), np.cumsum(~links) - 1
-    # A chain belongs to its most particular word. Of two, the first has the say.
+    firsts, strand_of = np.flatnonzero(~links), np.cumsum(~links) - 1
+    # A strand belongs to its most particular word. Of two, the first has the say.
     ranks = pair_keys(tree.levels()[topics], np.arange(len(topics))[::-1])
-    topics = topics[len(topics) - 1 - split_keys(np.maximum.reduceat(ranks, firsts))[1]][chain_of]
-    ends = places[np.append(firsts[1:], len(places)) - 1][chain_of] + 1
+    topics = topics[len(topics) - 1 - split_keys(np.maximum.reduceat(ranks, firsts))[1]][strand_of]
+    ends = places[np.append(firsts[1:], len(places)) - 1][strand_of] + 1
     starts = _starts(tokens)
     opening = np.flatnonzero((starts >= 0) & (ends - starts > 1))
     closing = np.zeros(len(wording.forms), bool)

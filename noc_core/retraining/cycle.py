@@ -47,7 +47,7 @@ from noc_core.training import driver
 from noc_core.training.chain import Chain
 from noc_core.training.phases import Launcher
 from noc_core.training.preparation import Source, take_fingerprint
-from noc_core.training.run import Checkpoint, Corpus, Run
+from noc_core.training.run import Checkpoint, Corpus, RunFolder
 
 log = logging.getLogger(__name__)
 
@@ -63,7 +63,7 @@ def retrain(store: str, request: Request, launcher: Launcher, report: driver.Rep
     """Whether it published a version; if not, there was nothing to do."""
     store = files.absolute(store)
     with open_store(store) as index:
-        run = Run(files.join(store, CANDIDATE_FOLDER), launcher)
+        run = RunFolder(files.join(store, CANDIDATE_FOLDER), launcher)
         # Before anything is written, since what a crash left may be what fills the disk.
         prune(store, index, len(index.versions))
         if index.current and not request.policy.from_scratch:
@@ -79,7 +79,7 @@ def retrain(store: str, request: Request, launcher: Launcher, report: driver.Rep
         return not done
 
 
-def _recipe(run: Run, request: Request) -> str:
+def _recipe(run: RunFolder, request: Request) -> str:
     source, settings = request.source, request.settings
     parts = [
         take_fingerprint(run, source, settings),
@@ -107,14 +107,14 @@ def _is_done(store: str, index: Index, recipe: str, request: Request) -> bool:
     )
 
 
-def _attempt(run: Run) -> dict[str, object]:
+def _attempt(run: RunFolder) -> dict[str, object]:
     """What the unfinished work in the run's folder was for."""
     with suppress(FileNotFoundError, ValueError):
         return json.loads(files.read(files.join(run.folder, ATTEMPT_FILE)))
     return {}
 
 
-def _clear(run: Run) -> None:
+def _clear(run: RunFolder) -> None:
     """The checkpoint goes first, so that a crash cannot leave it without its blocks."""
     files.remove(files.join(run.folder, CHECKPOINT_FILE))
     clear_work(run.work)
@@ -132,7 +132,7 @@ def _find_predecessor(store: str, index: Index) -> tuple[Version | None, Model |
 
 
 class _Candidate:
-    def __init__(self, store: str, index: Index, run: Run, request: Request, recipe: str) -> None:
+    def __init__(self, store: str, index: Index, run: RunFolder, request: Request, recipe: str) -> None:
         self._store, self._index, self._run, self._request, self._recipe = store, index, run, request, recipe
         self._number = index.next_number
         self._current = index.find(index.current)
@@ -152,7 +152,7 @@ class _Candidate:
         self._heed(objections, "Check the input")
 
         assert corpus.lottery is not None
-        lottery = run.store.get(Lottery, corpus.lottery)
+        lottery = run.workspace.get(Lottery, corpus.lottery)
         arrivals = Arrivals.of(lottery.lots, self._number, self._last_arrivals)
         model = self._train(checkpoint, corpus, last_model, arrivals, report)
         changes = list_changes(model, last_model)

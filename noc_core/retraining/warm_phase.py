@@ -9,7 +9,7 @@ from noc_core.analysis.inference import Batch
 from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.models.model import Model
 from noc_core.models.sampler import Assignments
-from noc_core.training.phases import Phase, Record, Store
+from noc_core.training.phases import Phase, Record, Workspace
 from noc_core.training.sweep_phases import SweepPlan, close_shard, open_shard, reduce_counts
 
 LEAST_CONCENTRATION = 5.0
@@ -25,10 +25,10 @@ def draw_topics(model: Model, documents: EncodedDocuments, random: np.random.Gen
     return Assignments(drawn.topics, drawn.links)
 
 
-def map_warm_start(store: Store, plan: SweepPlan, unit: int) -> Iterator[Record]:
-    shard, random = open_shard(store, plan, unit)
-    assignments = draw_topics(store.get(Model, plan.source, shared=True), shard.documents, random)
-    yield from close_shard(store, plan, unit, shard, assignments)
+def map_warm_start(workspace: Workspace, plan: SweepPlan, unit: int) -> Iterator[Record]:
+    shard, random = open_shard(workspace, plan, unit)
+    assignments = draw_topics(workspace.get(Model, plan.source, shared=True), shard.documents, random)
+    yield from close_shard(workspace, plan, unit, shard, assignments)
 
 
 WARM_START = Phase("warm_start", SweepPlan, map_warm_start, reduce_counts)

@@ -21,7 +21,7 @@ from noc_core.training.finishing import finish
 from noc_core.training.outline_phase import OUTLINE, Found, OutlinePlan, survey_extent
 from noc_core.training.partitions import topic_bounds
 from noc_core.training.phases import JobResult, Phase
-from noc_core.training.run import ChainState, Corpus, Run, step_folder
+from noc_core.training.run import ChainState, Corpus, RunFolder, step_folder
 from noc_core.training.schedule import UNMET, duties_at
 from noc_core.training.sweep_phases import MERGE_TOPICS, START, SWEEP, KernelWork, Merged, SweepPlan
 
@@ -46,7 +46,7 @@ class Footing:
 
 
 class Chain:
-    def __init__(self, run: Run, corpus: Corpus, settings: Settings, clues: Sequence[Clues] = ()) -> None:
+    def __init__(self, run: RunFolder, corpus: Corpus, settings: Settings, clues: Sequence[Clues] = ()) -> None:
         """Each of a guide's `clues` starts a pinned leaf."""
         self._run, self._corpus, self._settings, self._clues = run, corpus, settings, list(clues)
         self._unplaced = np.full(len(clues), -1)
@@ -70,7 +70,7 @@ class Chain:
 
     def start_from(self, phase: Phase, model: Model, pinned: Array) -> ChainState:
         """A first step whose map tasks draw topics under the model. MergeTopic follows it at once."""
-        name = self._run.store.put(f"{step_folder(0)}/model", model, shared=True)
+        name = self._run.workspace.put(f"{step_folder(0)}/model", model, shared=True)
         footing = Footing(0, model.parameters, np.append(pinned, self._unplaced), merged_at=UNMET)
         return self._step(phase, footing, source=name)
 

@@ -19,7 +19,7 @@ from noc_core.storage.model_file import read_model, write_model
 from noc_core.training.chain import Chain
 from noc_core.training.phases import Launcher
 from noc_core.training.preparation import Source, prepare_corpus, take_fingerprint
-from noc_core.training.run import CORPUS_FOLDER, ChainState, Checkpoint, Corpus, Run, check_usable
+from noc_core.training.run import CORPUS_FOLDER, ChainState, Checkpoint, Corpus, RunFolder, check_usable
 
 log = logging.getLogger(__name__)
 
@@ -31,7 +31,7 @@ def train(source: Source, folder: str, settings: Settings, launcher: Launcher, r
     folder = files.absolute(folder)
     check_usable(folder)
     with lock.hold(folder):
-        run = Run(folder, launcher)
+        run = RunFolder(folder, launcher)
         checkpoint = run.load()
         checkpoint, corpus = (
             _resume(run, checkpoint, source, settings) if checkpoint else begin(run, source, settings)
@@ -52,7 +52,7 @@ def train(source: Source, folder: str, settings: Settings, launcher: Launcher, r
     return run.model_path
 
 
-def _has_whole_model(run: Run) -> bool:
+def _has_whole_model(run: RunFolder) -> bool:
     try:
         read_model(run.model_path, whole=False).sections.check()
     except InputError:
@@ -68,7 +68,7 @@ def find_source(
 
 
 def run_chain(
-    run: Run,
+    run: RunFolder,
     checkpoint: Checkpoint,
     settings: Settings,
     chain: Chain,
@@ -87,7 +87,7 @@ def run_chain(
     return checkpoint
 
 
-def warn_of_shape(run: Run, corpus: Corpus, settings: Settings) -> None:
+def warn_of_shape(run: RunFolder, corpus: Corpus, settings: Settings) -> None:
     figures: dict[str, Any] = next((line for line in reversed(run.metrics) if "leaves" in line), {})
     if figures.get("limited"):
         log.warning(f"--max-topics {settings.max_topics} limited the tree; this corpus bears more topics.")
@@ -101,7 +101,7 @@ def warn_of_shape(run: Run, corpus: Corpus, settings: Settings) -> None:
 
 
 def begin(
-    run: Run, source: Source, settings: Settings, held_out: int | None = None
+    run: RunFolder, source: Source, settings: Settings, held_out: int | None = None
 ) -> tuple[Checkpoint, Corpus]:
     try:
         corpus = prepare_corpus(run, source, settings, held_out)
@@ -109,16 +109,16 @@ def begin(
         clear_work(run.work)
         raise
     checkpoint = Checkpoint(
-        settings, run.store.put(f"{CORPUS_FOLDER}/corpus", corpus), [], guide=source.guide.digest()
+        settings, run.workspace.put(f"{CORPUS_FOLDER}/corpus", corpus), [], guide=source.guide.digest()
     )
     run.save(checkpoint)
     return checkpoint, corpus
 
 
 def _resume(
-    run: Run, checkpoint: Checkpoint, source: Source, settings: Settings
+    run: RunFolder, checkpoint: Checkpoint, source: Source, settings: Settings
 ) -> tuple[Checkpoint, Corpus]:
-    corpus = run.store.get(Corpus, checkpoint.corpus)
+    corpus = run.workspace.get(Corpus, checkpoint.corpus)
     stored = asdict(checkpoint.settings) | asdict(corpus.options)
     given = asdict(settings) | asdict(source.options)
     differences = [

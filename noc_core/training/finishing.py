@@ -23,13 +23,13 @@ from noc_core.storage.blocks import unpack
 from noc_core.storage.encoding import Sections
 from noc_core.training.partitions import count_partitions, topic_bounds
 from noc_core.training.phases import JobResult, Record, total_of
-from noc_core.training.run import CORPUS_FOLDER, SUMMARY_FOLDER, ChainState, Corpus, Run
+from noc_core.training.run import CORPUS_FOLDER, SUMMARY_FOLDER, ChainState, Corpus, RunFolder
 from noc_core.training.summary_phase import SUMMARY, Section, SummaryPlan
 
 LISTED_TOKENS = 16_000_000  # a topic lists a word that it has once in so many of the corpus
 
 
-def finish(run: Run, corpus: Corpus, settings: Settings, state: ChainState) -> tuple[Model, Array]:
+def finish(run: RunFolder, corpus: Corpus, settings: Settings, state: ChainState) -> tuple[Model, Array]:
     """Also gives each pin's topic in the model, or -1. The model lasts until the run is next saved."""
     sizes = state.words.topic_sizes(len(state.parameters.tree))
     parameters, new_numbers = tidy(
@@ -44,7 +44,7 @@ def finish(run: Run, corpus: Corpus, settings: Settings, state: ChainState) -> t
         assignments=state.assignments,
         wordings=corpus.wordings,
         lexicon=corpus.lexicon
-        or run.store.put(f"{CORPUS_FOLDER}/lexicon", Lexicon.of(corpus.vocabulary), shared=True),
+        or run.workspace.put(f"{CORPUS_FOLDER}/lexicon", Lexicon.of(corpus.vocabulary), shared=True),
         bridges=corpus.bridges,
         parameters=parameters,
         new_numbers=new_numbers,
@@ -62,7 +62,7 @@ def finish(run: Run, corpus: Corpus, settings: Settings, state: ChainState) -> t
     phrases = PhraseTable.of([])
     if found := _named(run, result, "stretches"):
         stretches = total_of(CommonStretches, found, CommonStretches.total)
-        lexicon = run.store.get(Lexicon, plan.lexicon, shared=True)
+        lexicon = run.workspace.get(Lexicon, plan.lexicon, shared=True)
         phrases = tabulate(stretches, lexicon, Speller(corpus.text_rules), len(tree))
     sections = [unpack(Section, record.payload) for record in result.under("section")]
     model = Model(
@@ -87,7 +87,7 @@ def finish(run: Run, corpus: Corpus, settings: Settings, state: ChainState) -> t
     return model, np.append(new_numbers, -1)[state.pinned]
 
 
-def _named(run: Run, result: JobResult, key: str) -> list[Record]:
+def _named(run: RunFolder, result: JobResult, key: str) -> list[Record]:
     """The blocks that those records name."""
     return [replace(each, content=files.join(run.work, each.payload.decode())) for each in result.under(key)]
 

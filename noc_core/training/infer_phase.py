@@ -10,7 +10,7 @@ from noc_core.models.model import Model
 from noc_core.storage import files
 from noc_core.storage.layout import MODEL_FILE
 from noc_core.storage.model_file import read_model, write_model
-from noc_core.training.phases import Launcher, Phase, Record, Store, pass_on
+from noc_core.training.phases import Launcher, Phase, Record, Workspace, pass_on
 
 PART_CHARACTERS = 4_000_000
 PART_DOCUMENTS = 20_000
@@ -37,12 +37,12 @@ class Tagged:
     rows: list[Row]
 
 
-def map_part(store: Store, plan: InferPlan, unit: int) -> Iterator[Record]:
-    part = store.get(Part, plan.parts[unit])
+def map_part(workspace: Workspace, plan: InferPlan, unit: int) -> Iterator[Record]:
+    part = workspace.get(Part, plan.parts[unit])
     tagger = Tagger(read_model(plan.model, whole=False).pruned(plan.prune), plan.options)
     fields = zip(part.ids, part.texts, part.runs, part.columns, strict=True)
     rows = list(tagger.tag(Document(name, text, runs, columns=kept) for name, text, runs, kept in fields))
-    yield Record("tagged", f"{unit:08}", store.put("tagged", Tagged(rows)).encode())
+    yield Record("tagged", f"{unit:08}", workspace.put("tagged", Tagged(rows)).encode())
 
 
 INFER = Phase("infer", InferPlan, map_part, pass_on)
@@ -57,19 +57,19 @@ def tag_in_job(
     folder: str,
 ) -> Iterator[Row]:
     """In input order. `folder` is a new one that tasks can reach; the caller removes it."""
-    store = Store(folder, launcher.memcached)
-    parts = [store.put("part", part) for part in _parts(documents)]
+    workspace = Workspace(folder, launcher.memcached)
+    parts = [workspace.put("part", part) for part in _parts(documents)]
     if not parts:
         return
-    write_model(path := files.join(store.shared.folder, MODEL_FILE), model)
-    plan = store.put("plan", InferPlan(path, prune, options, parts), shared=True)
+    write_model(path := files.join(workspace.shared.folder, MODEL_FILE), model)
+    plan = workspace.put("plan", InferPlan(path, prune, options, parts), shared=True)
     result = launcher.run(INFER, folder, files.join(folder, "job"), plan, len(parts))
     for record in result.under("refusal"):
         raise InputError(record.payload.decode())
     if len(result.records) != len(parts):
         raise NocError(f"The job tagged {len(result.records)} of {len(parts)} parts. Run the command again.")
     for record in result.records:
-        yield from store.get(Tagged, record.payload.decode()).rows
+        yield from workspace.get(Tagged, record.payload.decode()).rows
 
 
 def _parts(documents: Iterable[Document]) -> Iterator[Part]:

@@ -19,7 +19,7 @@ from noc_core.structure.outline import find_outline
 from noc_core.structure.passages import Passages, cut_passages
 from noc_core.structure.search import Effort
 from noc_core.structure.survey import Survey
-from noc_core.training.phases import Phase, Record, Store, total_of
+from noc_core.training.phases import Phase, Record, Workspace, total_of
 
 # What one reducer can search in seconds.
 SAMPLE_TOKENS = 2_000_000
@@ -58,8 +58,8 @@ def survey_extent(tokens: int, documents: int, shards: int) -> tuple[int, float]
     return surveyed, min(SAMPLE_TOKENS / tokens, SAMPLE_DOCUMENTS / documents) * shards / surveyed
 
 
-def map_shard(store: Store, plan: OutlinePlan, unit: int) -> Iterator[Record]:
-    documents = store.get(Shard, plan.shards[unit]).documents
+def map_shard(workspace: Workspace, plan: OutlinePlan, unit: int) -> Iterator[Record]:
+    documents = workspace.get(Shard, plan.shards[unit]).documents
     yield survey_shard(plan, unit, cut_passages(documents, plan.tokens), None)
 
 
@@ -91,14 +91,14 @@ def _some_leaves(sizes: Array, share: float, random: np.random.Generator) -> lis
     return chosen
 
 
-def reduce_surveys(store: Store, plan: OutlinePlan, key: str, records: list[Record]) -> Iterator[Record]:
+def reduce_surveys(workspace: Workspace, plan: OutlinePlan, key: str, records: list[Record]) -> Iterator[Record]:
     survey = total_of(Survey, records, Survey.total)
     random = generator(plan.settings.seed, plan.step, Purpose.SEARCH)
     outline, pinned, figures = find_outline(survey, plan.tree, plan.settings, plan.effort, plan.pins, random)
     if len(survey.sample.words) == plan.tokens:  # no passage is left to choose its leaf by the counts
         outline = replace(outline, counts=Tally.of(np.zeros(0, np.int64)))
     del survey
-    name = store.put(f"{plan.folder}/outline", outline, shared=True)
+    name = workspace.put(f"{plan.folder}/outline", outline, shared=True)
     yield Record("outline", "", pack(Found(name, outline.tree, outline.weights(), pinned, figures)))
 
 

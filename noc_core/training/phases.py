@@ -40,7 +40,7 @@ def total_of(cls: type[Block], records: Iterable[Record], total: Callable[[list[
     return total(parts)
 
 
-class Store:
+class Workspace:
     """The run's blocks. Those that every task reads are `shared`, and go through Memcached."""
 
     def __init__(self, folder: str, servers: Sequence[str]) -> None:
@@ -71,8 +71,8 @@ class Phase:
 
     name: str
     plan_type: type
-    map: Callable[[Store, Any, int], Iterable[Record]]  # of one unit
-    reduce: Callable[[Store, Any, str, list[Record]], Iterable[Record]]
+    map: Callable[[Workspace, Any, int], Iterable[Record]]  # of one unit
+    reduce: Callable[[Workspace, Any, str, list[Record]], Iterable[Record]]
 
 
 def in_threads(
@@ -120,6 +120,6 @@ class Launcher(Protocol):
         """Runs a job on the blocks under `folder`. `scratch` is a new folder that the caller removes."""
 
 
-def pass_on(store: Store, plan: Any, key: str, records: list[Record]) -> list[Record]:
+def pass_on(workspace: Workspace, plan: Any, key: str, records: list[Record]) -> list[Record]:
     """The reduce step of records that are meant for the driver as they are."""
     return records

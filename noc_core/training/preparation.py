@@ -23,7 +23,7 @@ from noc_core.storage.blocks import unpack
 from noc_core.structure.passages import passage_length
 from noc_core.training.partitions import PARTITION_BYTES, count_partitions
 from noc_core.training.phases import JobResult
-from noc_core.training.run import CORPUS_FOLDER, Corpus, Run
+from noc_core.training.run import CORPUS_FOLDER, Corpus, RunFolder
 from noc_core.training.shard_phase import SHARDS, ShardPlan, ShardSummary
 from noc_core.training.vocabulary_phase import (
     FINGERPRINT,
@@ -59,12 +59,12 @@ def default_shards(tokens: int) -> int:
     )
 
 
-def take_fingerprint(run: Run, source: Source, settings: Settings) -> str:
+def take_fingerprint(run: RunFolder, source: Source, settings: Settings) -> str:
     plan = _vocabulary_plan(run, source, settings)
     return _fingerprint(run.launch(FINGERPRINT, plan, len(plan.groups)))
 
 
-def prepare_corpus(run: Run, source: Source, settings: Settings, held_out: int | None = None) -> Corpus:
+def prepare_corpus(run: RunFolder, source: Source, settings: Settings, held_out: int | None = None) -> Corpus:
     """With `held_out`, draws a lottery and keeps about that many documents out of the shards."""
     source.guide.check(settings)
     plan = replace(_vocabulary_plan(run, source, settings), draws_lots=held_out is not None)
@@ -138,14 +138,14 @@ def prepare_corpus(run: Run, source: Source, settings: Settings, held_out: int |
         documents=documents,
         shards=[summary.name for summary in summaries],
         wordings=[summary.wording for summary in summaries],
-        lexicon=run.store.put(f"{CORPUS_FOLDER}/lexicon", lexicon, shared=True),
+        lexicon=run.workspace.put(f"{CORPUS_FOLDER}/lexicon", lexicon, shared=True),
         bridges=[record.payload.decode() for record in dealt.under("bridges")],
         lottery=next((record.payload.decode() for record in dealt.under("lottery")), None),
         held_out_share=share or 0.0,
     )
 
 
-def _vocabulary_plan(run: Run, source: Source, settings: Settings) -> VocabularyPlan:
+def _vocabulary_plan(run: RunFolder, source: Source, settings: Settings) -> VocabularyPlan:
     named = [list(pair) for pair in zip(source.paths, name_files(source.paths), strict=True)]
     parts = np.array_split(np.arange(len(named)), min(len(named), MOST_READERS))
     groups = [[named[index] for index in part] for part in parts]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from noc_core.errors import NocError
 from noc_core.storage import files, memcached
-from noc_core.training.phases import Phase, Record, Store, pass_on
+from noc_core.training.phases import Phase, Record, Workspace, pass_on
 
 
 @dataclass(frozen=True)
@@ -16,12 +16,12 @@ class ProbePlan:
     inputs: list[str]
 
 
-def map_probe(store: Store, plan: ProbePlan, unit: int) -> Iterator[Record]:
+def map_probe(workspace: Workspace, plan: ProbePlan, unit: int) -> Iterator[Record]:
     import noc_core.training.sweep_phases
     import noc_core.training.vocabulary_phase  # noqa: F401 (between them, all that a task imports)
 
     host = socket.gethostname()
-    yield Record("node", f"{sys.executable} on {host}", store.put("probe", plan).encode())
+    yield Record("node", f"{sys.executable} on {host}", workspace.put("probe", plan).encode())
     for path in plan.inputs:
         try:
             with files.open_binary(path) as stream:

@@ -33,7 +33,7 @@ from noc_core.storage.layout import (
 from noc_core.storage.schema import stored_as
 from noc_core.structure.outline import Outline
 from noc_core.training.outline_phase import Found
-from noc_core.training.phases import JobResult, Launcher, Phase, Store
+from noc_core.training.phases import JobResult, Launcher, Phase, Workspace
 
 CORPUS_FOLDER, SUMMARY_FOLDER = "corpus", "summary"
 
@@ -86,14 +86,14 @@ class Checkpoint:
     guide: str = ""  # its digest
 
 
-class Run:
+class RunFolder:
     """Use it only while holding the folder's lock."""
 
     def __init__(self, folder: str, launcher: Launcher) -> None:
         self.folder, self.launcher = folder, launcher
         self.model_path = files.join(folder, MODEL_FILE)
         self.work = files.join(folder, WORK_FOLDER)
-        self.store = Store(self.work, launcher.memcached)
+        self.workspace = Workspace(self.work, launcher.memcached)
         self.metrics: list[dict[str, Any]] = []
         self._noted_at = time.perf_counter()
 
@@ -152,14 +152,14 @@ class Run:
     def launch(self, phase: Phase, plan: Any, units: int) -> JobResult:
         # A name of its own keeps a job that outlived its driver from writing into this one's output.
         scratch = f"job-{phase.name}-{uuid.uuid4().hex[:12]}"
-        plan_name = self.store.put(f"{scratch}/plan", plan, shared=True)
+        plan_name = self.workspace.put(f"{scratch}/plan", plan, shared=True)
         result = self.launcher.run(phase, self.work, files.join(self.work, scratch), plan_name, units)
         files.remove(files.join(self.work, scratch))
         for record in result.under("refusal"):
             raise InputError(record.payload.decode())
-        for name, value in self.store.shared.counters.items():
+        for name, value in self.workspace.shared.counters.items():
             result.counters[name] = result.counters.get(name, 0) + value
-        self.store.shared.counters.clear()
+        self.workspace.shared.counters.clear()
         return result
 
     def note(self, phase: Phase, result: JobResult, **figures: Any) -> None:

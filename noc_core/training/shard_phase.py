@@ -15,7 +15,7 @@ from noc_core.corpus.wording import Tokens, Wording
 from noc_core.models.shard import Shard
 from noc_core.phrases.bridges import WordPairs
 from noc_core.storage.blocks import pack, unpack
-from noc_core.training.phases import Phase, Record, Store, total_of
+from noc_core.training.phases import Phase, Record, Workspace, total_of
 from noc_core.training.vocabulary_phase import Chunk
 
 
@@ -50,8 +50,8 @@ class ShardSummary:
     documents: int
 
 
-def map_chunk(store: Store, plan: ShardPlan, unit: int) -> Iterator[Record]:
-    chunk, origin = store.get(Chunk, plan.chunks[unit]), f"{unit:08}"
+def map_chunk(workspace: Workspace, plan: ShardPlan, unit: int) -> Iterator[Record]:
+    chunk, origin = workspace.get(Chunk, plan.chunks[unit]), f"{unit:08}"
     numbers = np.array([plan.form_numbers.get(plan.index.read(form), -1) for form in chunk.forms])
     wording = replace(chunk.wording, forms=chunk.wording.look_up(numbers))
     tokens = Tokens(wording, plan.lexicon.terms)
@@ -74,22 +74,22 @@ def map_chunk(store: Store, plan: ShardPlan, unit: int) -> Iterator[Record]:
             yield Record(f"pairs-{partition}", origin, pack(pairs.select(rows)))
 
 
-def reduce_shard(store: Store, plan: ShardPlan, key: str, records: list[Record]) -> Iterator[Record]:
+def reduce_shard(workspace: Workspace, plan: ShardPlan, key: str, records: list[Record]) -> Iterator[Record]:
     label = f"{plan.folder}/{key}"
     if key == "held_out":
         yield from records
     elif key == "lottery":
         lottery = Lottery.join([unpack(Lottery, record.payload) for record in records])
-        yield Record(key, "", store.put(label, lottery).encode())
+        yield Record(key, "", workspace.put(label, lottery).encode())
     elif key.startswith("pairs"):
         pairs = total_of(WordPairs, records, WordPairs.total)
-        yield Record("bridges", key, store.put(label, pairs.bridges(plan.word_counts)).encode())
+        yield Record("bridges", key, workspace.put(label, pairs.bridges(plan.word_counts)).encode())
     else:
         wording = Wording.concatenate([unpack(Wording, record.payload) for record in records])
         documents = Tokens(wording, plan.lexicon.terms).documents()
-        name = store.put(label, Shard.of(documents, plan.order))
+        name = workspace.put(label, Shard.of(documents, plan.order))
         yield Record(
-            "shard", key, pack(ShardSummary(name, store.put(f"{label}-wording", wording), len(documents)))
+            "shard", key, pack(ShardSummary(name, workspace.put(f"{label}-wording", wording), len(documents)))
         )
 
 

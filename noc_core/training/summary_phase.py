@@ -18,7 +18,7 @@ from noc_core.phrases.bridges import WordPairs
 from noc_core.phrases.stretches import CommonStretches, Stretches, count_stretches
 from noc_core.storage import files
 from noc_core.storage.blocks import pack
-from noc_core.training.phases import Phase, Record, Store, total_of
+from noc_core.training.phases import Phase, Record, Workspace, total_of
 
 
 @dataclass(frozen=True)
@@ -44,20 +44,20 @@ class Section:
     size: int
 
 
-def map_shard(store: Store, plan: SummaryPlan, unit: int) -> Iterator[Record]:
-    origin, tree, shard = f"{unit:06}", plan.parameters.tree, store.get(Shard, plan.shards[unit])
+def map_shard(workspace: Workspace, plan: SummaryPlan, unit: int) -> Iterator[Record]:
+    origin, tree, shard = f"{unit:06}", plan.parameters.tree, workspace.get(Shard, plan.shards[unit])
     yield Record("pairs", origin, pack(count_documents(shard.documents, plan.pairs)))
 
-    assignments = store.get(Assignments, plan.assignments[unit])
+    assignments = workspace.get(Assignments, plan.assignments[unit])
     topics = plan.new_numbers[assignments.topics]
     for section, counts in enumerate(
         count_ngrams(shard, plan.parameters, replace(assignments, topics=topics)).split(plan.bounds)
     ):
         yield Record(f"section-{section:04}", origin, pack(counts))
 
-    terms = store.get(Lexicon, plan.lexicon, shared=True).terms
+    terms = workspace.get(Lexicon, plan.lexicon, shared=True).terms
     tokens = Tokens(
-        store.get(Wording, plan.wordings[unit]) if plan.wordings else Wording.of(shard.documents), terms
+        workspace.get(Wording, plan.wordings[unit]) if plan.wordings else Wording.of(shard.documents), terms
     )
     del shard
     mains = main_topics(tokens, topics, tree)
@@ -66,16 +66,16 @@ def map_shard(store: Store, plan: SummaryPlan, unit: int) -> Iterator[Record]:
 
     links = assignments.links > 0
     if plan.bridges:
-        links |= WordPairs.total([store.get(WordPairs, name) for name in plan.bridges]).crossed(tokens, terms)
+        links |= WordPairs.total([workspace.get(WordPairs, name) for name in plan.bridges]).crossed(tokens, terms)
     for partition, stretches in enumerate(
         count_stretches(tokens, links, topics, mains, tree, plan.partitions)
     ):
         yield Record(f"stretches-{partition}", origin, pack(stretches))
 
 
-def reduce_counts(store: Store, plan: SummaryPlan, key: str, records: list[Record]) -> Iterator[Record]:
+def reduce_counts(workspace: Workspace, plan: SummaryPlan, key: str, records: list[Record]) -> Iterator[Record]:
     def named(kind: str, block: Any) -> Record:
-        return Record(kind, key, store.put(f"{plan.folder}/{kind}", block).encode())
+        return Record(kind, key, workspace.put(f"{plan.folder}/{kind}", block).encode())
 
     if key == "pairs":
         yield Record(key, "", pack(total_of(Tally, records, Tally.total)))
@@ -87,10 +87,10 @@ def reduce_counts(store: Store, plan: SummaryPlan, key: str, records: list[Recor
             total_of(Counts, records, Counts.total), plan.parameters, plan.seeds
         ).seating()
         yield named("tokens", seating.counts.unigrams().at_least(plan.least_listed))
-        name = store.put(f"{plan.folder}/{key}", seating)
-        yield Record("section", key, pack(Section(name, files.size(files.join(store.shared.folder, name)))))
+        name = workspace.put(f"{plan.folder}/{key}", seating)
+        yield Record("section", key, pack(Section(name, files.size(files.join(workspace.shared.folder, name)))))
     else:
-        lexicon = store.get(Lexicon, plan.lexicon, shared=True)
+        lexicon = workspace.get(Lexicon, plan.lexicon, shared=True)
         yield named("stretches", CommonStretches.of(total_of(Stretches, records, Stretches.total), lexicon))
 
 

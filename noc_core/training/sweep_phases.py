@@ -21,7 +21,7 @@ from noc_core.structure.dealing import follow_outline
 from noc_core.structure.outline import Outline
 from noc_core.structure.passages import cut_passages
 from noc_core.training.outline_phase import Found, OutlinePlan, reduce_surveys, survey_shard
-from noc_core.training.phases import Phase, Record, Store, total_of
+from noc_core.training.phases import Phase, Record, Workspace, total_of
 
 
 @dataclass(frozen=True)
@@ -73,20 +73,20 @@ class Merged:
     counts: str | None = None
 
 
-def map_start(store: Store, plan: SweepPlan, unit: int) -> Iterator[Record]:
-    shard, _ = open_shard(store, plan, unit)
-    return close_shard(store, plan, unit, shard, _follow(store, plan, unit, plan.source, shard, None))
+def map_start(workspace: Workspace, plan: SweepPlan, unit: int) -> Iterator[Record]:
+    shard, _ = open_shard(workspace, plan, unit)
+    return close_shard(workspace, plan, unit, shard, _follow(workspace, plan, unit, plan.source, shard, None))
 
 
-def map_merge(store: Store, plan: SweepPlan, unit: int) -> Iterator[Record]:
-    shard, _ = open_shard(store, plan, unit)
-    return close_shard(store, plan, unit, shard, store.get(Assignments, plan.assignments[unit]))
+def map_merge(workspace: Workspace, plan: SweepPlan, unit: int) -> Iterator[Record]:
+    shard, _ = open_shard(workspace, plan, unit)
+    return close_shard(workspace, plan, unit, shard, workspace.get(Assignments, plan.assignments[unit]))
 
 
-def map_sweep(store: Store, plan: SweepPlan, unit: int) -> Iterator[Record]:
-    shard, random = open_shard(store, plan, unit)
-    assignments = store.get(Assignments, plan.assignments[unit])
-    parts = (store.get(SharedCounts, name, shared=True) for name in plan.counts)
+def map_sweep(workspace: Workspace, plan: SweepPlan, unit: int) -> Iterator[Record]:
+    shard, random = open_shard(workspace, plan, unit)
+    assignments = workspace.get(Assignments, plan.assignments[unit])
+    parts = (workspace.get(SharedCounts, name, shared=True) for name in plan.counts)
     own = assignments if plan.least_shared > 1 else None
     sampler = build_sampler(
         shard, plan.parameters, load_counts(shard, plan.parameters, parts, own), assignments
@@ -96,15 +96,15 @@ def map_sweep(store: Store, plan: SweepPlan, unit: int) -> Iterator[Record]:
         moves = sampler.sweep(seed)
     yield Record("effort", f"{unit:06}", pack(KernelWork(time.perf_counter() - began, *moves)))
     del sampler
-    yield from close_shard(store, plan, unit, shard, assignments)
+    yield from close_shard(workspace, plan, unit, shard, assignments)
 
 
-def reduce_counts(store: Store, plan: SweepPlan, key: str, records: list[Record]) -> list[Record]:
+def reduce_counts(workspace: Workspace, plan: SweepPlan, key: str, records: list[Record]) -> list[Record]:
     if key == "effort":
         return records
     if key == "survey":
         assert plan.search is not None
-        return list(reduce_surveys(store, plan.search, key, records))
+        return list(reduce_surveys(workspace, plan.search, key, records))
     assignments = [record.origin for record in records]
     if key == "documents":
         merged = Merged(assignments, documents=total_of(DocumentEvidence, records, evidence.total))
@@ -115,29 +115,29 @@ def reduce_counts(store: Store, plan: SweepPlan, key: str, records: list[Record]
         seeds = kernel_seeds(generator(plan.seed, plan.step, Purpose.SEATING), len(parameters.tree))
         seated = Restaurants.draw(total_of(Counts, records, Counts.total), parameters, seeds)
         shared = SharedCounts.of(seated, parameters.kind, plan.least_shared)
-        name = store.put(f"{plan.folder}/{key}", shared, shared=True)
+        name = workspace.put(f"{plan.folder}/{key}", shared, shared=True)
         merged = Merged(assignments, words=WordEvidence.of(seated, parameters.kind), counts=name)
     return [Record("merged", key, pack(merged))]
 
 
-def open_shard(store: Store, plan: SweepPlan, unit: int) -> tuple[Shard, np.random.Generator]:
+def open_shard(workspace: Workspace, plan: SweepPlan, unit: int) -> tuple[Shard, np.random.Generator]:
     """Each passage has its own mix. With one for a whole book, nothing would hold its topics apart."""
-    shard = store.get(Shard, plan.shards[unit])
+    shard = workspace.get(Shard, plan.shards[unit])
     shard = replace(shard, documents=cut_passages(shard.documents, plan.tokens))
     return shard, generator(plan.seed, plan.step, Purpose.SHARD, unit)
 
 
 def close_shard(
-    store: Store, plan: SweepPlan, unit: int, shard: Shard, assignments: Assignments
+    workspace: Workspace, plan: SweepPlan, unit: int, shard: Shard, assignments: Assignments
 ) -> Iterator[Record]:
     """Its random numbers are its own, so a later job can do the same from the stored assignments."""
     if plan.outline:
-        assignments = _follow(store, plan, unit, plan.outline.name, shard, assignments)
+        assignments = _follow(workspace, plan, unit, plan.outline.name, shard, assignments)
     if plan.search and unit < len(plan.search.shards):
         yield survey_shard(plan.search, unit, shard.documents, assignments.topics)
     parameters, random = plan.parameters_after, generator(plan.seed, plan.step, Purpose.COUNTING, unit)
     # The name holds a digest, so it ties these counts to this attempt's assignments.
-    name = store.put(f"{plan.folder}/assignments-{unit:06}", assignments)
+    name = workspace.put(f"{plan.folder}/assignments-{unit:06}", assignments)
     evidence = DocumentEvidence.of(shard.documents, assignments, parameters, random)
     yield Record("documents", name, pack(evidence))
     counts = count_ngrams(shard, parameters, assignments)
@@ -150,10 +150,10 @@ def close_shard(
 
 
 def _follow(
-    store: Store, plan: SweepPlan, unit: int, name: str, shard: Shard, before: Assignments | None
+    workspace: Workspace, plan: SweepPlan, unit: int, name: str, shard: Shard, before: Assignments | None
 ) -> Assignments:
     outline, random = (
-        store.get(Outline, name, shared=True),
+        workspace.get(Outline, name, shared=True),
         generator(plan.seed, plan.step, Purpose.DEALING, unit),
     )
     return follow_outline(outline, unit, shard.documents, before, plan.parameters.kind, random)

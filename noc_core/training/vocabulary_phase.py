@@ -23,7 +23,7 @@ from noc_core.corpus.wording import Wording
 from noc_core.errors import InputError
 from noc_core.storage import files
 from noc_core.storage.blocks import pack, unpack
-from noc_core.training.phases import Phase, Record, Store, pass_on
+from noc_core.training.phases import Phase, Record, Workspace, pass_on
 
 CHUNK_FORMS = 500_000
 SAMPLE_TEXTS, SAMPLE_STEP, SAMPLE_CHARACTERS = 100, 7, 300
@@ -74,7 +74,7 @@ class Terms:
     form_counts: list[dict[str, int]]  # [term]
 
 
-def map_fingerprint(store: Store, plan: VocabularyPlan, unit: int) -> Iterator[Record]:
+def map_fingerprint(workspace: Workspace, plan: VocabularyPlan, unit: int) -> Iterator[Record]:
     digests = b""
     for path, _ in plan.groups[unit]:
         digest = hashlib.sha256()
@@ -85,7 +85,7 @@ def map_fingerprint(store: Store, plan: VocabularyPlan, unit: int) -> Iterator[R
     yield Record("fingerprint", f"{unit:06}", digests)
 
 
-def map_files(store: Store, plan: VocabularyPlan, unit: int) -> Iterator[Record]:
+def map_files(workspace: Workspace, plan: VocabularyPlan, unit: int) -> Iterator[Record]:
     tokeniser, speller = Tokeniser(plan.text_rules), Speller(plan.text_rules)
     documents = (
         document for path, name in plan.groups[unit] for document in read_documents(path, plan.options, name)
@@ -98,7 +98,7 @@ def map_files(store: Store, plan: VocabularyPlan, unit: int) -> Iterator[Record]
         lengths = wording.word_counts()
         kept = np.flatnonzero(lengths)
         chunk = Chunk(forms, wording.select(kept), np.array(lots)[kept] if lots else np.zeros(0))
-        name = store.put(f"{plan.folder}/chunk-{origin}", chunk)
+        name = workspace.put(f"{plan.folder}/chunk-{origin}", chunk)
         yield Record("chunk", origin, pack(ChunkSummary(name, len(kept), len(ids) - len(kept), texts)))
 
         censuses = [Census({}, [], int(lengths.sum())) for _ in range(plan.partitions)]
@@ -108,10 +108,10 @@ def map_files(store: Store, plan: VocabularyPlan, unit: int) -> Iterator[Record]
             censuses[_partition(pair[0], plan)].ids.append(pair)
         for partition, census in enumerate(censuses):
             yield Record(f"census-{partition}", origin, pack(census))
-    yield from map_fingerprint(store, plan, unit)
+    yield from map_fingerprint(workspace, plan, unit)
 
 
-def reduce_census(store: Store, plan: VocabularyPlan, key: str, records: list[Record]) -> list[Record]:
+def reduce_census(workspace: Workspace, plan: VocabularyPlan, key: str, records: list[Record]) -> list[Record]:
     if not key.startswith("census"):
         return records
     form_counts: Counter[str] = Counter()

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import xlogy
 
 from noc_core.analysis.postings import Postings
-from noc_core.analysis.protocols import Runs, encode
+from noc_core.analysis.protocols import WordRuns, encode
 from noc_core.analysis.search import phrase_scores
 from noc_core.arrays import Array
 from noc_core.corpus.encoded import EncodedDocuments
@@ -69,7 +69,7 @@ def association(both: int, labelled: int, holding: int, total: int) -> float:
     return float(2 * (xlogy(cells, cells).sum() - xlogy(margins, margins).sum()))
 
 
-def bm25(documents: Sequence[Runs], queries: Sequence[Query]) -> Array:
+def bm25(documents: Sequence[WordRuns], queries: Sequence[Query]) -> Array:
     """[document, query]."""
     bags = [Counter(chain.from_iterable(runs)) for runs in documents]
     lengths = np.array([bag.total() for bag in bags])

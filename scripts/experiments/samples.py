@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from mrjobs.launch import JobLauncher
-from noc_core.analysis.protocols import Runs
+from noc_core.analysis.protocols import WordRuns
 from noc_core.corpus.readers import Document, ReadOptions
 from noc_core.corpus.stop_words import TextOptions
 from noc_core.corpus.tokeniser import Tokeniser
@@ -32,7 +32,7 @@ CORPORA = {
     "tweets": "tweets",
 }
 
-Labelled = tuple[str | None, Runs]
+Labelled = tuple[str | None, WordRuns]
 
 
 @dataclass(frozen=True)
@@ -67,12 +67,12 @@ def sample(corpus: Path, tokens: int) -> list[Labelled]:
     return taken
 
 
-def unlabelled(documents: Sequence[Runs]) -> list[Document]:
+def unlabelled(documents: Sequence[WordRuns]) -> list[Document]:
     return [Document("", None, runs) for runs in documents]
 
 
 def train_to(
-    scratch: Path, documents: Sequence[Runs], stops: Sequence[int], **options: Any
+    scratch: Path, documents: Sequence[WordRuns], stops: Sequence[int], **options: Any
 ) -> Iterator[Model]:
     """The model of one chain after each number of sweeps."""
     logging.getLogger("mrjob").setLevel(logging.ERROR)

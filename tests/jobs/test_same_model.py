@@ -18,7 +18,7 @@ from noc_core.models.sampler import Assignments
 from noc_core.models.shard import Shard
 from noc_core.models.shared_counts import SharedCounts
 from noc_core.storage.model_file import read_model
-from noc_core.training.run import Corpus, Run
+from noc_core.training.run import Corpus, RunFolder
 
 OPTIONS = ["--shards", "3", "--seed", "5", "--sweeps", "20"]
 
@@ -94,15 +94,15 @@ def test_a_run_stopped_in_mid_job(noc, small_corpus, tmp_path, expected, stop):
 @pytest.mark.parametrize("model", MODEL_KINDS)
 def test_merged_counts_equal_a_recount_of_the_shards(noc, small_corpus, tmp_path, model):
     noc("train", small_corpus, "-o", tmp_path, *OPTIONS, "--reducers", 2, "--model", model)
-    run = Run(str(tmp_path), JobLauncher())
+    run = RunFolder(str(tmp_path), JobLauncher())
     checkpoint = run.load()
-    shards = run.store.get(Corpus, checkpoint.corpus).shards
+    shards = run.workspace.get(Corpus, checkpoint.corpus).shards
     recounted, merged = Counter(), Counter()
     for shard, name in zip(shards, checkpoint.chain.assignments, strict=True):
-        assigned = run.store.get(Assignments, name)
-        recounted += recount(assigned.topics, run.store.get(Shard, shard).documents.words, assigned.links, 3)
+        assigned = run.workspace.get(Assignments, name)
+        recounted += recount(assigned.topics, run.workspace.get(Shard, shard).documents.words, assigned.links, 3)
     for name in checkpoint.chain.counts:
-        ngrams = run.store.get(SharedCounts, name).ngrams
+        ngrams = run.workspace.get(SharedCounts, name).ngrams
         merged.update((topic, *spell(ngrams, row)) for row, topic in enumerate(ngrams.topics()))
     assert merged == dict.fromkeys(recounted, 1)
     written = Counter()

@@ -24,7 +24,7 @@ from noc_core.models.settings import Settings
 from noc_core.storage import files, lock, memcached
 from noc_core.storage.outputs import Folder, check_outputs
 from noc_core.training.probe_phase import PROBE, ProbePlan
-from noc_core.training.run import Run, check_usable
+from noc_core.training.run import RunFolder, check_usable
 
 CACHE_REMEDY = (
     "Start Memcached there, open its port, or mend --memcached. Training works without it, more slowly."
@@ -159,12 +159,12 @@ def _permissions(output: str | None) -> str:
 
 def _tasks(launcher: JobLauncher, output: str | None, plan: ProbePlan) -> str:
     with _scratch_folder(output) as folder:
-        run = Run(folder, launcher)
+        run = RunFolder(folder, launcher)
         result = run.launch(PROBE, plan, 1)
         if not result.under("node"):
             raise NocError("The task ended without an answer. Check that --python-bin names a Python.")
         (node,) = result.under("node")
-        run.store.get(ProbePlan, node.payload.decode())  # what a task writes, the driver must read
+        run.workspace.get(ProbePlan, node.payload.decode())  # what a task writes, the driver must read
     faults = [
         f"A task on {record.origin} cannot read the input. {record.payload.decode()}"
         for record in result.under("no-input")
