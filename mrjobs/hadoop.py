@@ -23,12 +23,10 @@ from mrjob.logs.step import _eio_to_eof, _interpret_hadoop_jar_command_stderr
 
 from mrjobs import hadoop_failures, hadoop_task, yarn
 from mrjobs.hadoop_files import WebFilesystem
+from mrjobs.options import RunnerOptions
 from noc_core.errors import InputError, NocError
 from noc_core.storage import files, layout, object_store, webhdfs
 from noc_core.storage.hdfs_client import ca_bundle, home, split
-
-if TYPE_CHECKING:
-    from mrjobs.launch import JobLauncher
 
 log = logging.getLogger("noc_core.hadoop")  # shown with the driver's own messages
 
@@ -63,7 +61,7 @@ def check_reach(inputs: Sequence[str], folder: str) -> None:
 
 
 def make_runner(
-    job: type[MRJob], arguments: Sequence[str], tasks: Sequence[str], folder: str, options: "JobLauncher"
+    job: type[MRJob], arguments: Sequence[str], tasks: Sequence[str], folder: str, options: RunnerOptions
 ) -> "Runner":
     """A runner for a `with` block, with a map task for each line. No other driver may be using `folder`."""
     check_reach((), folder)
@@ -155,7 +153,7 @@ def _digest_of(archive: str, _modified: float) -> str:
     return hashlib.sha256(files.read(archive)).hexdigest()[:24]
 
 
-def _settings(options: "JobLauncher") -> dict[str, object]:
+def _settings(options: RunnerOptions) -> dict[str, object]:
     heap = max(options.container_memory // 4, 200)  # the JVM only moves records; the rest is for Python
     settings: dict[str, object] = {
         "stream.map.input.ignoreKey": "true",

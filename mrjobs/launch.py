@@ -12,6 +12,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from mrjobs.options import RunnerOptions
 from noc_core.errors import InputError, NocError
 from noc_core.storage import files
 
@@ -25,7 +26,6 @@ if TYPE_CHECKING:
 # Without a handler, mrjob's remarks on its own set-up would reach standard error.
 logging.getLogger("mrjob").addHandler(logging.NullHandler())
 
-RUNNERS = ("inline", "local", "hadoop")
 FEWEST_TASKS = 4  # that grouping small units may leave
 
 # Hadoop's own counters that go into a job's line of metrics.
@@ -43,27 +43,7 @@ def job_of(phase: Phase) -> type[PhaseJob]:
     return next(job for job in script.values() if getattr(job, "phase", None) is phase)
 
 
-@dataclass(frozen=True)
-class JobLauncher:
-    """None of these choices changes the model. Those from `queue` on matter only on Hadoop."""
-
-    runner: str = "inline"
-    workers: int | None = None  # threads in a task; all cores inline, else one
-    reducers: int = 1
-    memcached: Sequence[str] = ()  # HOST:PORT
-    queue: str | None = None
-    container_memory: int = 2048  # MB, for each task
-    python_bin: str | None = None  # on the nodes; by default the archive's, else python3
-    archive: str | None = None  # from scripts/pack_environment.py, local or on HDFS
-    jobconf: Sequence[str] = ()  # NAME=VALUE
-
-    def __post_init__(self) -> None:
-        if self.runner not in RUNNERS:
-            raise InputError(f"There is no runner {self.runner!r}. Choose one of {', '.join(RUNNERS)}.")
-        for setting in self.jobconf:
-            if "=" not in setting[1:]:
-                raise InputError(f"Cannot use --jobconf {setting}. Write it as NAME=VALUE.")
-
+class JobLauncher(RunnerOptions):
     @property
     def reducing_threads(self) -> int:
         return max(self.reducers, available_cores() if self.runner == "local" else self._threads)

@@ -24,7 +24,7 @@ from noc_core.analysis.notebook import tree_html
 from noc_core.analysis.tagging import fit_documents
 from noc_core.analysis.topics import describe_topics
 from noc_core.arrays import Array
-from noc_core.cli.commands.train import run_training
+from noc_core.train import run_training
 from noc_core.corpus.documents import ReadOptions
 from noc_core.corpus.in_memory import as_documents, with_column
 from noc_core.corpus.stop_words import OwnStopWords, TextOptions

@@ -6,7 +6,8 @@ from typing import Any
 
 import click
 
-from mrjobs.launch import RUNNERS, JobLauncher
+from mrjobs.launch import JobLauncher
+from mrjobs.options import RUNNERS
 from noc_core.cli.options import field_option, gather, together
 
 

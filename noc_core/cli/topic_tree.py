@@ -12,6 +12,7 @@ from noc_core.cli.terminal import one_line
 
 SCREENS = 2
 FEWEST_LINES = 20
+GLIMPSED_TOPICS = 14  # of three lines each
 _UNWRAPPED = 100_000  # columns, when the output is not a terminal
 _INDENT = 4  # rich's, for each level
 
@@ -29,6 +30,17 @@ def print_tree(described: list[Topic], whole: bool = False) -> None:
         return
     hint = Text("See more with `noc topics MODEL --all`, or with --level 1.", "dim")
     console.print(_short_tree(described, room - len(console.render_lines(hint)), console.width), hint)
+
+
+def print_glimpse(described: list[Topic]) -> None:
+    """Two screens at most. In a pipe, that is the root and its largest children, in their whole form."""
+    if sys.stdout.isatty():
+        print_tree(described)
+        return
+    shown = [topic for topic in described if topic["level"] <= 1][:GLIMPSED_TOPICS]
+    print_tree(shown)
+    if len(shown) < len(described):
+        print(f"... and {len(described) - len(shown):,} more. `noc topics` shows all of a run's topics.")
 
 
 def _whole_tree(described: list[Topic], on_terminal: bool) -> Tree:

@@ -21,7 +21,6 @@ import hdfs
 from noc_core.storage import held_runs, webhdfs
 from noc_core.storage.hdfs_client import call
 from noc_core.storage.layout import DRAFT
-from noc_core.storage.lock import refusal
 
 BEAT_SECONDS = 2.0
 SILENCE_SECONDS = 45.0  # after which a holder counts as dead
@@ -92,7 +91,7 @@ def _outlast(run: str, turn: int) -> None:
         if holder["machine"] == _machine() and not _is_running(holder["pid"]):
             return
         if latest != first:
-            raise refusal(run, holder["owner"])
+            raise held_runs.refusal(run, holder["owner"])
         time.sleep(LOOK_SECONDS)
 
 

@@ -30,3 +30,9 @@ def confirm(path: str) -> None:
             f"This driver lost its lock on {run}: another took over, or the lock's file was deleted. "
             "Let any other driver finish, then run the same command again."
         )
+
+
+def refusal(run_folder: str, owner: str) -> LockedError:
+    return LockedError(
+        f"{run_folder} is in use by {owner or 'another driver'}. Wait for it to finish, or stop it."
+    )

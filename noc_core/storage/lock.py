@@ -33,18 +33,12 @@ def hold(run_folder: str) -> Iterator[None]:
         yield
 
 
-def refusal(run_folder: str, owner: str) -> LockedError:
-    return LockedError(
-        f"{run_folder} is in use by {owner or 'another driver'}. Wait for it to finish, or stop it."
-    )
-
-
 @contextmanager
 def _hold_local(run_folder: str, owner: str) -> Iterator[None]:
     path = os.path.join(os.path.realpath(run_folder), ".lock")
     with _registering:
         if path in _held_here:
-            raise refusal(run_folder, owner)
+            raise held_runs.refusal(run_folder, owner)
         _held_here.add(path)
     try:
         with local.explained("write", path):
@@ -75,7 +69,7 @@ def _take(handle: int, run_folder: str, owner: str) -> None:
         fcntl.lockf(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except OSError as error:
         if error.errno in (errno.EACCES, errno.EAGAIN):
-            raise refusal(run_folder, os.read(handle, 1024).decode(errors="replace")) from None
+            raise held_runs.refusal(run_folder, os.read(handle, 1024).decode(errors="replace")) from None
         raise
     # A file of this name that something else wrote serves as well, and keeps its content.
     if re.fullmatch(rb"(process \d+ on \S*)?", os.read(handle, 1024)):

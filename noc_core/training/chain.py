@@ -10,6 +10,7 @@ from scipy.special import entr
 from noc_core.arrays import Array
 from noc_core.errors import NocError
 from noc_core.models import evidence, updates
+from noc_core.models.hyperparameters import draw_hyperparameters, draw_stop_priors
 from noc_core.models.model import Model
 from noc_core.models.parameters import Hyperparameters, Parameters
 from noc_core.models.settings import Settings
@@ -87,10 +88,10 @@ class Chain:
         random = generator(settings.seed, state.step + 1, Purpose.DRIVER)
         parameters = state.parameters
         if state.sweeps:
-            hyper = updates.draw_hyperparameters(parameters, state.documents, state.words, random)
+            hyper = draw_hyperparameters(parameters, state.documents, state.words, random)
         else:  # tokens that were only dealt out tell how much is shared, and nothing else
             hyper = replace(
-                parameters.hyper, stop_priors=updates.draw_stop_priors(parameters, state.documents, random)
+                parameters.hyper, stop_priors=draw_stop_priors(parameters, state.documents, random)
             )
         parameters = replace(parameters, hyper=hyper)
         parameters = updates.next_parameters(parameters, state.documents, state.words, random)

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.stats import ttest_rel
 
 from noc_core.analysis.evaluation import evaluate
-from noc_core.analysis.protocols import FOLDS, random_splits
+from scripts.measure.protocols import FOLDS, random_splits
 from noc_core.arrays import Array
 from scripts.experiments.hidden_words import FIXED_MODELS, best_runs
 from scripts.experiments.samples import CORPORA, SEED, Study, sample, train_to, unlabelled

@@ -9,7 +9,7 @@ from statistics import mean
 from typing import Any
 
 from noc_core.analysis.inference import Batch
-from noc_core.analysis.protocols import (
+from scripts.measure.protocols import (
     MaskedDocument,
     averaged_perplexity,
     encode,

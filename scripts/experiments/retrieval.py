@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import xlogy
 
 from noc_core.analysis.postings import Postings
-from noc_core.analysis.protocols import WordRuns, encode
+from scripts.measure.protocols import WordRuns, encode
 from noc_core.analysis.search import phrase_scores
 from noc_core.arrays import Array
 from noc_core.corpus.encoded import EncodedDocuments

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from mrjobs.launch import JobLauncher
-from noc_core.analysis.protocols import WordRuns
+from scripts.measure.protocols import WordRuns
 from noc_core.corpus.readers import Document, ReadOptions
 from noc_core.corpus.stop_words import TextOptions
 from noc_core.corpus.tokeniser import Tokeniser

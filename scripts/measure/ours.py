@@ -46,7 +46,7 @@ def train_command(scratch: Path, train: Path, **options: Any) -> list[str]:
 @cache
 def _warm_up() -> None:
     """Compiles and caches what training imports, so that the first timed run is like any other."""
-    modules = "noc_core.cli.commands.train, noc_core.cli.progress, noc_core.training.driver"
+    modules = "noc_core.cli.commands.train, noc_core.progress, noc_core.training.driver"
     subprocess.run([sys.executable, "-c", f"import {modules}"], cwd=ROOT, check=True)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from noc_core.analysis.coherence import SCORED_WORDS, count_documents, mean_npmi
 from noc_core.analysis.evaluation import normalised_mutual_information
-from noc_core.analysis.protocols import encode
+from scripts.measure.protocols import encode
 from noc_core.analysis.tree_scores import SCORED_SIZE
 from noc_core.arrays import Array, pair_keys
 from noc_core.corpus.encoded import EncodedDocuments

@@ -44,11 +44,14 @@ def examples(page):
 
 
 def check_options(script):
-    for line in re.findall(r"(?:^\s*|/|&& |\$\()noc (\w[^\n|&;>)]*)", script, re.MULTILINE):
+    """Returns the number of noc's commands in it."""
+    lines = re.findall(r"(?:^\s*|/|&& |\$\()noc (\w[^\n|&;>)]*)", script, re.MULTILINE)
+    for line in lines:
         name, *arguments = shlex.split(line, comments=True)
         command = commands.get_command(CONTEXT, name)
         assert command, f"no such command: noc {line}"
         command.make_parser(click.Context(command)).parse_args(arguments)
+    return len(lines)
 
 
 @pytest.fixture(scope="module")
@@ -87,7 +90,11 @@ def run_examples(page, workspace, tmp_path):
     return folder
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def has_something_to_check(page):
+    return any(runs or language == "python" or "noc " in code for runs, language, code in examples(page))
+
+
+@pytest.mark.parametrize("page", list(filter(has_something_to_check, PAGES)), ids=lambda page: page.name)
 def test_a_pages_examples(page, workspace, tmp_path):
     run_examples(page, workspace, tmp_path)
 
@@ -102,8 +109,7 @@ def test_the_walkthrough_reaches_named_themes_a_table_and_a_trend(workspace, tmp
 @pytest.mark.parametrize("name", commands.list_commands(CONTEXT))
 def test_each_command_has_an_example_and_a_place_in_the_docs(noc, name):
     example = re.search(rf"Examples?:\n((?: +.*noc {name}\b.*\n)+)", noc(name, "--help").stdout)
-    assert example
-    check_options(example[1])
+    assert example and check_options(example[1])
     assert f"`noc {name}" in (ROOT / "docs/commands.md").read_text("utf-8")
 
 

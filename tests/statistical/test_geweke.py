@@ -13,7 +13,7 @@ from kernels import make_story, parameters_of
 from reference.generative import DISCOUNT_RANGE, Exponential, Uniform, write_corpus
 
 from noc_core.corpus.encoded import EncodedDocuments
-from noc_core.models import restaurants, updates
+from noc_core.models import restaurants, hyperparameters
 from noc_core.models.evidence import DocumentEvidence, WordEvidence, total
 from noc_core.models.kinds import MODEL_KINDS
 from noc_core.models.restaurants import Restaurants
@@ -68,7 +68,7 @@ class Experiment:
         seeds = self.random.integers(2**63, size=len(story.parents), dtype=np.uint64)
         counts = count_ngrams(shard, parameters, assignments)
         seated = WordEvidence.of(Restaurants.draw(counts, parameters, seeds), parameters.kind)
-        hyper = updates.draw_hyperparameters(
+        hyper = hyperparameters.draw_hyperparameters(
             parameters,
             DocumentEvidence.of(shard.documents, assignments, parameters, self.random),
             total([seated, WordEvidence.of_buddies(counts.bigrams())]),
@@ -121,13 +121,13 @@ def exact_seating(monkeypatch):
 @pytest.fixture(autouse=True)
 def few_stops(monkeypatch):
     """Under the real prior most draws would stop at the root, and say nothing of the levels below."""
-    monkeypatch.setattr(updates, "MOST_STOP", 2)
+    monkeypatch.setattr(hyperparameters, "MOST_STOP", 2)
 
 
 @pytest.fixture
 def small_concentrations(monkeypatch):
     """Under the real prior, so few words seldom share a table, and would say little about a discount."""
-    monkeypatch.setattr(updates, "WORD_CONCENTRATION_MEAN", 3)
+    monkeypatch.setattr(hyperparameters, "WORD_CONCENTRATION_MEAN", 3)
     return 3
 
 
@@ -140,9 +140,9 @@ def test_the_same_under_the_real_priors():
     assert Experiment("noc", 100).misfit(300) < LIMIT
 
 
-def one_table_too_many(monkeypatch, draw=updates.draw_concentration):
+def one_table_too_many(monkeypatch, draw=hyperparameters.draw_concentration):
     monkeypatch.setattr(
-        updates, "draw_concentration", lambda now, tables, *rest: draw(now, tables + 1, *rest)
+        hyperparameters, "draw_concentration", lambda now, tables, *rest: draw(now, tables + 1, *rest)
     )
 
 
@@ -153,8 +153,8 @@ def no_discount_factors(monkeypatch, gather=WordEvidence.of):
     monkeypatch.setattr(WordEvidence, "of", gather_none)
 
 
-def switches_ignored(monkeypatch, count=updates.switch_counts):
-    monkeypatch.setattr(updates, "switch_counts", lambda *arguments: 0 * count(*arguments))
+def switches_ignored(monkeypatch, count=hyperparameters.switch_counts):
+    monkeypatch.setattr(hyperparameters, "switch_counts", lambda *arguments: 0 * count(*arguments))
 
 
 @pytest.mark.parametrize("plant", [one_table_too_many, no_discount_factors, switches_ignored])

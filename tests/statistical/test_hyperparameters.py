@@ -11,7 +11,9 @@ from noc_core.models.counts import Counts
 from noc_core.models.evidence import DocumentEvidence, WordEvidence
 from noc_core.models.restaurants import Restaurants
 from noc_core.models.sampler import Assignments
-from noc_core.models.updates import draw_hyperparameters, next_parameters, slice_sample
+from noc_core.models.hyperparameters import draw_hyperparameters
+from noc_core.models.slice_sampling import slice_sample
+from noc_core.models.updates import next_parameters
 
 TOPICS, WORDS = 20, 400
 DISCOUNT, CONCENTRATION, CHOICE_CONCENTRATION = 0.6, 12.0, 4.0

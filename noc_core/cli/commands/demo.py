@@ -8,11 +8,11 @@ import click
 from mrjobs.launch import JobLauncher
 from noc_core.analysis.topics import describe_topics
 from noc_core.cli.commands.report import write_report
-from noc_core.cli.commands.train import run_training
+from noc_core.train import run_training
 from noc_core.cli.guard import guard_outputs
 from noc_core.cli.options import quiet_option
 from noc_core.cli.terminal import echo
-from noc_core.cli.topic_tree import print_tree
+from noc_core.cli.topic_tree import print_glimpse
 from noc_core.corpus.docstrings import demo_documents
 from noc_core.corpus.readers import ReadOptions
 from noc_core.corpus.stop_words import TextOptions
@@ -49,7 +49,7 @@ def demo(output: str | None, quiet: bool) -> None:
             lines = (json.dumps({"id": name, "text": text}) + "\n" for name, text in demo_documents())
             files.publish(corpus, "".join(lines).encode())
         path = run_training((corpus,), folder, Settings(), ReadOptions(), TextOptions(), JobLauncher(), quiet)
-        print_tree(describe_topics(read_model(path), top=5))
+        print_glimpse(describe_topics(read_model(path), top=5))
         if output:
             page = files.join(output, REPORT_FILE)
             write_report(path, page, TITLE, [corpus], ReadOptions())

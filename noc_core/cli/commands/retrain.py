@@ -62,7 +62,7 @@ def retrain(
       noc retrain stores/reviews reviews.jsonl --quiet
     """
     # Late: scikit-learn takes a second to load, and `noc --help` does without it.
-    from noc_core.cli.progress import log, log_to_file, show_progress
+    from noc_core.progress import log, log_to_file, show_progress
     from noc_core.retraining.monitoring import write_metrics
 
     began, exit_code, published = time.monotonic(), 0, False

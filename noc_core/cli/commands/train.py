@@ -36,6 +36,8 @@ def train(inputs: tuple[str, ...], output: str, quiet: bool, **values: Any) -> N
     Example:
       noc train reviews.jsonl -o runs/reviews
     """
+    from noc_core.train import run_training  # late, so that a mistyped option is refused at once
+
     guard_outputs({}, folder=Folder(output))
     settings, options = gather(Settings, values), gather(ReadOptions, values)
     launcher = make_launcher(values, inputs, output)
@@ -51,22 +53,3 @@ def train(inputs: tuple[str, ...], output: str, quiet: bool, **values: Any) -> N
     )
     if not quiet:
         echo(f"The model is {path}. See it with `noc topics` or `noc report`.", err=True)
-
-
-def run_training(
-    inputs: tuple[str, ...],
-    output: str,
-    settings: Settings,
-    options: ReadOptions,
-    text: TextOptions,
-    launcher: JobLauncher,
-    quiet: bool,
-    guide: Guide = NO_GUIDE,
-) -> str:
-    # Late: scikit-learn takes a second to load, and other commands do without it.
-    from noc_core.cli.progress import show_progress
-    from noc_core.training import driver
-
-    source = driver.find_source(inputs, options, text, guide)
-    with show_progress(settings.sweeps, quiet) as report:
-        return driver.train(source, output, settings, launcher, report)

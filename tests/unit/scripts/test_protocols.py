@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from noc_core.analysis.protocols import (
+from scripts.measure.protocols import (
     MaskedDocument,
     averaged_perplexity,
     hidden_probabilities,

@@ -1,0 +1,24 @@
+"""Trains while showing progress, for the commands and the Python API."""
+
+from noc_core.corpus.readers import ReadOptions
+from noc_core.corpus.stop_words import TextOptions
+from noc_core.editing.guide import NO_GUIDE, Guide
+from noc_core.models.settings import Settings
+from noc_core.progress import show_progress
+from noc_core.training import driver
+from noc_core.training.phases import Launcher
+
+
+def run_training(
+    inputs: tuple[str, ...],
+    output: str,
+    settings: Settings,
+    options: ReadOptions,
+    text: TextOptions,
+    launcher: Launcher,
+    quiet: bool,
+    guide: Guide = NO_GUIDE,
+) -> str:
+    source = driver.find_source(inputs, options, text, guide)
+    with show_progress(settings.sweeps, quiet) as report:
+        return driver.train(source, output, settings, launcher, report)
