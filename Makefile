@@ -3,7 +3,7 @@ PROFILE ?= plain
 BIN := .venv/bin
 KERNELS := $(wildcard cython_ext/*.pyx cython_ext/*.pxd cython_ext/*.h)
 
-.PHONY: demo install test test-browser lint cluster-up cluster-down test-cluster test-profile bench experiments
+.PHONY: demo install test test-thorough test-browser lint cluster-up cluster-down test-cluster test-profile bench experiments
 
 demo: .venv/.noc
 	$(BIN)/noc demo -o noc-demo
@@ -12,6 +12,9 @@ install: .venv/.dev
 
 test: .venv/.dev
 	$(BIN)/pytest --numprocesses=auto --dist=worksteal $(TESTS)
+
+test-thorough: .venv/.dev
+	$(BIN)/pytest --numprocesses=auto --dist=worksteal -m thorough $(TESTS)
 
 test-browser: .venv/.dev
 	$(BIN)/pytest -m browser $(or $(TESTS),tests/browser)

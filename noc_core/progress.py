@@ -20,7 +20,7 @@ from rich.progress import (
     TimeElapsedColumn,
 )
 
-from noc_core.cli.terminal import PrintableFormatter
+from noc_core.terminal import PrintableFormatter
 from noc_core.errors import InputError
 from noc_core.training.driver import Report
 

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterable
 
 from noc_core.analysis.table_formats import packed
-from noc_core.cli.terminal import printable
+from noc_core.terminal import printable
 from noc_core.storage.outputs import publish_stream
 
 

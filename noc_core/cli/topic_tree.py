@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.text import Text
 from rich.tree import Tree
 
-from noc_core.cli.terminal import one_line
+from noc_core.terminal import one_line
 
 SCREENS = 2
 FEWEST_LINES = 20

@@ -5,7 +5,8 @@ import cc.mallet.util.Randoms;
 import java.io.*;
 import java.nio.file.*;
 
-/** Arguments: lda or ngrams, a file with a document a line and tabs between runs, topics, sweeps. */
+/** Arguments: lda or ngrams, a file with a document a line and tabs between runs, topics, sweeps,
+ *  and for ngrams perhaps a file for the state of each token. */
 public class TimeMallet {
     public static void main(String[] arguments) throws IOException {
         boolean phrases = arguments[0].equals("ngrams");
@@ -30,8 +31,10 @@ public class TimeMallet {
         long nanoseconds;
         if (phrases) {
             // `estimate` also allocates and starts, so a call without sweeps is timed and taken off.
-            long setUp = timeNgrams(documents, topics, 0);
-            nanoseconds = timeNgrams(documents, topics, sweeps) - setUp;
+            long setUp = timeNgrams(new TopicalNGrams(topics), documents, 0);
+            TopicalNGrams model = new TopicalNGrams(topics);
+            nanoseconds = timeNgrams(model, documents, sweeps) - setUp;
+            if (arguments.length > 4) model.printState(new File(arguments[4]));
         } else {
             // The priors of `mallet train-topics`.
             ParallelTopicModel model = new ParallelTopicModel(topics, 5.0, 0.01);
@@ -48,10 +51,10 @@ public class TimeMallet {
         results.println("{\"tokens\": " + tokens + ", \"sampling\": " + nanoseconds / 1e9 + "}");
     }
 
-    static long timeNgrams(InstanceList documents, int topics, int sweeps) {
+    static long timeNgrams(TopicalNGrams model, InstanceList documents, int sweeps) {
         System.gc();
         long began = System.nanoTime();
-        new TopicalNGrams(topics).estimate(documents, sweeps, 0, 0, null, new Randoms(1));
+        model.estimate(documents, sweeps, 0, 0, null, new Randoms(1));
         return System.nanoTime() - began;
     }
 }

@@ -6,11 +6,13 @@ from typing import Any
 import click
 
 from noc_core.models.settings import Settings
-from scripts.experiments.folds import convergence, default, folds
+from scripts.experiments.folds import convergence, folds
 from scripts.experiments.guided import guided
 from scripts.experiments.hidden_words import perplexity, queries
 from scripts.experiments.labels import labels
-from scripts.experiments.samples import Study
+from scripts.experiments.samples import LONG_SWEEPS, Study
+from scripts.experiments.sizes import sizes
+from scripts.experiments.topical_ngrams import mallet
 from scripts.experiments.splits import splits
 from scripts.experiments.starts import starts
 from scripts.experiments.truth import truth
@@ -18,18 +20,19 @@ from scripts.measure.suite import Part, run_suite, suite_options
 
 PARTS: dict[str, Part[Study]] = {
     part.__name__: part
-    for part in (labels, truth, guided, starts, default, perplexity, queries, convergence, folds, splits)
+    for part in (labels, truth, guided, starts, splits, mallet, sizes, perplexity, queries, convergence, folds)
 }
 
 
 @click.command(context_settings={"show_default": True})
-@suite_options(list(PARTS), default=[name for name in PARTS if name != "splits"])
-@click.option("--tokens", default=150_000, type=click.IntRange(1000), help="In each corpus's sample.")
-@click.option("--sweeps", default=Settings.sweeps, type=click.IntRange(1), help="Of each of our runs.")
+@suite_options(list(PARTS), default=list(PARTS))
+@click.option("--tokens", type=click.IntRange(1000), help="Cut the papers' corpora to samples of this size.")
+@click.option("--long-sweeps", default=LONG_SWEEPS, type=click.IntRange(1), help="In the papers' experiments.")
+@click.option("--sweeps", default=Settings.sweeps, type=click.IntRange(1), help="In the other parts.")
 @click.option("--jobs", default=1, type=click.IntRange(1), help="Runs at once, a core each.")
-def main(data: Path, tokens: int, sweeps: int, **options: Any) -> None:
+def main(data: Path, tokens: int | None, sweeps: int, long_sweeps: int, **options: Any) -> None:
     """Score the tree, and repeat the two papers' experiments. DATA holds corpora/ and splits/."""
-    run_suite(PARTS, Study(data, tokens, sweeps), **options)
+    run_suite(PARTS, Study(data, tokens, sweeps, long_sweeps), **options)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The parts that hold out whole documents: NOC's Figure 5, CRF-BC's Table 1, and the choice of default."""
+"""The parts that hold out whole documents: NOC's Figure 5 and CRF-BC's Table 1."""
 
 import math
 from collections.abc import Mapping
@@ -12,7 +12,7 @@ from scipy.stats import ttest_rel
 from noc_core.analysis.evaluation import evaluate
 from scripts.measure.protocols import FOLDS, random_splits
 from noc_core.arrays import Array
-from scripts.experiments.hidden_words import FIXED_MODELS, best_runs
+from scripts.experiments.sizes import Sizes, chosen_sizes
 from scripts.experiments.samples import CORPORA, SEED, Study, sample, train_to, unlabelled
 from scripts.measure.lab import Lab, Result, Task
 from scripts.measure.page import NOT_RUN, plot, shown, table, verdict
@@ -20,11 +20,12 @@ from scripts.measure.page import NOT_RUN, plot, shown, table, verdict
 SHARDS = (1, 8, 32)
 SHARD_TOLERANCE = 1.02
 SIGNIFICANCE = 0.05
-DEFAULT_FOLDS = 3
+RIVALS = ("lda", "btm", "ldacol", "tng", "ntseg", "hdp", "nhdp")  # the paper's
+OTHERS = ("pdlda", "noc", "noc-buddy")
 
 
 def score_fold(
-    scratch: Path, corpus: Path, tokens: int, fold: int, stops: list[int], **options: Any
+    scratch: Path, corpus: Path, fold: int, stops: list[int], tokens: int | None = None, **options: Any
 ) -> dict[str, Any]:
     documents = [runs for _, runs in sample(corpus, tokens)]
     train, test = ([documents[row] for row in rows] for rows in random_splits(len(documents), SEED)[fold])
@@ -33,19 +34,18 @@ def score_fold(
 
 
 def _fold_runs(
-    lab: Lab, study: Study, models: Mapping[tuple[str, str], float | None], folds: int
+    lab: Lab, study: Study, models: Sizes
 ) -> dict[tuple[str, str], list[Result]]:
-    """`models` gives the topics of each corpus and model: None to learn them, NaN if not known yet."""
     tasks = {
         (corpus, model, fold): None
         if topics and math.isnan(topics)
         else Task(
-            score_fold, **study.sample_of(corpus), fold=fold, stops=[study.sweeps], model=model, topics=topics
+            score_fold, **study.sample_of(corpus), fold=fold, stops=[study.long_sweeps], model=model, topics=topics
         )
-        for ((corpus, model), topics), fold in product(models.items(), range(folds))
+        for ((corpus, model), topics), fold in product(models.items(), range(FOLDS))
     }
     runs = lab.results(tasks)
-    return {(corpus, model): [runs[corpus, model, fold] for fold in range(folds)] for corpus, model in models}
+    return {(corpus, model): [runs[corpus, model, fold] for fold in range(FOLDS)] for corpus, model in models}
 
 
 def _figures(runs: list[Result], name: str) -> Array:
@@ -53,7 +53,7 @@ def _figures(runs: list[Result], name: str) -> Array:
 
 
 def convergence(lab: Lab, study: Study) -> list[str]:
-    stops = sorted({math.ceil(share * study.sweeps) for share in (0.1, 0.2, 0.5, 1)})
+    stops = sorted({math.ceil(share * study.long_sweeps) for share in (0.05, 0.1, 0.25, 0.5, 0.75, 1)})
     runs = lab.results(
         {
             (corpus, shards): Task(
@@ -92,10 +92,8 @@ def beats(ours: Array, other: Array) -> str:
 
 
 def folds(lab: Lab, study: Study) -> list[str]:
-    rivals = ("lda", "pdlda", "hdp")
-    sizes: dict[tuple[str, str], float | None] = dict.fromkeys(product(CORPORA, (*rivals, "crf-bc")))
-    sizes |= {name: run["given"] for name, run in best_runs(lab, study, FIXED_MODELS).items()}
-    runs = _fold_runs(lab, study, sizes, FOLDS)
+    models = (*RIVALS, "crf-bc", *OTHERS)
+    runs = _fold_runs(lab, study, chosen_sizes(lab, study, models))
     scores = {name: _figures(each, "perplexity") for name, each in runs.items()}
 
     def cell(corpus: str, model: str) -> str:
@@ -109,43 +107,11 @@ def folds(lab: Lab, study: Study) -> list[str]:
             f"CRF-BC beats {rival}",
             *(beats(scores[corpus, "crf-bc"], scores[corpus, rival]) for corpus in CORPORA),
         ]
-        for rival in rivals
+        for rival in RIVALS
     ]
-    rows = [[model, *(cell(corpus, model) for corpus in CORPORA)] for model in (*rivals, "crf-bc")]
+    rows = [[model, *(cell(corpus, model) for corpus in CORPORA)] for model in models]
     return [
         table(["The paper's claim (ratio)", *CORPORA], judged),
         table(["Perplexity ± deviation (topics)", *CORPORA], rows),
-        str(study),
-    ]
-
-
-def default(lab: Lab, study: Study) -> list[str]:
-    models = ("noc", "noc-buddy")
-    runs = _fold_runs(lab, study, dict.fromkeys(product(CORPORA, models)), DEFAULT_FOLDS)
-    forms = {"perplexity": ",.0f", "npmi": ".3f", "diversity": ".2f", "topics": ".0f", "root_share": ".0%"}
-    means = {
-        (*name, figure): _figures(each, figure).mean() for name, each in runs.items() for figure in forms
-    }
-    rows = [
-        [
-            figure,
-            *(
-                " / ".join(shown(means[corpus, model, figure], form) for model in models)
-                for corpus in CORPORA
-            ),
-        ]
-        for figure, form in forms.items()
-    ]
-    wins = [
-        corpus
-        for corpus in CORPORA
-        if means[corpus, "noc-buddy", "perplexity"] < means[corpus, "noc", "perplexity"]
-        and means[corpus, "noc-buddy", "npmi"] > means[corpus, "noc", "npmi"]
-    ]
-    compared = sum(all(run for model in models for run in runs[corpus, model]) for corpus in CORPORA)
-    return [
-        table(["noc / noc-buddy", *CORPORA], rows),
-        f"noc-buddy is better in both perplexity and NPMI on {len(wins)} of the {compared} corpora compared"
-        + (f": {', '.join(wins)}." if wins else "."),
         str(study),
     ]

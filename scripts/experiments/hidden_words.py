@@ -18,21 +18,20 @@ from scripts.measure.protocols import (
 )
 from scripts.experiments import retrieval
 from scripts.experiments.samples import CORPORA, MIN_COUNT, SEED, Study, sample, shuffled, train_to
+from scripts.experiments.sizes import FIXED_MODELS, TOPIC_COUNTS, chosen_sizes
 from scripts.measure.lab import Lab, Result, Task
 from scripts.measure.page import plot, shown, table, verdict
 
-TOPIC_COUNTS = (20, 80, 320)
-FIXED_MODELS = ("lda", "pdlda")
-LEARNT_MODELS = ("hdp", "noc-dp", "noc", "noc-buddy")
+MODELS = ("pdlda", "ntseg", "hdp", "noc-dp", "noc", "noc-buddy")  # the paper's, and our default
 
 
-def _masked(corpus: Path, tokens: int) -> tuple[list[MaskedDocument], list[str | None]]:
+def _masked(corpus: Path, tokens: int | None) -> tuple[list[MaskedDocument], list[str | None]]:
     """The whole sample, and the labels of its first half, which is scored and searched."""
     labels, documents = zip(*sample(corpus, tokens), strict=True)
     return hide_words(documents, SEED), list(labels[: len(labels) // 2])
 
 
-def pick_queries(scratch: Path, corpus: Path, tokens: int) -> dict[str, Any]:
+def pick_queries(scratch: Path, corpus: Path, tokens: int | None = None) -> dict[str, Any]:
     """From the whole corpus but the searched documents. Also runs BM25, which needs no model."""
     masked, labels = _masked(corpus, tokens)
     counts = Counter(word for document in masked for run in document.visible for word in run)
@@ -43,7 +42,7 @@ def pick_queries(scratch: Path, corpus: Path, tokens: int) -> dict[str, Any]:
 
 
 def score_hidden(
-    scratch: Path, corpus: Path, tokens: int, sweeps: int, queries: Sequence[retrieval.Query], **options: Any
+    scratch: Path, corpus: Path, sweeps: int, queries: Sequence[retrieval.Query], tokens: int | None = None, **options: Any
 ) -> dict[str, Any]:
     masked, labels = _masked(corpus, tokens)
     visible, samples = [document.visible for document in masked], []
@@ -70,7 +69,7 @@ def _runs(lab: Lab, study: Study, models: Sequence[str]) -> dict[tuple[str, str,
     """By corpus, model and the number of topics that it was given."""
     tasks = {}
     for (corpus, picked), model in product(_queries(lab, study).items(), models):
-        settings = {**study.sample_of(corpus), "sweeps": study.sweeps, "queries": picked["queries"]}
+        settings = {**study.sample_of(corpus), "sweeps": study.long_sweeps, "queries": picked["queries"]}
         for topics in TOPIC_COUNTS if model in FIXED_MODELS else [None]:
             tasks[corpus, model, topics] = (
                 Task(score_hidden, **settings, model=model, topics=topics) if picked else None
@@ -79,18 +78,13 @@ def _runs(lab: Lab, study: Study, models: Sequence[str]) -> dict[tuple[str, str,
 
 
 def best_runs(lab: Lab, study: Study, models: Sequence[str]) -> dict[tuple[str, str], Result]:
-    """By corpus and model, at the number of topics, `given`, with the lowest perplexity."""
-    tried: dict[tuple[str, str], list[Result]] = {}
-    for (corpus, model, topics), run in _runs(lab, study, models).items():
-        tried.setdefault((corpus, model), []).append(Result(run, given=topics) if run else run)
-    return {
-        name: min(runs, key=lambda run: run["perplexity"]) if all(runs) else Result()
-        for name, runs in tried.items()
-    }
+    """By corpus and model, at the size that validation chose."""
+    runs: dict[Any, Result] = _runs(lab, study, models)
+    return {name: runs.get((*name, topics), Result()) for name, topics in chosen_sizes(lab, study, models).items()}
 
 
 def perplexity(lab: Lab, study: Study) -> list[str]:
-    models = FIXED_MODELS + LEARNT_MODELS
+    models = MODELS
     runs, best = _runs(lab, study, models), best_runs(lab, study, models)
     panels: dict[str, dict[str, list[tuple[float, float]]]] = {corpus: {} for corpus in CORPORA}
     rows: dict[str, list[str]] = {}
@@ -102,7 +96,8 @@ def perplexity(lab: Lab, study: Study) -> list[str]:
     rows["Hidden words scored"] = [shown(best[corpus, "noc"]["scored"]) for corpus in CORPORA]
     claims = {
         "NOC beats HDP": "hdp",
-        "NOC beats PDLDA at its best size": "pdlda",
+        "NOC beats PDLDA": "pdlda",
+        "NOC beats NTSeg": "ntseg",
         "Pitman-Yor n-grams beat Dirichlet ones": "noc-dp",
     }
     judged = [
@@ -124,7 +119,7 @@ def perplexity(lab: Lab, study: Study) -> list[str]:
 
 
 def queries(lab: Lab, study: Study) -> list[str]:
-    picked, best = _queries(lab, study), best_runs(lab, study, ("pdlda", "noc", "noc-buddy"))
+    picked, best = _queries(lab, study), best_runs(lab, study, ("pdlda", "ntseg", "noc", "noc-buddy"))
 
     def score(run: Result, ranking: str, measure: str) -> float:
         return mean(run.get(ranking, {}).get(measure, [math.nan]))
@@ -132,9 +127,9 @@ def queries(lab: Lab, study: Study) -> list[str]:
     rankings = {"BM25": (picked, "by_bm25")}
     for name, model, ranking in [
         ("pdlda", "pdlda", "by_topics"),
+        ("ntseg", "ntseg", "by_topics"),
         ("noc", "noc", "by_topics"),
         ("noc-buddy", "noc-buddy", "by_topics"),
-        ("`noc search`, noc", "noc", "by_search"),
         ("`noc search`, noc-buddy", "noc-buddy", "by_search"),
     ]:
         rankings[name] = {corpus: best[corpus, model] for corpus in CORPORA}, ranking
@@ -150,18 +145,18 @@ def queries(lab: Lab, study: Study) -> list[str]:
             sum(len(query) == length + 1 for query in run.get("queries", [])) for run in picked.values()
         ]
         rows.append([kind, "queries", *map(str, counts)])
-        for measure in measures:
+        for rival, measure in product(("pdlda", "ntseg"), measures):
             leads = [
                 score(best[corpus, "noc"], "by_topics", measure)
-                - score(best[corpus, "pdlda"], "by_topics", measure)
+                - score(best[corpus, rival], "by_topics", measure)
                 for corpus in CORPORA
             ]
             judged.append(
-                [f"NOC beats PDLDA in {measure}", *(verdict(lead, 1e-9, form="+.3f") for lead in leads)]
+                [f"NOC beats {rival} in {measure}", *(verdict(lead, 1e-9, form="+.3f") for lead in leads)]
             )
     rows.append(["", "documents", *(shown(run["documents"]) for run in picked.values())])
     return [
-        table(["The paper's claim (noc - pdlda)", *CORPORA], judged),
+        table(["The paper's claim (the difference)", *CORPORA], judged),
         table(["Query", "Precision / recall", *CORPORA], rows, 2),
         str(study),
     ]

@@ -1,4 +1,4 @@
-"""How well the tree agrees with people's labels, beside flat peers that are told the number of labels."""
+"""How well the tree agrees with people's labels, beside other tools."""
 
 from collections import Counter
 from pathlib import Path
@@ -18,6 +18,7 @@ from noc_core.arrays import Array
 from noc_core.corpus.stop_words import TextOptions
 from noc_core.corpus.tokeniser import Tokeniser
 from noc_core.storage.model_file import read_model
+from scripts.experiments.label_peers import PEERS, agreement, bertopic_agreement, hlda_agreement, peer_agreement
 from scripts.experiments.samples import MIN_COUNT, SEEDS, Study
 from scripts.measure.lab import Lab, Task
 from scripts.measure.ours import documents_of, time_training
@@ -25,8 +26,6 @@ from scripts.measure.page import mean_and_range, table
 
 # The numbers of labels and of sublabels.
 LABELLED = {"bills": (12, 136), "clinc": (10, 150), "20ng": (20, None)}
-LDA_SWEEPS = 500
-DIMENSIONS = 100
 
 
 def labels(lab: Lab, study: Study) -> list[str]:
@@ -37,8 +36,16 @@ def labels(lab: Lab, study: Study) -> list[str]:
             for row, themes in [("noc", None), ("noc `--themes`*", top)]:
                 task = Task(tree_agreement, corpus=corpus, seed=seed, sweeps=study.sweeps, themes=themes)
                 tasks[row, name, "label", seed] = tasks[row, name, "sublabel", seed] = task
+            fields = [("label", top), ("sublabel", fine)][: 2 if fine else 1]
+            for row, function in [("BERTopic", bertopic_agreement), ("tomotopy hLDA", hlda_agreement)]:
+                task = Task(function, corpus=corpus, seed=seed, themes=top if row == "BERTopic" else None)
+                tasks[row, name, "label", seed] = tasks[row, name, "sublabel", seed] = task
+            for field, groups in fields:
+                tasks["PDLDA*", name, field, seed] = Task(
+                    tree_agreement, corpus=corpus, seed=seed, sweeps=study.sweeps, model="pdlda", topics=groups
+                )
             for peer in PEERS:
-                for field, groups in [("label", top), ("sublabel", fine)][: 2 if fine else 1]:
+                for field, groups in fields:
                     tasks[f"{peer}*", name, field, seed] = Task(
                         peer_agreement, corpus=corpus, peer=peer, field=field, groups=groups, seed=seed
                     )
@@ -85,50 +92,7 @@ def tree_agreement(scratch: Path, corpus: Path, **options: Any) -> dict[str, Any
     branches, leaves = np.concatenate(found, axis=1)
     children = model.parameters.tree.child_counts()
     return {
-        "label": adjusted_mutual_info_score([each.label for each in documents], branches),
-        "sublabel": adjusted_mutual_info_score([each.sublabel or "" for each in documents], leaves),
+        **agreement(documents, branches, leaves),
         "branches": int(children[0]),
         "leaves": int((children == 0).sum()),
     }
-
-
-def peer_agreement(
-    scratch: Path, corpus: Path, peer: str, field: str, groups: int, seed: int
-) -> dict[str, Any]:
-    """On the words that noc trains on."""
-    documents, tokeniser = list(documents_of(corpus)), Tokeniser(TextOptions().rules())
-    texts = [[word for run in tokeniser.runs(document) for word in run] for document in documents]
-    counts = Counter(word for text in texts for word in text)
-    texts = [[word for word in text if counts[word] >= MIN_COUNT] for text in texts]
-    found = np.full(len(texts), -1)
-    found[list(map(bool, texts))] = PEERS[peer](list(filter(None, texts)), groups, seed)
-    return {field: adjusted_mutual_info_score([getattr(each, field) for each in documents], found)}
-
-
-def _lda(texts: list[list[str]], groups: int, seed: int) -> Array:
-    import tomotopy
-
-    model = tomotopy.LDAModel(k=groups, seed=seed)
-    for text in texts:
-        model.add_doc(text)
-    model.train(LDA_SWEEPS, workers=1)
-    return np.array([document.get_topic_dist().argmax() for document in model.docs])
-
-
-def _k_means(texts: list[list[str]], groups: int, seed: int) -> Array:
-    weighted = TfidfTransformer(sublinear_tf=True).fit_transform(
-        CountVectorizer(analyzer=list).fit_transform(texts)
-    )
-    points = normalize(TruncatedSVD(DIMENSIONS, random_state=seed).fit_transform(weighted))
-    return KMeans(groups, n_init=3, random_state=seed).fit_predict(points)
-
-
-def _information_bottleneck(texts: list[list[str]], groups: int, seed: int) -> Array:
-    from sib import SIB
-
-    return SIB(groups, random_state=seed, n_jobs=1).fit_predict(
-        CountVectorizer(analyzer=list).fit_transform(texts)
-    )
-
-
-PEERS = {"tomotopy LDA": _lda, "k-means": _k_means, "sib-clustering": _information_bottleneck}

@@ -1,4 +1,4 @@
-"""Seeded samples of the corpora, and training on them in this process."""
+"""The corpora in a seeded order, and training on them in this process."""
 
 import json
 import logging
@@ -24,13 +24,8 @@ from scripts.measure.ours import documents_of
 SEED = 0
 SEEDS = range(3)  # of the runs on whole corpora
 MIN_COUNT = 5
-CORPORA = {
-    "acl": "acl_abstracts",
-    "20ng": "20ng",
-    "Reuters": "reuters21578",
-    "Amazon": "amazon_reviews",
-    "tweets": "tweets",
-}
+CORPORA = {"tweets": "tweets", "Amazon": "amazon_reviews", "Reuters": "reuters21578"}
+LONG_SWEEPS = 400
 
 Labelled = tuple[str | None, WordRuns]
 
@@ -38,14 +33,15 @@ Labelled = tuple[str | None, WordRuns]
 @dataclass(frozen=True)
 class Study:
     data: Path
-    tokens: int
+    tokens: int | None  # in a sample of each corpus, for a quick trial
     sweeps: int
+    long_sweeps: int = LONG_SWEEPS  # in the papers' experiments
 
     def sample_of(self, corpus: str) -> dict[str, Any]:
         return {"corpus": self.data / "corpora" / f"{CORPORA[corpus]}.jsonl.gz", "tokens": self.tokens}
 
     def __str__(self) -> str:
-        return f"Samples of up to {self.tokens:,} tokens; {self.sweeps} sweeps."
+        return f"{f'Samples of {self.tokens:,} tokens' if self.tokens else 'Whole corpora'}; {self.long_sweeps} sweeps."
 
 
 def shuffled(corpus: Path) -> Iterator[Labelled]:
@@ -57,12 +53,12 @@ def shuffled(corpus: Path) -> Iterator[Labelled]:
 
 
 @cache
-def sample(corpus: Path, tokens: int) -> list[Labelled]:
+def sample(corpus: Path, tokens: int | None) -> list[Labelled]:
     """The first shuffled documents that together have this many tokens, or all."""
     taken = []
     for label, runs in shuffled(corpus):
         taken.append((label, runs))
-        if (tokens := tokens - sum(map(len, runs))) <= 0:
+        if tokens and (tokens := tokens - sum(map(len, runs))) <= 0:
             break
     return taken
 

@@ -11,7 +11,7 @@ from noc_core.cli.commands.report import write_report
 from noc_core.train import run_training
 from noc_core.cli.guard import guard_outputs
 from noc_core.cli.options import quiet_option
-from noc_core.cli.terminal import echo
+from noc_core.terminal import echo
 from noc_core.cli.topic_tree import print_glimpse
 from noc_core.corpus.docstrings import demo_documents
 from noc_core.corpus.readers import ReadOptions

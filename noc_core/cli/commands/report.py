@@ -12,7 +12,7 @@ from noc_core.analysis.dates import ORDERS, PERIODS
 from noc_core.cli.guard import guard_outputs
 from noc_core.cli.options import gather
 from noc_core.cli.read_options import read_options
-from noc_core.cli.terminal import echo
+from noc_core.terminal import echo
 from noc_core.corpus.inputs import read_inputs
 from noc_core.corpus.readers import ReadOptions
 from noc_core.errors import InputError

@@ -1,0 +1,81 @@
+"""Our `tng` beside MALLET's TopicalNGrams, which was written by others from the same definition."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from noc_core.analysis.evaluation import evaluate
+from noc_core.arrays import Array, Tally
+from noc_core.models.evidence import DocumentEvidence, WordEvidence
+from noc_core.models.hyperparameters import draw_hyperparameters
+from noc_core.models.model import Model
+from noc_core.models.restaurants import Restaurants
+from noc_core.models.sampler import Assignments, count_ngrams
+from noc_core.models.shard import Shard
+from noc_core.models.updates import mean_parameters
+from noc_core.randomness import kernel_seeds
+from scripts.bench.mallet import run_mallet
+from scripts.experiments.samples import CORPORA, SEED, Study, sample, train_to, unlabelled
+from scripts.measure.lab import Lab, Task
+from scripts.measure.page import shown, table
+from scripts.measure.protocols import encode, random_splits
+
+TOPICS, COMPARED_BIGRAMS, FITTING_ROUNDS = 50, 200, 20
+
+
+def compare(scratch: Path, corpus: Path, sweeps: int, tokens: int | None = None) -> dict[str, Any]:
+    documents = sample(corpus, tokens)
+    train, test = ([documents[row][1] for row in rows] for rows in random_splits(len(documents), SEED)[0])
+    (ours,) = train_to(scratch, train, [sweeps], model="tng", topics=TOPICS)
+    encoded = encode(train, {word: number for number, word in enumerate(ours.vocabulary)})
+    shard = Shard.of(encoded.select(np.flatnonzero(np.diff(encoded.document_starts))), 2)
+    models = {"ours": ours, "theirs": _as_model(ours, shard, _mallets_state(scratch, shard, sweeps))}
+    figures, commonest = {}, []
+    for name, model in models.items():
+        bigrams = Tally.total([seating.counts.bigrams() for seating in model.seatings()])
+        commonest.append(bigrams.keys[np.argsort(-bigrams.values, kind="stable")[:COMPARED_BIGRAMS]])
+        figures[f"{name} perplexity"] = evaluate(model, unlabelled(test))["perplexity"]
+        figures[f"{name} linked"] = bigrams.values.sum() / model.sizes.sum()
+    return figures | {"shared": np.isin(*commonest).mean()}
+
+
+def _mallets_state(scratch: Path, shard: Shard, sweeps: int) -> Assignments:
+    runs = np.split(shard.documents.words.astype(str), shard.documents.run_starts[1:-1])
+    starts, source = shard.documents.document_starts, scratch / "numbers.jsonl"
+    source.write_text(
+        "".join(
+            json.dumps({"tokens": [run.tolist() for run in runs[first:end]]}) + "\n"
+            for first, end in zip(starts, starts[1:], strict=False)
+        )
+    )
+    run_mallet(scratch, source, "ngrams", TOPICS, sweeps, scratch / "state")
+    topics, links = np.loadtxt(scratch / "state", np.int32, usecols=(-2, -1)).T
+    return Assignments(topics + 1, (links * (shard.documents.places() > 0)).astype(np.uint8))
+
+
+def _as_model(ours: Model, shard: Shard, state: Assignments) -> Model:
+    """That state's counts, with priors fitted to them as ours are."""
+    random, parameters = np.random.default_rng(SEED), ours.parameters
+    counts = count_ngrams(shard, parameters, state)
+    for _ in range(FITTING_ROUNDS):
+        seated = Restaurants.draw(counts, parameters, kernel_seeds(random, len(parameters.tree)))
+        evidence = DocumentEvidence.of(shard.documents, state, parameters, random), WordEvidence.of(seated, parameters.kind)
+        parameters = mean_parameters(replace(parameters, hyper=draw_hyperparameters(parameters, *evidence, random)), *evidence)
+    return replace(ours, parameters=parameters).with_seatings([seated.seating()])
+
+
+def mallet(lab: Lab, study: Study) -> list[str]:
+    runs = lab.results({corpus: Task(compare, **study.sample_of(corpus), sweeps=study.long_sweeps) for corpus in CORPORA})
+
+    def both(figure: str, form: str) -> list[str]:
+        return [" / ".join(shown(run[f"{side} {figure}"], form) for side in ("ours", "theirs")) for run in runs.values()]
+
+    rows = [
+        ["Perplexity", *both("perplexity", ",.0f")],
+        ["Words that are linked", *both("linked", ".1%")],
+        [f"Of the {COMPARED_BIGRAMS} commonest links, in both", *(shown(run["shared"], ".0%") for run in runs.values())],
+    ]
+    return [table(["Ours / MALLET's", *CORPORA], rows), str(study)]
