@@ -32,7 +32,9 @@ def draw_segment_topics(
     cdef Py_ssize_t document, segment, token, place, first, count = shares.shape[0]
     if priors.shape[1] != count or not 0 <= np.min(topics) <= np.max(topics) < priors.shape[0]:
         raise ValueError("expected a prior for each topic and segment topic")
-    for starts, end in [(document_starts, segment_starts.shape[0] - 1), (segment_starts, topics.shape[0])]:
+    for starts, end in [
+        (np.asarray(document_starts), segment_starts.shape[0] - 1), (np.asarray(segment_starts), topics.shape[0]),
+    ]:
         if (np.diff(starts, prepend=0, append=end) < 0).any():
             raise ValueError("documents and segments must be consecutive")
     found = np.zeros(segment_starts.shape[0] - 1, np.int32), np.zeros(segment_starts.shape[0] - 1, np.uint8)

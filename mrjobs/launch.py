@@ -7,13 +7,12 @@ import logging
 import os
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mrjobs.options import RunnerOptions
-from noc_core.errors import InputError, NocError
+from noc_core.errors import NocError
 from noc_core.storage import files
 
 # These are imported when a job runs: a command that only takes the options should not wait for mrjob.

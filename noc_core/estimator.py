@@ -24,7 +24,6 @@ from noc_core.analysis.notebook import tree_html
 from noc_core.analysis.tagging import fit_documents
 from noc_core.analysis.topics import describe_topics
 from noc_core.arrays import Array
-from noc_core.train import run_training
 from noc_core.corpus.documents import ReadOptions
 from noc_core.corpus.in_memory import as_documents, with_column
 from noc_core.corpus.stop_words import OwnStopWords, TextOptions
@@ -38,6 +37,7 @@ from noc_core.models.settings import Settings
 from noc_core.storage import files
 from noc_core.storage.model_file import read_model, write_model
 from noc_core.storage.outputs import Folder, check_outputs, publish_stream
+from noc_core.train import run_training
 
 LISTED = 20  # words, and phrases, for each of `topics_`
 CORPUS_FILE = "noc-documents.jsonl"

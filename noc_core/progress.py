@@ -20,8 +20,8 @@ from rich.progress import (
     TimeElapsedColumn,
 )
 
-from noc_core.terminal import PrintableFormatter
 from noc_core.errors import InputError
+from noc_core.terminal import PrintableFormatter
 from noc_core.training.driver import Report
 
 log = logging.getLogger("noc_core")

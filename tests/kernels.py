@@ -88,8 +88,12 @@ def parameters_of(story, switches=None):
     known = None
     if story.segments:
         priors, shares, keeping = story.segments
-        known = segments.SegmentTopics(np.array(priors) / sum(priors[0]), sum(priors[0]), np.array(shares), keeping)
-    return Parameters(story.model, tree, np.array(story.weights, float), np.array(story.base), switches, hyper, known)
+        known = segments.SegmentTopics(
+            np.array(priors) / sum(priors[0]), sum(priors[0]), np.array(shares), keeping
+        )
+    return Parameters(
+        story.model, tree, np.array(story.weights, float), np.array(story.base), switches, hyper, known
+    )
 
 
 class Chain:

@@ -11,8 +11,8 @@ from typing import Any
 import click
 
 from noc_core.cli import commands
-from noc_core.terminal import echo, open_streams, printable
 from noc_core.errors import NocError
+from noc_core.terminal import echo, open_streams, printable
 
 _LARGEST = 2**63 - 1
 

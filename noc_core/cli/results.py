@@ -4,8 +4,8 @@ import sys
 from collections.abc import Iterable
 
 from noc_core.analysis.table_formats import packed
-from noc_core.terminal import printable
 from noc_core.storage.outputs import publish_stream
+from noc_core.terminal import printable
 
 
 def write_result(lines: Iterable[bytes], output: str | None) -> None:

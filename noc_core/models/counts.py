@@ -26,8 +26,12 @@ class Counts:
         # Before a linked word of another topic, the word before stands again in that topic, as a context alone.
         strangers = np.flatnonzero((topics != np.roll(topics, 1)) & (links > 0))
         if len(strangers):
-            extra = [(topics, topics[strangers]), (words, words[strangers - 1]), (links, 0)]
-            ngrams, rows = Ngrams.number(*(np.insert(own, strangers, more) for own, more in extra), order)
+            ngrams, rows = Ngrams.number(
+                np.insert(topics, strangers, topics[strangers]),
+                np.insert(words, strangers, words[strangers - 1]),
+                np.insert(links, strangers, 0),
+                order,
+            )
             rows = np.delete(rows, strangers + np.arange(len(strangers)), axis=0)
         else:
             ngrams, rows = Ngrams.number(topics, words, links, order)
@@ -36,7 +40,9 @@ class Counts:
             return np.bincount(counted + 1, minlength=len(ngrams) + 1)[1:].astype(np.int32)
 
         endings = [count(rows[tokens, 0]) for tokens in switched]
-        return cls(ngrams, count(rows.ravel()), np.stack(endings, 1) if endings[1:] else next(iter(endings), None))
+        return cls(
+            ngrams, count(rows.ravel()), np.stack(endings, 1) if endings[1:] else next(iter(endings), None)
+        )
 
     @classmethod
     def total(cls, parts: Sequence["Counts"]) -> "Counts":

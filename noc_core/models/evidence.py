@@ -59,7 +59,11 @@ class DocumentEvidence:
             arrivals=Tally.of(pair_keys(inner[:, 1], inner[:, 2] + inner[:, 3])),
             passes=Tally.of(pair_keys(passes[:, 1], passes[:, 3])),
             switches=Tally.of(pair_keys(documents.words[choosing - 1], assignments.links[choosing])),
-            **(_segment_evidence(documents, assignments.topics, parameters, random) if parameters.kind.segmented else {}),
+            **(
+                _segment_evidence(documents, assignments.topics, parameters, random)
+                if parameters.kind.segmented
+                else {}
+            ),
         )
 
 
@@ -81,7 +85,10 @@ class WordEvidence:
     @classmethod
     def of(cls, restaurants: Restaurants, kind: ModelKind) -> "WordEvidence":
         counts, ngrams = restaurants.counts, restaurants.counts.ngrams
-        unigrams, bigrams = counts.unigrams(), ngrams.level(1) if kind.untied and kind.bigrams_apart else slice(0)
+        unigrams, bigrams = (
+            counts.unigrams(),
+            ngrams.level(1) if kind.untied and kind.bigrams_apart else slice(0),
+        )
         topics = unigrams.keys >> 32
         contexts = [
             restaurants.totals,
@@ -99,7 +106,9 @@ class WordEvidence:
             topic_tokens=Tally.of_small(topics, unigrams.values),
             leaders=_leaders(unigrams, topics),
             word_sizes=Tally.of(unigrams.values),
-            word_tables=Tally.of_small(ngrams.words()[ngrams.level(0)], restaurants.dishes[ngrams.level(0), 1]),
+            word_tables=Tally.of_small(
+                ngrams.words()[ngrams.level(0)], restaurants.dishes[ngrams.level(0), 1]
+            ),
             restaurant_customers=customers,
             restaurant_tables=tables,
             discount_factors=Tally(np.arange(ngrams.order), restaurants.discount_factors),
@@ -143,7 +152,10 @@ def _segment_evidence(
     sizes = np.diff(segments.starts)
     draws = Tally.of(pair_keys(np.repeat(np.arange(len(sizes)), sizes), topics))
     owners, topics = (np.repeat(half, draws.values) for half in split_keys(draws.keys))
-    priors, earlier = known.priors()[chosen[owners], topics], ranges(np.zeros_like(draws.values), draws.values)
+    priors, earlier = (
+        known.priors()[chosen[owners], topics],
+        ranges(np.zeros_like(draws.values), draws.values),
+    )
     opened = random.random(len(priors)) * (priors + earlier) <= priors
     return {
         "segment_tables": Tally.of(pair_keys(chosen[owners], topics)[opened]),

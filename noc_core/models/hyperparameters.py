@@ -8,7 +8,13 @@ from scipy.special import betaln
 from noc_core.arrays import Array, Tally, pair_keys, split_keys
 from noc_core.models.evidence import DocumentEvidence, WordEvidence
 from noc_core.models.parameters import Hyperparameters, Parameters
-from noc_core.models.slice_sampling import CONCENTRATION_MEAN, draw_concentration, draw_positive, log_rising, slice_sample
+from noc_core.models.slice_sampling import (
+    CONCENTRATION_MEAN,
+    draw_concentration,
+    draw_positive,
+    log_rising,
+    slice_sample,
+)
 
 WORD_CONCENTRATION_MEAN = 100.0  # of the exponential prior on gamma
 # The uniform prior on delta 1. A root's children may share nothing, but a branch's always do.

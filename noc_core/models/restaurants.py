@@ -46,7 +46,9 @@ class Restaurants:
         seated = seat_topics(
             processes, ngrams.keys, ngrams.starts, suffixes, direct, parameters.base, seeds, passes
         )
-        if parameters.kind.bigrams_apart and not parameters.kind.shared_bigrams:  # a table for each dish will do
+        if (
+            parameters.kind.bigrams_apart and not parameters.kind.shared_bigrams
+        ):  # a table for each dish will do
             dishes = seated[0]
             dishes[longer, 0], dishes[longer, 1] = counts.occurrences[longer], 1
             np.add.at(dishes[:, 2:], ngrams.keys[longer] >> 32, dishes[longer, :2])

@@ -57,7 +57,9 @@ def load_counts(
         found.append(_Served.of(shard, SharedCounts.of(seated, parameters.kind), found))
     rows = [(each.grams, each.topics, each.dishes) for each in found]
     kind, base, by_topic, buddies = parameters.kind, parameters.base[_words_of(shard)], None, None
-    loaded = Dishes(parameters.hyper.processes(), shard.grams, shard.ngrams.starts, base, rows, totals, kind.untied)
+    loaded = Dishes(
+        parameters.hyper.processes(), shard.grams, shard.ngrams.starts, base, rows, totals, kind.untied
+    )
     if kind.switch_by_topic:
         columns = map(np.concatenate, zip(*(each.switch_rows() for each in found), strict=True))
         by_topic = TopicSwitches(shard.grams[:, 0], len(base), len(totals), *columns)
@@ -84,7 +86,15 @@ def build_sampler(
         assert parameters.switches is not None
         switches = parameters.switches[_words_of(shard)] * (not kind.switch_by_topic) + hyper.switch_prior
     if kind.untied:
-        return UntiedSweeps(shard.documents, parameters, counts.dishes, assignments.topics, assignments.links, switches, counts.switches)
+        return UntiedSweeps(
+            shard.documents,
+            parameters,
+            counts.dishes,
+            assignments.topics,
+            assignments.links,
+            switches,
+            counts.switches,
+        )
     return Sampler(
         kind,
         counts.dishes,

@@ -28,13 +28,26 @@ class UntiedSweeps:
         self._parameters, self._topics = parameters, topics
         self._segments = Segments(documents) if parameters.kind.segmented else None
         self._starts = self._segments.starts if self._segments else documents.token_starts()
-        self._kernel = UntiedSampler(parameters.kind, dishes, self._starts, topics, links, switches, by_topic, parameters.bigram_prior())
+        self._kernel = UntiedSampler(
+            parameters.kind,
+            dishes,
+            self._starts,
+            topics,
+            links,
+            switches,
+            by_topic,
+            parameters.bigram_prior(),
+        )
 
     def sweep(self, seed: int) -> tuple[int, int]:
         parameters = self._parameters
         if self._segments:
             known = parameters.segment_topics()
-            chosen, _ = self._segments.draw(known, self._topics, int(generator(seed, 0, Purpose.SEGMENTS).integers(2**63)))
+            chosen, _ = self._segments.draw(
+                known, self._topics, int(generator(seed, 0, Purpose.SEGMENTS).integers(2**63))
+            )
             return self._kernel.sweep(seed, known.priors(), chosen)
-        priors = parameters.hyper.choice_concentrations[0] * parameters.weights * (parameters.tree.parents == 0)
+        priors = (
+            parameters.hyper.choice_concentrations[0] * parameters.weights * (parameters.tree.parents == 0)
+        )
         return self._kernel.sweep(seed, priors[None], np.zeros(len(self._starts) - 1, np.int32))

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from noc_core.arrays import Array
+from noc_core.models.hyperparameters import draw_hyperparameters
 from noc_core.models.model import Model
 from noc_core.models.settings import Settings, option_name
-from noc_core.models.hyperparameters import draw_hyperparameters
 from noc_core.randomness import Purpose, generator
 from noc_core.retraining.translation import translate_model
 from noc_core.retraining.warm_phase import WARM_START

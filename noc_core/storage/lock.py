@@ -9,7 +9,6 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from noc_core.errors import LockedError
 from noc_core.storage import files, held_runs, local
 
 # A POSIX lock does not keep out its own process, and closing any handle on the file drops it.

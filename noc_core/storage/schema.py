@@ -74,7 +74,9 @@ _CHAIN: Layout = {
     "sweeps": int,
     "merged_at": int,
     "parameters": _PARAMETERS,
-    "documents": dict.fromkeys(("tables", "stops", "arrivals", "passes", "switches", *_SEGMENT_EVIDENCE), _TALLY),
+    "documents": dict.fromkeys(
+        ("tables", "stops", "arrivals", "passes", "switches", *_SEGMENT_EVIDENCE), _TALLY
+    ),
     "words": dict.fromkeys(
         (
             *(

@@ -1,6 +1,6 @@
 """The stretches of text that the tree is decided by, and their features (docs/tree.md, "Passages")."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse

@@ -47,7 +47,9 @@ class Footing:
 
 
 class Chain:
-    def __init__(self, run: RunFolder, corpus: Corpus, settings: Settings, clues: Sequence[Clues] = ()) -> None:
+    def __init__(
+        self, run: RunFolder, corpus: Corpus, settings: Settings, clues: Sequence[Clues] = ()
+    ) -> None:
         """Each of a guide's `clues` starts a pinned leaf."""
         self._run, self._corpus, self._settings, self._clues = run, corpus, settings, list(clues)
         self._unplaced = np.full(len(clues), -1)

@@ -91,7 +91,9 @@ def _some_leaves(sizes: Array, share: float, random: np.random.Generator) -> lis
     return chosen
 
 
-def reduce_surveys(workspace: Workspace, plan: OutlinePlan, key: str, records: list[Record]) -> Iterator[Record]:
+def reduce_surveys(
+    workspace: Workspace, plan: OutlinePlan, key: str, records: list[Record]
+) -> Iterator[Record]:
     survey = total_of(Survey, records, Survey.total)
     random = generator(plan.settings.seed, plan.step, Purpose.SEARCH)
     outline, pinned, figures = find_outline(survey, plan.tree, plan.settings, plan.effort, plan.pins, random)

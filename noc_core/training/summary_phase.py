@@ -66,14 +66,18 @@ def map_shard(workspace: Workspace, plan: SummaryPlan, unit: int) -> Iterator[Re
 
     links = assignments.links > 0
     if plan.bridges:
-        links |= WordPairs.total([workspace.get(WordPairs, name) for name in plan.bridges]).crossed(tokens, terms)
+        links |= WordPairs.total([workspace.get(WordPairs, name) for name in plan.bridges]).crossed(
+            tokens, terms
+        )
     for partition, stretches in enumerate(
         count_stretches(tokens, links, topics, mains, tree, plan.partitions)
     ):
         yield Record(f"stretches-{partition}", origin, pack(stretches))
 
 
-def reduce_counts(workspace: Workspace, plan: SummaryPlan, key: str, records: list[Record]) -> Iterator[Record]:
+def reduce_counts(
+    workspace: Workspace, plan: SummaryPlan, key: str, records: list[Record]
+) -> Iterator[Record]:
     def named(kind: str, block: Any) -> Record:
         return Record(kind, key, workspace.put(f"{plan.folder}/{kind}", block).encode())
 
@@ -88,7 +92,9 @@ def reduce_counts(workspace: Workspace, plan: SummaryPlan, key: str, records: li
         ).seating()
         yield named("tokens", seating.counts.unigrams().at_least(plan.least_listed))
         name = workspace.put(f"{plan.folder}/{key}", seating)
-        yield Record("section", key, pack(Section(name, files.size(files.join(workspace.shared.folder, name)))))
+        yield Record(
+            "section", key, pack(Section(name, files.size(files.join(workspace.shared.folder, name))))
+        )
     else:
         lexicon = workspace.get(Lexicon, plan.lexicon, shared=True)
         yield named("stretches", CommonStretches.of(total_of(Stretches, records, Stretches.total), lexicon))

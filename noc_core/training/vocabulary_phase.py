@@ -111,7 +111,9 @@ def map_files(workspace: Workspace, plan: VocabularyPlan, unit: int) -> Iterator
     yield from map_fingerprint(workspace, plan, unit)
 
 
-def reduce_census(workspace: Workspace, plan: VocabularyPlan, key: str, records: list[Record]) -> list[Record]:
+def reduce_census(
+    workspace: Workspace, plan: VocabularyPlan, key: str, records: list[Record]
+) -> list[Record]:
     if not key.startswith("census"):
         return records
     form_counts: Counter[str] = Counter()

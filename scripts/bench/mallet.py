@@ -16,7 +16,9 @@ JARS = {
 FOLDER = ROOT / "build/mallet"
 
 
-def run_mallet(scratch: Path, train: Path, model: str, topics: int, sweeps: int, state: Path | None = None) -> dict[str, Any]:
+def run_mallet(
+    scratch: Path, train: Path, model: str, topics: int, sweeps: int, state: Path | None = None
+) -> dict[str, Any]:
     for jar, artifact in JARS.items():
         if not (FOLDER / jar).exists():
             goal = ["dependency:copy", f"-Dartifact={artifact}", f"-DoutputDirectory={FOLDER}"]
@@ -26,5 +28,8 @@ def run_mallet(scratch: Path, train: Path, model: str, topics: int, sweeps: int,
     subprocess.run(["javac", *classes, "-d", scratch, source], check=True)
     lines = ("\t".join(map(" ".join, each.runs)) + "\n" for each in documents_of(train) if each.runs)
     (scratch / "documents").write_text("".join(lines), encoding="utf-8")
-    figures = timed(scratch, ["java", *classes, source.stem, model, scratch / "documents", topics, sweeps, *filter(None, [state])])
+    figures = timed(
+        scratch,
+        ["java", *classes, source.stem, model, scratch / "documents", topics, sweeps, *filter(None, [state])],
+    )
     return figures | {"version": VERSION, "topics": topics, "sweeps": sweeps}

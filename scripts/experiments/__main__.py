@@ -12,22 +12,36 @@ from scripts.experiments.hidden_words import perplexity, queries
 from scripts.experiments.labels import labels
 from scripts.experiments.samples import LONG_SWEEPS, Study
 from scripts.experiments.sizes import sizes
-from scripts.experiments.topical_ngrams import mallet
 from scripts.experiments.splits import splits
 from scripts.experiments.starts import starts
+from scripts.experiments.topical_ngrams import mallet
 from scripts.experiments.truth import truth
 from scripts.measure.suite import Part, run_suite, suite_options
 
 PARTS: dict[str, Part[Study]] = {
     part.__name__: part
-    for part in (labels, truth, guided, starts, splits, mallet, sizes, perplexity, queries, convergence, folds)
+    for part in (
+        labels,
+        truth,
+        guided,
+        starts,
+        splits,
+        mallet,
+        sizes,
+        perplexity,
+        queries,
+        convergence,
+        folds,
+    )
 }
 
 
 @click.command(context_settings={"show_default": True})
 @suite_options(list(PARTS), default=list(PARTS))
 @click.option("--tokens", type=click.IntRange(1000), help="Cut the papers' corpora to samples of this size.")
-@click.option("--long-sweeps", default=LONG_SWEEPS, type=click.IntRange(1), help="In the papers' experiments.")
+@click.option(
+    "--long-sweeps", default=LONG_SWEEPS, type=click.IntRange(1), help="In the papers' experiments."
+)
 @click.option("--sweeps", default=Settings.sweeps, type=click.IntRange(1), help="In the other parts.")
 @click.option("--jobs", default=1, type=click.IntRange(1), help="Runs at once, a core each.")
 def main(data: Path, tokens: int | None, sweeps: int, long_sweeps: int, **options: Any) -> None:

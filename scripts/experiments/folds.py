@@ -1,7 +1,6 @@
 """The parts that hold out whole documents: NOC's Figure 5 and CRF-BC's Table 1."""
 
 import math
-from collections.abc import Mapping
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -10,12 +9,12 @@ import numpy as np
 from scipy.stats import ttest_rel
 
 from noc_core.analysis.evaluation import evaluate
-from scripts.measure.protocols import FOLDS, random_splits
 from noc_core.arrays import Array
-from scripts.experiments.sizes import Sizes, chosen_sizes
 from scripts.experiments.samples import CORPORA, SEED, Study, sample, train_to, unlabelled
+from scripts.experiments.sizes import Sizes, chosen_sizes
 from scripts.measure.lab import Lab, Result, Task
 from scripts.measure.page import NOT_RUN, plot, shown, table, verdict
+from scripts.measure.protocols import FOLDS, random_splits
 
 SHARDS = (1, 8, 32)
 SHARD_TOLERANCE = 1.02
@@ -33,14 +32,17 @@ def score_fold(
     return scores[-1] | {"perplexities": [score["perplexity"] for score in scores]}
 
 
-def _fold_runs(
-    lab: Lab, study: Study, models: Sizes
-) -> dict[tuple[str, str], list[Result]]:
+def _fold_runs(lab: Lab, study: Study, models: Sizes) -> dict[tuple[str, str], list[Result]]:
     tasks = {
         (corpus, model, fold): None
         if topics and math.isnan(topics)
         else Task(
-            score_fold, **study.sample_of(corpus), fold=fold, stops=[study.long_sweeps], model=model, topics=topics
+            score_fold,
+            **study.sample_of(corpus),
+            fold=fold,
+            stops=[study.long_sweeps],
+            model=model,
+            topics=topics,
         )
         for ((corpus, model), topics), fold in product(models.items(), range(FOLDS))
     }

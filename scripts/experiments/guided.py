@@ -11,7 +11,7 @@ from noc_core.analysis.tagging import Tagger, TagOptions
 from noc_core.corpus.stop_words import TextOptions
 from noc_core.corpus.tokeniser import Tokeniser
 from noc_core.storage.model_file import read_model
-from scripts.experiments.labels import LDA_SWEEPS
+from scripts.experiments.label_peers import LDA_SWEEPS
 from scripts.experiments.samples import MIN_COUNT, SEEDS, Study
 from scripts.measure.lab import Lab, Task
 from scripts.measure.ours import documents_of, time_training

@@ -9,6 +9,11 @@ from statistics import mean
 from typing import Any
 
 from noc_core.analysis.inference import Batch
+from scripts.experiments import retrieval
+from scripts.experiments.samples import CORPORA, MIN_COUNT, SEED, Study, sample, shuffled, train_to
+from scripts.experiments.sizes import FIXED_MODELS, TOPIC_COUNTS, chosen_sizes
+from scripts.measure.lab import Lab, Result, Task
+from scripts.measure.page import plot, shown, table, verdict
 from scripts.measure.protocols import (
     MaskedDocument,
     averaged_perplexity,
@@ -16,11 +21,6 @@ from scripts.measure.protocols import (
     hidden_probabilities,
     hide_words,
 )
-from scripts.experiments import retrieval
-from scripts.experiments.samples import CORPORA, MIN_COUNT, SEED, Study, sample, shuffled, train_to
-from scripts.experiments.sizes import FIXED_MODELS, TOPIC_COUNTS, chosen_sizes
-from scripts.measure.lab import Lab, Result, Task
-from scripts.measure.page import plot, shown, table, verdict
 
 MODELS = ("pdlda", "ntseg", "hdp", "noc-dp", "noc", "noc-buddy")  # the paper's, and our default
 
@@ -42,7 +42,12 @@ def pick_queries(scratch: Path, corpus: Path, tokens: int | None = None) -> dict
 
 
 def score_hidden(
-    scratch: Path, corpus: Path, sweeps: int, queries: Sequence[retrieval.Query], tokens: int | None = None, **options: Any
+    scratch: Path,
+    corpus: Path,
+    sweeps: int,
+    queries: Sequence[retrieval.Query],
+    tokens: int | None = None,
+    **options: Any,
 ) -> dict[str, Any]:
     masked, labels = _masked(corpus, tokens)
     visible, samples = [document.visible for document in masked], []
@@ -80,7 +85,9 @@ def _runs(lab: Lab, study: Study, models: Sequence[str]) -> dict[tuple[str, str,
 def best_runs(lab: Lab, study: Study, models: Sequence[str]) -> dict[tuple[str, str], Result]:
     """By corpus and model, at the size that validation chose."""
     runs: dict[Any, Result] = _runs(lab, study, models)
-    return {name: runs.get((*name, topics), Result()) for name, topics in chosen_sizes(lab, study, models).items()}
+    return {
+        name: runs.get((*name, topics), Result()) for name, topics in chosen_sizes(lab, study, models).items()
+    }
 
 
 def perplexity(lab: Lab, study: Study) -> list[str]:

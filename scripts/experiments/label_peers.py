@@ -41,7 +41,9 @@ def _words(corpus: Path) -> tuple[list[Document], list[list[str]], Array]:
     return documents, list(filter(None, texts)), np.where(kept, kept.cumsum() - 1, -1)
 
 
-def peer_agreement(scratch: Path, corpus: Path, peer: str, field: str, groups: int, seed: int) -> dict[str, Any]:
+def peer_agreement(
+    scratch: Path, corpus: Path, peer: str, field: str, groups: int, seed: int
+) -> dict[str, Any]:
     documents, texts, places = _words(corpus)
     found = np.append(PEERS[peer](texts, groups, seed), -1)[places]
     return {field: agreement(documents, found, found)[field]}
@@ -79,7 +81,9 @@ def bertopic_agreement(scratch: Path, corpus: Path, seed: int, themes: int) -> d
     def assigned() -> Array:
         if -1 not in model.topics_:
             return np.array(model.topics_)
-        return np.array(model.reduce_outliers(texts, model.topics_, strategy="embeddings", embeddings=embeddings))
+        return np.array(
+            model.reduce_outliers(texts, model.topics_, strategy="embeddings", embeddings=embeddings)
+        )
 
     fine = assigned()
     model.reduce_topics(texts, themes + (-1 in model.topics_))

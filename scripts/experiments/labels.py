@@ -1,25 +1,22 @@
 """How well the tree agrees with people's labels, beside other tools."""
 
-from collections import Counter
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from sklearn.cluster import KMeans
-from sklearn.decomposition import TruncatedSVD
-from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
-from sklearn.metrics import adjusted_mutual_info_score
-from sklearn.preprocessing import normalize
 
 from noc_core.analysis.batches import document_batches
 from noc_core.analysis.evaluation import main_branches, main_leaves
 from noc_core.analysis.tagging import fit_documents
-from noc_core.arrays import Array
-from noc_core.corpus.stop_words import TextOptions
-from noc_core.corpus.tokeniser import Tokeniser
 from noc_core.storage.model_file import read_model
-from scripts.experiments.label_peers import PEERS, agreement, bertopic_agreement, hlda_agreement, peer_agreement
-from scripts.experiments.samples import MIN_COUNT, SEEDS, Study
+from scripts.experiments.label_peers import (
+    PEERS,
+    agreement,
+    bertopic_agreement,
+    hlda_agreement,
+    peer_agreement,
+)
+from scripts.experiments.samples import SEEDS, Study
 from scripts.measure.lab import Lab, Task
 from scripts.measure.ours import documents_of, time_training
 from scripts.measure.page import mean_and_range, table
@@ -37,12 +34,19 @@ def labels(lab: Lab, study: Study) -> list[str]:
                 task = Task(tree_agreement, corpus=corpus, seed=seed, sweeps=study.sweeps, themes=themes)
                 tasks[row, name, "label", seed] = tasks[row, name, "sublabel", seed] = task
             fields = [("label", top), ("sublabel", fine)][: 2 if fine else 1]
-            for row, function in [("BERTopic", bertopic_agreement), ("tomotopy hLDA", hlda_agreement)]:
-                task = Task(function, corpus=corpus, seed=seed, themes=top if row == "BERTopic" else None)
+            for row, task in [
+                ("BERTopic", Task(bertopic_agreement, corpus=corpus, seed=seed, themes=top)),
+                ("tomotopy hLDA", Task(hlda_agreement, corpus=corpus, seed=seed)),
+            ]:
                 tasks[row, name, "label", seed] = tasks[row, name, "sublabel", seed] = task
             for field, groups in fields:
                 tasks["PDLDA*", name, field, seed] = Task(
-                    tree_agreement, corpus=corpus, seed=seed, sweeps=study.sweeps, model="pdlda", topics=groups
+                    tree_agreement,
+                    corpus=corpus,
+                    seed=seed,
+                    sweeps=study.sweeps,
+                    model="pdlda",
+                    topics=groups,
                 )
             for peer in PEERS:
                 for field, groups in fields:

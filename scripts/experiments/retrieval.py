@@ -9,12 +9,12 @@ import numpy as np
 from scipy.special import xlogy
 
 from noc_core.analysis.postings import Postings
-from scripts.measure.protocols import WordRuns, encode
 from noc_core.analysis.search import phrase_scores
 from noc_core.arrays import Array
 from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.models.model import Model
 from scripts.experiments.samples import Labelled
+from scripts.measure.protocols import WordRuns, encode
 
 LENGTHS = {2: "bigram", 3: "trigram"}
 CATCH_ALL_LABELS = {None, "none", "workshop"}

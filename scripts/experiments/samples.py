@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 from mrjobs.launch import JobLauncher
-from scripts.measure.protocols import WordRuns
 from noc_core.corpus.readers import Document, ReadOptions
 from noc_core.corpus.stop_words import TextOptions
 from noc_core.corpus.tokeniser import Tokeniser
@@ -20,6 +19,7 @@ from noc_core.storage.model_file import read_model
 from noc_core.training import driver
 from noc_core.training.preparation import Source
 from scripts.measure.ours import documents_of
+from scripts.measure.protocols import WordRuns
 
 SEED = 0
 SEEDS = range(3)  # of the runs on whole corpora

@@ -16,10 +16,14 @@ from scripts.measure.protocols import random_splits
 TOPIC_COUNTS = (50, 200, 800)
 FIXED_MODELS = [name for name, kind in MODEL_KINDS.items() if kind.fixed_size]
 
-Sizes = dict[tuple[str, str], float | None]  # (corpus, model) -> None if it learns its size, NaN if not known yet
+Sizes = dict[
+    tuple[str, str], float | None
+]  # (corpus, model) -> None if it learns its size, NaN if not known yet
 
 
-def validate(scratch: Path, corpus: Path, sweeps: int, tokens: int | None = None, **options: Any) -> dict[str, Any]:
+def validate(
+    scratch: Path, corpus: Path, sweeps: int, tokens: int | None = None, **options: Any
+) -> dict[str, Any]:
     """The first split's training documents are split again, in the same proportion."""
     documents = sample(corpus, tokens)
     kept = random_splits(len(documents), SEED)[0][0]
@@ -44,14 +48,25 @@ def chosen_sizes(lab: Lab, study: Study, models: Sequence[str]) -> Sizes:
     trials, chosen = _trials(lab, study, models), Sizes.fromkeys(product(CORPORA, models))
     for corpus, model in product(CORPORA, set(models).intersection(FIXED_MODELS)):
         scores = {topics: trials[corpus, model, topics]["perplexity"] for topics in TOPIC_COUNTS}
-        chosen[corpus, model] = math.nan if math.isnan(sum(scores.values())) else min(scores, key=scores.__getitem__)
+        chosen[corpus, model] = (
+            math.nan if math.isnan(sum(scores.values())) else min(scores, key=scores.__getitem__)
+        )
     return chosen
 
 
 def sizes(lab: Lab, study: Study) -> list[str]:
     trials = _trials(lab, study, FIXED_MODELS)
     rows = [
-        [model, *(" / ".join(shown(trials[corpus, model, topics]["perplexity"]) for topics in TOPIC_COUNTS) for corpus in CORPORA)]
+        [
+            model,
+            *(
+                " / ".join(shown(trials[corpus, model, topics]["perplexity"]) for topics in TOPIC_COUNTS)
+                for corpus in CORPORA
+            ),
+        ]
         for model in FIXED_MODELS
     ]
-    return [table([f"Perplexity with {' / '.join(map(str, TOPIC_COUNTS))} topics", *CORPORA], rows), str(study)]
+    return [
+        table([f"Perplexity with {' / '.join(map(str, TOPIC_COUNTS))} topics", *CORPORA], rows),
+        str(study),
+    ]

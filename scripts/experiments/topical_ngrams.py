@@ -2,13 +2,14 @@
 
 import json
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from noc_core.analysis.evaluation import evaluate
-from noc_core.arrays import Array, Tally
+from noc_core.arrays import Tally
 from noc_core.models.evidence import DocumentEvidence, WordEvidence
 from noc_core.models.hyperparameters import draw_hyperparameters
 from noc_core.models.model import Model
@@ -39,7 +40,7 @@ def compare(scratch: Path, corpus: Path, sweeps: int, tokens: int | None = None)
         commonest.append(bigrams.keys[np.argsort(-bigrams.values, kind="stable")[:COMPARED_BIGRAMS]])
         figures[f"{name} perplexity"] = evaluate(model, unlabelled(test))["perplexity"]
         figures[f"{name} linked"] = bigrams.values.sum() / model.sizes.sum()
-    return figures | {"shared": np.isin(*commonest).mean()}
+    return figures | {"shared": np.isin(commonest[0], commonest[1]).mean()}
 
 
 def _mallets_state(scratch: Path, shard: Shard, sweeps: int) -> Assignments:
@@ -48,7 +49,7 @@ def _mallets_state(scratch: Path, shard: Shard, sweeps: int) -> Assignments:
     source.write_text(
         "".join(
             json.dumps({"tokens": [run.tolist() for run in runs[first:end]]}) + "\n"
-            for first, end in zip(starts, starts[1:], strict=False)
+            for first, end in pairwise(starts)
         )
     )
     run_mallet(scratch, source, "ngrams", TOPICS, sweeps, scratch / "state")
@@ -62,20 +63,33 @@ def _as_model(ours: Model, shard: Shard, state: Assignments) -> Model:
     counts = count_ngrams(shard, parameters, state)
     for _ in range(FITTING_ROUNDS):
         seated = Restaurants.draw(counts, parameters, kernel_seeds(random, len(parameters.tree)))
-        evidence = DocumentEvidence.of(shard.documents, state, parameters, random), WordEvidence.of(seated, parameters.kind)
-        parameters = mean_parameters(replace(parameters, hyper=draw_hyperparameters(parameters, *evidence, random)), *evidence)
+        evidence = (
+            DocumentEvidence.of(shard.documents, state, parameters, random),
+            WordEvidence.of(seated, parameters.kind),
+        )
+        parameters = mean_parameters(
+            replace(parameters, hyper=draw_hyperparameters(parameters, *evidence, random)), *evidence
+        )
     return replace(ours, parameters=parameters).with_seatings([seated.seating()])
 
 
 def mallet(lab: Lab, study: Study) -> list[str]:
-    runs = lab.results({corpus: Task(compare, **study.sample_of(corpus), sweeps=study.long_sweeps) for corpus in CORPORA})
+    runs = lab.results(
+        {corpus: Task(compare, **study.sample_of(corpus), sweeps=study.long_sweeps) for corpus in CORPORA}
+    )
 
     def both(figure: str, form: str) -> list[str]:
-        return [" / ".join(shown(run[f"{side} {figure}"], form) for side in ("ours", "theirs")) for run in runs.values()]
+        return [
+            " / ".join(shown(run[f"{side} {figure}"], form) for side in ("ours", "theirs"))
+            for run in runs.values()
+        ]
 
     rows = [
         ["Perplexity", *both("perplexity", ",.0f")],
         ["Words that are linked", *both("linked", ".1%")],
-        [f"Of the {COMPARED_BIGRAMS} commonest links, in both", *(shown(run["shared"], ".0%") for run in runs.values())],
+        [
+            f"Of the {COMPARED_BIGRAMS} commonest links, in both",
+            *(shown(run["shared"], ".0%") for run in runs.values()),
+        ],
     ]
     return [table(["Ours / MALLET's", *CORPORA], rows), str(study)]

@@ -11,13 +11,13 @@ import numpy as np
 
 from noc_core.analysis.coherence import SCORED_WORDS, count_documents, mean_npmi
 from noc_core.analysis.evaluation import normalised_mutual_information
-from scripts.measure.protocols import encode
 from noc_core.analysis.tree_scores import SCORED_SIZE
 from noc_core.arrays import Array, pair_keys
 from noc_core.corpus.encoded import EncodedDocuments
 from scripts.measure.lab import KEPT_MODEL, Task
 from scripts.measure.ours import documents_of, split_files
 from scripts.measure.process import timed
+from scripts.measure.protocols import encode
 
 REFERENCE_TOPICS = 250
 REFERENCE_SWEEPS = 300

@@ -21,8 +21,8 @@ WordRuns = list[list[str]]
 
 @dataclass(frozen=True)
 class MaskedDocument:
-    visible: Runs  # to train on: a hidden word ends its run
-    hidden: Runs  # each hidden word, after the visible words that lead up to it
+    visible: WordRuns  # to train on: a hidden word ends its run
+    hidden: WordRuns  # each hidden word, after the visible words that lead up to it
 
 
 def encode(documents: Sequence[Sequence[Sequence[str]]], word_ids: dict[str, int]) -> EncodedDocuments:

@@ -72,7 +72,9 @@ def of_api():
     for name, method in {**vars(noc_core.TopicModel), "load": noc_core.load}.items():
         if inspect.isfunction(method) and (name == "__init__" or not name.startswith("_")):
             for place, argument in enumerate(inspect.signature(method).parameters.values()):
-                yield f"{name}({argument.name})" + f" at {place}" * (argument.kind is argument.POSITIONAL_OR_KEYWORD)
+                yield f"{name}({argument.name})" + f" at {place}" * (
+                    argument.kind is argument.POSITIONAL_OR_KEYWORD
+                )
     yield from fields(model.topics_, "topics_")
     yield from (f"to_pyldavis.{name}" for name in model.to_pyldavis(texts))
     yield f"transform has a column for each topic: {model.transform(texts).shape == (len(texts), len(model.topics_))}"

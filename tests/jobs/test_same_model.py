@@ -100,7 +100,9 @@ def test_merged_counts_equal_a_recount_of_the_shards(noc, small_corpus, tmp_path
     recounted, merged = Counter(), Counter()
     for shard, name in zip(shards, checkpoint.chain.assignments, strict=True):
         assigned = run.workspace.get(Assignments, name)
-        recounted += recount(assigned.topics, run.workspace.get(Shard, shard).documents.words, assigned.links, 3)
+        recounted += recount(
+            assigned.topics, run.workspace.get(Shard, shard).documents.words, assigned.links, 3
+        )
     for name in checkpoint.chain.counts:
         ngrams = run.workspace.get(SharedCounts, name).ngrams
         merged.update((topic, *spell(ngrams, row)) for row, topic in enumerate(ngrams.topics()))

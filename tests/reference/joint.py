@@ -119,7 +119,9 @@ def segments_probability(story, segments):
     for chosen in product(range(len(shares)), repeat=len(segments)):
         probability = 1.0
         for place, (own, topics) in enumerate(zip(chosen, segments, strict=True)):
-            probability *= keeping * (own == chosen[place - 1]) + (1 - keeping) * shares[own] if place else shares[own]
+            probability *= (
+                keeping * (own == chosen[place - 1]) + (1 - keeping) * shares[own] if place else shares[own]
+            )
             for count, topic in enumerate(topics):
                 probability *= (topics[:count].count(topic) + priors[own][topic]) / (count + sum(priors[own]))
         total += probability

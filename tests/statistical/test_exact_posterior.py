@@ -15,10 +15,22 @@ def test_chain_frequencies_match_the_enumerated_posterior(case):
         ("restaurant.pxd", "concentration + process.discount * context_tables", "concentration", "bigrams"),
         ("mix.pxd", "            refresh_scales(mix, child)", "            pass", "four levels"),
         ("switches.pxd", "prior.ended + uses.ended", "prior.ended + uses.ended + uses.went_on", "crf-bc"),
-        ("untied.pyx", "before.ended + 1 - link, before.went_on + link", "before.ended, before.went_on", "tng"),
+        (
+            "untied.pyx",
+            "before.ended + 1 - link, before.went_on + link",
+            "before.ended, before.went_on",
+            "tng",
+        ),
         ("segments.pyx", "staying = keeping * here[place]", "staying = 0", "ntseg"),
     ],
-    ids=["no Metropolis correction", "backoff without the tables", "stale weights", "a switch counted twice", "one switch taken for two", "no segment keeps its topic"],
+    ids=[
+        "no Metropolis correction",
+        "backoff without the tables",
+        "stale weights",
+        "a switch counted twice",
+        "one switch taken for two",
+        "no segment keeps its topic",
+    ],
 )
 def test_a_planted_bug_is_caught(tmp_path, file, right, wrong, case):
     module = file.removesuffix(".pyx") if file.endswith(".pyx") else "sweep"

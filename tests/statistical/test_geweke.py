@@ -13,7 +13,7 @@ from kernels import make_story, parameters_of
 from reference.generative import DISCOUNT_RANGE, Exponential, Uniform, write_corpus
 
 from noc_core.corpus.encoded import EncodedDocuments
-from noc_core.models import restaurants, hyperparameters
+from noc_core.models import hyperparameters, restaurants
 from noc_core.models.evidence import DocumentEvidence, WordEvidence, total
 from noc_core.models.kinds import MODEL_KINDS
 from noc_core.models.restaurants import Restaurants

@@ -9,9 +9,9 @@ from kernels import make_story, parameters_of
 from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.models.counts import Counts
 from noc_core.models.evidence import DocumentEvidence, WordEvidence
+from noc_core.models.hyperparameters import draw_hyperparameters
 from noc_core.models.restaurants import Restaurants
 from noc_core.models.sampler import Assignments
-from noc_core.models.hyperparameters import draw_hyperparameters
 from noc_core.models.slice_sampling import slice_sample
 from noc_core.models.updates import next_parameters
 

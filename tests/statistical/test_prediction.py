@@ -11,7 +11,12 @@ from reference.predictive import run_probabilities, word_probability
 
 from noc_core.models.kinds import MODEL_KINDS
 
-WITH_PHRASES = list(product(["noc", "noc-buddy", "crf-bc", "pdlda"], [2, 3])) + [("ldacol", 3), ("btm", 2), ("tng", 2)]
+WITH_PHRASES = [
+    *product(["noc", "noc-buddy", "crf-bc", "pdlda"], [2, 3]),
+    ("ldacol", 3),
+    ("btm", 2),
+    ("tng", 2),
+]
 
 
 @pytest.fixture(params=WITH_PHRASES, ids=str)

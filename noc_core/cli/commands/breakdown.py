@@ -12,12 +12,12 @@ from noc_core.cli.guard import guard_outputs
 from noc_core.cli.options import gather, quiet_option
 from noc_core.cli.read_options import read_options
 from noc_core.cli.results import write_result
-from noc_core.terminal import echo
 from noc_core.corpus.ids import with_distinct_ids
 from noc_core.corpus.inputs import read_inputs
 from noc_core.corpus.readers import ReadOptions
 from noc_core.errors import InputError
 from noc_core.storage.model_file import read_model
+from noc_core.terminal import echo
 
 
 @click.command()

@@ -8,10 +8,8 @@ import click
 from mrjobs.launch import JobLauncher
 from noc_core.analysis.topics import describe_topics
 from noc_core.cli.commands.report import write_report
-from noc_core.train import run_training
 from noc_core.cli.guard import guard_outputs
 from noc_core.cli.options import quiet_option
-from noc_core.terminal import echo
 from noc_core.cli.topic_tree import print_glimpse
 from noc_core.corpus.docstrings import demo_documents
 from noc_core.corpus.readers import ReadOptions
@@ -22,6 +20,8 @@ from noc_core.storage import files
 from noc_core.storage.layout import is_run
 from noc_core.storage.model_file import read_model
 from noc_core.storage.outputs import Folder
+from noc_core.terminal import echo
+from noc_core.train import run_training
 from noc_core.training.run import check_usable
 
 CORPUS_FILE = "noc-demo.jsonl"

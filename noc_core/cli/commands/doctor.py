@@ -16,13 +16,13 @@ from mrjobs.launch import JobLauncher
 from noc_core.cli.options import config_option, gather, quiet_option, settings_options
 from noc_core.cli.read_options import read_options
 from noc_core.cli.runner_options import runner_options
-from noc_core.terminal import echo
 from noc_core.corpus.inputs import find_files
 from noc_core.corpus.readers import ReadOptions
 from noc_core.errors import LockedError, NocError
 from noc_core.models.settings import Settings
 from noc_core.storage import files, lock, memcached
 from noc_core.storage.outputs import Folder, check_outputs
+from noc_core.terminal import echo
 from noc_core.training.probe_phase import PROBE, ProbePlan
 from noc_core.training.run import RunFolder, check_usable
 

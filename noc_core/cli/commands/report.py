@@ -12,7 +12,6 @@ from noc_core.analysis.dates import ORDERS, PERIODS
 from noc_core.cli.guard import guard_outputs
 from noc_core.cli.options import gather
 from noc_core.cli.read_options import read_options
-from noc_core.terminal import echo
 from noc_core.corpus.inputs import read_inputs
 from noc_core.corpus.readers import ReadOptions
 from noc_core.errors import InputError
@@ -23,6 +22,7 @@ from noc_core.report.page import render_page
 from noc_core.storage import files, versions
 from noc_core.storage.layout import MODEL_FILE
 from noc_core.storage.model_file import model_path, read_model
+from noc_core.terminal import echo
 
 
 @click.command()

@@ -4,17 +4,16 @@ from typing import Any
 
 import click
 
-from mrjobs.launch import JobLauncher
 from noc_core.cli.guard import guard_outputs
 from noc_core.cli.options import config_option, gather, quiet_option, settings_options
 from noc_core.cli.read_options import read_options
 from noc_core.cli.runner_options import make_launcher, runner_options
-from noc_core.terminal import echo
 from noc_core.corpus.readers import ReadOptions
 from noc_core.corpus.stop_words import TextOptions
-from noc_core.editing.guide import NO_GUIDE, Guide, read_guide
+from noc_core.editing.guide import read_guide
 from noc_core.models.settings import Settings
 from noc_core.storage.outputs import Folder
+from noc_core.terminal import echo
 
 
 @click.command()

@@ -5,8 +5,8 @@ from dataclasses import asdict
 
 import click
 
-from noc_core.terminal import echo
 from noc_core.storage.versions import Version, read_index, version_folder
+from noc_core.terminal import echo
 
 _ROW = "{:1} {:>7}  {:20}  {:5}  {:>10}  {:>6}  {:>10}  {}"
 

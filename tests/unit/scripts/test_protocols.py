@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from noc_core.storage.model_file import read_model
 from scripts.measure.protocols import (
     MaskedDocument,
     averaged_perplexity,
@@ -8,7 +9,6 @@ from scripts.measure.protocols import (
     hide_words,
     random_splits,
 )
-from noc_core.storage.model_file import read_model
 
 
 def numbered(runs, length):
