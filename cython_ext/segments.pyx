@@ -6,14 +6,25 @@ import numpy as np
 from cython_ext.rng cimport Random, uniform
 
 
-cdef inline void normalise(double* weights, Py_ssize_t count) noexcept nogil:
-    cdef double total = 0
+cdef bint rises_to(const int64_t[::1] starts, Py_ssize_t end) noexcept nogil:
+    cdef Py_ssize_t place
+    for place in range(starts.shape[0] - 1):
+        if not 0 <= starts[place] <= starts[place + 1] <= end:
+            return False
+    return True
+
+
+cdef inline void weigh(double* weights, const double* priors, int draws, Py_ssize_t count) noexcept nogil:
+    """Multiplies by one token's chance, and scales back to a sum of one."""
+    cdef double even = 0, odd = 0
     cdef Py_ssize_t place
     for place in range(count):
-        total += weights[place]
-    total = 1 / total
+        weights[place] *= priors[place] + draws
+    for place in range(count // 2):  # two sums do not wait for each other
+        even, odd = even + weights[2 * place], odd + weights[2 * place + 1]
+    cdef double scale = 1 / (even + odd + count % 2 * weights[count - 1])
     for place in range(count):
-        weights[place] *= total
+        weights[place] *= scale
 
 
 cdef inline int draw_place(const double* chances, Py_ssize_t count, Random* random) noexcept nogil:
@@ -29,18 +40,20 @@ def draw_segment_topics(
     const int64_t[::1] document_starts, const int64_t[::1] segment_starts, const int32_t[::1] topics,
     const double[:, ::1] priors, const double[::1] shares, double keeping, uint64_t seed,
 ):
-    cdef Py_ssize_t document, segment, token, place, first, count = shares.shape[0]
-    if priors.shape[1] != count or not 0 <= np.min(topics) <= np.max(topics) < priors.shape[0]:
-        raise ValueError("expected a prior for each topic and segment topic")
-    for starts, end in [
-        (np.asarray(document_starts), segment_starts.shape[0] - 1), (np.asarray(segment_starts), topics.shape[0]),
-    ]:
-        if (np.diff(starts, prepend=0, append=end) < 0).any():
-            raise ValueError("documents and segments must be consecutive")
+    cdef Py_ssize_t document, segment, token, place, first, longest = 1, count = shares.shape[0]
+    if priors.shape[1] != count or not rises_to(document_starts, segment_starts.shape[0] - 1):
+        raise ValueError("expected a prior for each segment topic, and documents of consecutive segments")
+    if not rises_to(segment_starts, topics.shape[0]):
+        raise ValueError("segments must be consecutive tokens")
+    for token in range(topics.shape[0]):
+        if not 0 <= topics[token] < priors.shape[0]:
+            raise ValueError("a topic is out of range")
+    for document in range(document_starts.shape[0] - 1):
+        longest = max(longest, document_starts[document + 1] - document_starts[document])
     found = np.zeros(segment_starts.shape[0] - 1, np.int32), np.zeros(segment_starts.shape[0] - 1, np.uint8)
     cdef int32_t[::1] chosen = found[0]
     cdef uint8_t[::1] kept = found[1]
-    cdef double[:, ::1] forward = np.empty((np.diff(document_starts).max(), count))
+    cdef double[:, ::1] forward = np.empty((longest, count))
     cdef int32_t[::1] draws = np.zeros(priors.shape[0], np.int32)
     cdef double* here
     cdef double staying
@@ -55,10 +68,8 @@ def draw_segment_topics(
                     if segment > first:
                         here[place] += keeping * (here[place - count] - shares[place])
                 for token in range(segment_starts[segment], segment_starts[segment + 1]):
-                    for place in range(count):
-                        here[place] *= priors[topics[token], place] + draws[topics[token]]
+                    weigh(here, &priors[topics[token], 0], draws[topics[token]], count)
                     draws[topics[token]] += 1
-                    normalise(here, count)
                 for token in range(segment_starts[segment], segment_starts[segment + 1]):
                     draws[topics[token]] = 0
             for segment in range(document_starts[document + 1] - 1, first - 1, -1):

@@ -9,6 +9,7 @@ from cython_ext.dishes cimport (
     menu_at, move_customer, predict, tables_to_close, tables_to_open, topic_of,
 )
 from cython_ext.kind cimport Kind
+from cython_ext.lanes cimport Lanes, lanes_for, spread, sum_lanes
 from cython_ext.rng cimport Random, uniform
 from cython_ext.switches cimport Switch, Switches, TopicSwitches, count_switch, switch_after, switch_probability, with_uses
 
@@ -26,8 +27,13 @@ cdef class UntiedSampler:
     cdef int32_t[::1] topics, seats
     cdef uint8_t[::1] links
     cdef double[:, ::1] switch_priors
-    cdef double[:, ::1] weights  # [link, topic]
-    cdef double[::1] mix  # [topic]: the segment's prior and draws
+    cdef const double* prior  # [topic]: of the segment's mix
+    cdef int32_t[::1] draws  # [topic]: in the segment
+    # These are padded with zeros to whole lanes.
+    cdef float[::1] mix  # [topic]: the prior and the draws
+    cdef float[::1] backoffs  # [topic]: a copy that can be read in lanes
+    cdef float[:, ::1] weights  # [link, topic]
+    cdef int lanes
 
     def __init__(self, kind, Dishes dishes, segment_starts, topics, links, switches, TopicSwitches by_topic, double bigram_prior):
         if not (dishes.words.order == 2 and dishes.tokens == len(topics) == len(links)):
@@ -39,7 +45,9 @@ cdef class UntiedSampler:
         self.dishes, self.words, self.starts, self.topics, self.links = dishes, &dishes.words, segment_starts, topics, links
         self.kind, self.bigrams_apart = Kind(kind.switched, kind.switch_by_topic, False), kind.bigrams_apart
         self.seats = np.zeros(dishes.tokens, np.int32)  # no guesses
-        self.weights, self.mix = np.zeros((2, dishes.topics)), np.zeros(dishes.topics)
+        self.draws, self.lanes = np.zeros(dishes.topics, np.int32), lanes_for(dishes.topics)
+        self.mix, self.backoffs = np.zeros((2, 4 * self.lanes), np.float32)
+        self.weights = np.zeros((2, 4 * self.lanes), np.float32)
         self.switches.buddy_prior = bigram_prior
         if kind.switched:
             if by_topic is None or by_topic.word_count != dishes.unigrams or switches.shape != (dishes.unigrams, 2):
@@ -49,54 +57,68 @@ cdef class UntiedSampler:
             self.switches.by_topic = by_topic.table
 
     def sweep(self, uint64_t seed, const double[:, ::1] priors, const int32_t[::1] chosen):
-        if priors.shape[1] != self.mix.shape[0] or chosen.shape[0] != self.starts.shape[0] - 1:
+        cdef Py_ssize_t segment, token, topic, changes = 0
+        if priors.shape[1] != self.draws.shape[0] or chosen.shape[0] != self.starts.shape[0] - 1:
             raise ValueError("expected a prior for each topic, and a row of them for each segment")
-        if not 0 <= np.min(chosen) <= np.max(chosen) < priors.shape[0]:
-            raise ValueError("a row is out of range")
-        cdef Py_ssize_t segment, token, changes = 0
+        for segment in range(chosen.shape[0]):
+            if not 0 <= chosen[segment] < priors.shape[0]:
+                raise ValueError("a row is out of range")
         self.random.state = seed
         with nogil:
+            for topic in range(self.draws.shape[0]):
+                self.backoffs[topic] = self.words.totals[topic].backoff
             for segment in range(chosen.shape[0]):
-                self.mix[:] = priors[chosen[segment]]
+                self.prior = &priors[chosen[segment], 0]
+                for topic in range(self.draws.shape[0]):
+                    self.mix[topic], self.draws[topic] = self.prior[topic], 0
                 for token in range(self.starts[segment], self.starts[segment + 1]):
-                    self.mix[self.topics[token]] += 1
+                    self.count_draw(self.topics[token], 1)
                 for token in range(self.starts[segment], self.starts[segment + 1]):
-                    changes += self.resample(token, priors[chosen[segment], self.topics[token]])
+                    changes += self.resample(token)
         return changes, changes
 
-    cdef bint resample(self, Py_ssize_t token, double prior) noexcept nogil:
-        """A Gibbs step. `prior` is that of the token's topic, which rounding must not take away."""
-        cdef int topic = self.topics[token], link = self.links[token], topics = self.mix.shape[0]
+    cdef inline void count_draw(self, int topic, int change) noexcept nogil:
+        self.draws[topic] += change
+        self.mix[topic] = self.prior[topic] + self.draws[topic]
+
+    cdef bint resample(self, Py_ssize_t token) noexcept nogil:
+        """A Gibbs step."""
+        cdef int topic = self.topics[token], link = self.links[token]
         cdef bint follows = gram_at(self.words, token, 1) >= 0
         cdef bint precedes = token + 1 < self.topics.shape[0] and gram_at(self.words, token + 1, 1) >= 0
+        cdef Switch before = Switch(not follows, follows)  # without switches, every word that can be linked is
         self.count(token, follows, precedes, -1)
-        self.mix[topic] = max(self.mix[topic] - 1, prior)
         self.weigh_word(token, follows)
-        if self.kind.switched:
-            self.weigh_switches(token, follows, precedes)
-        cdef int choice = self.draw(follows and not self.kind.switched, 1 + follows)
-        self.topics[token], self.links[token] = choice % topics, choice // topics
-        self.mix[self.topics[token]] += 1
+        if self.kind.switched and follows:
+            before = switch_after(&self.kind, &self.switches, self.words, token - 1, self.topics[token - 1])
+        if self.kind.switched and precedes:
+            self.weigh_next_switch(token, follows, before)
+        cdef double alone = self.total(0) if before.ended else 0, linked = self.total(1) if follows else 0
+        self.links[token] = uniform(&self.random) * (before.ended * alone + before.went_on * linked) < before.went_on * linked
+        self.topics[token] = self.draw(self.links[token], linked if self.links[token] else alone, topic)
         self.count(token, follows, precedes, 1)
-        return choice != link * topics + topic
+        return self.topics[token] != topic or self.links[token] != link
 
     cdef void weigh_word(self, Py_ssize_t token, bint follows) noexcept nogil:
         """Fills `weights` with the word's probabilities."""
         cdef const Words* words = self.words
-        cdef double* alone = &self.weights[0, 0]
-        cdef double* linked = &self.weights[1, 0]
-        cdef double base = words.base[gram_at(words, token, 0)], concentration = words.processes[1].concentration
+        cdef float* alone = &self.weights[0, 0]
+        cdef float* linked = &self.weights[1, 0]
+        cdef const Lanes* backoffs = <Lanes*> &self.backoffs[0]
+        cdef double concentration = words.processes[1].concentration
+        cdef Lanes base = spread(words.base[gram_at(words, token, 0)]), unseen = spread(self.switches.buddy_prior / concentration)
         cdef const Menu* menu = menu_at(words, token, 0)
-        cdef int topic, dish
-        for topic in range(self.mix.shape[0]):
-            alone[topic] = words.totals[topic].backoff * base
+        cdef int topic, dish, lane, lanes = self.lanes
+        cdef bint apart = self.bigrams_apart
+        for lane in range(lanes):
+            (<Lanes*> alone)[lane] = backoffs[lane] * base
         for dish in range(menu.start, menu.start + menu.length):
             topic = topic_of(words.entries[dish])
             alone[topic] += mass_of(words, dish, 0) * words.totals[topic].inverse
         if not follows:
             return
-        for topic in range(self.mix.shape[0]):
-            linked[topic] = self.switches.buddy_prior / concentration if self.bigrams_apart else alone[topic]
+        for lane in range(lanes):
+            (<Lanes*> linked)[lane] = unseen if apart else (<Lanes*> alone)[lane]
         menu = menu_at(words, token, 1)
         for dish in range(menu.start, menu.start + menu.length):
             linked[topic_of(words.entries[dish])] += words.dishes[dish].customers / concentration
@@ -104,25 +126,21 @@ cdef class UntiedSampler:
         for dish in range(menu.start, menu.start + menu.length):
             linked[topic_of(words.entries[dish])] *= concentration / (words.dishes[dish].followers + concentration)
 
-    cdef void weigh_switches(self, Py_ssize_t token, bint follows, bint precedes) noexcept nogil:
-        """Multiplies `weights` by the chances of the switches before and after the token, up to a common factor."""
+    cdef void weigh_next_switch(self, Py_ssize_t token, bint follows, Switch before) noexcept nogil:
+        """Multiplies `weights` by the chance of the switch after the token, up to a common factor."""
         cdef const Words* words = self.words
         cdef const Menu* menu = self.switches.by_topic.menus + gram_at(words, token, 0)
         cdef int topic, slot, link
-        cdef Switch before, after
-        if follows:
-            before = switch_after(&self.kind, &self.switches, words, token - 1, self.topics[token - 1])
-            for topic in range(self.mix.shape[0]):
-                self.weights[1, topic] *= before.went_on / before.ended
-        if not precedes:
-            return
+        cdef Switch after
+        cdef float factor
         cdef bint goes_on = self.links[token + 1]
         cdef double unused = switch_probability(self.switches.by_word[gram_at(words, token, 0)], goes_on)
         for slot in range(menu.start, menu.start + menu.length):
             topic = self.switches.by_topic.topics[slot]
             after = with_uses(self.switches.by_word[gram_at(words, token, 0)], self.switches.by_topic.uses[slot])
+            factor = switch_probability(after, goes_on) / unused
             for link in range(1 + follows):
-                self.weights[link, topic] *= switch_probability(after, goes_on) / unused
+                self.weights[link, topic] *= factor
         if follows and gram_at(words, token - 1, 0) == gram_at(words, token, 0):
             # In the topic of the word before, the two switches are one.
             for link in range(2):
@@ -131,27 +149,30 @@ cdef class UntiedSampler:
                     switch_probability(after, goes_on) / switch_probability(before, goes_on)
                 )
 
-    cdef int draw(self, int first_link, int end_link) noexcept nogil:
-        """A place in `weights`, by its product with the mix."""
-        cdef int link, topic, topics = self.mix.shape[0]
-        cdef double* sums = &self.weights[0, 0]
-        cdef double total = 0
-        for link in range(first_link, end_link):
-            for topic in range(topics):
-                total += sums[link * topics + topic] * self.mix[topic]
-                sums[link * topics + topic] = total
-        cdef double target = uniform(&self.random) * total
-        cdef int middle, low = first_link * topics, high = end_link * topics - 1
-        while low < high:
-            middle = (low + high) // 2
-            if sums[middle] > target:
-                high = middle
-            else:
-                low = middle + 1
-        return low
+    cdef inline float total(self, int link) noexcept nogil:
+        cdef const Lanes* weights = <Lanes*> &self.weights[link, 0]
+        cdef const Lanes* mix = <Lanes*> &self.mix[0]
+        cdef Lanes sums = spread(0)
+        cdef int lane
+        for lane in range(self.lanes):
+            sums += weights[lane] * mix[lane]
+        return sum_lanes(sums)
+
+    cdef inline int draw(self, int link, double total, int old) noexcept nogil:
+        """A topic, by its weight and the mix. The old one is the likeliest, so it is tried first."""
+        cdef const float* weights = &self.weights[link, 0]
+        cdef double target = uniform(&self.random) * total - weights[old] * self.mix[old]
+        cdef int topic
+        if target >= 0:
+            self.weights[link, old] = 0
+            for topic in range(self.draws.shape[0]):
+                target -= weights[topic] * self.mix[topic]
+                if target < 0:
+                    return topic
+        return old  # also what rounding leaves over
 
     cdef void count(self, Py_ssize_t token, bint follows, bint precedes, int change) noexcept nogil:
-        """Adds (+1) or removes (-1) the token's word and both of its switches."""
+        """Adds (+1) or removes (-1) the token's draw, its word and both of its switches."""
         cdef Words* words = self.words
         cdef int topic = self.topics[token], link = self.links[token]
         cdef int32_t context
@@ -163,6 +184,8 @@ cdef class UntiedSampler:
         if link and find_dish(words, menu_at(words, token - 1, 0), topic) == ABSENT:
             add_dish(words, menu_at(words, token - 1, 0), topic)
         self.move_word(token, topic, link, change)
+        self.backoffs[topic] = words.totals[topic].backoff
+        self.count_draw(topic, change)
         if link and change < 0:
             context = find_dish(words, menu_at(words, token - 1, 0), topic)
             if context != ABSENT and not words.dishes[context].customers and not words.dishes[context].followers:

@@ -14,7 +14,6 @@ class Purpose(IntEnum):
     WHOLE_LEAVES = 6
     DEALING = 7
     COUNTING = 8
-    SEGMENTS = 9
 
 
 def generator(seed: int, step: int, purpose: Purpose, index: int = 0) -> np.random.Generator:

@@ -23,7 +23,7 @@ class Counts:
         cls, topics: Array, words: Array, links: Array, order: int, switched: Sequence[Array] = ()
     ) -> "Counts":
         """`switched` lists the tokens to count, for each column of `endings`."""
-        # Before a linked word of another topic, the word before stands again in that topic, as a context alone.
+        # Before a linked word of another topic, the word before stands again in that topic, as a context.
         strangers = np.flatnonzero((topics != np.roll(topics, 1)) & (links > 0))
         if len(strangers):
             ngrams, rows = Ngrams.number(

@@ -9,7 +9,6 @@ from noc_core.arrays import Array
 from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.models.parameters import Parameters
 from noc_core.models.segments import Segments
-from noc_core.randomness import Purpose, generator
 
 
 class UntiedSweeps:
@@ -27,27 +26,26 @@ class UntiedSweeps:
     ) -> None:
         self._parameters, self._topics = parameters, topics
         self._segments = Segments(documents) if parameters.kind.segmented else None
-        self._starts = self._segments.starts if self._segments else documents.token_starts()
+        starts = self._segments.starts if self._segments else documents.token_starts()
         self._kernel = UntiedSampler(
             parameters.kind,
             dishes,
-            self._starts,
+            starts,
             topics,
             links,
             switches,
             by_topic,
             parameters.bigram_prior(),
         )
+        if self._segments:
+            self._priors = parameters.segment_topics().priors()
+        else:
+            below = parameters.weights * (parameters.tree.parents == 0)
+            self._priors = parameters.hyper.choice_concentrations[0] * below[None]
+        self._chosen = np.zeros(len(starts) - 1, np.int32)
 
     def sweep(self, seed: int) -> tuple[int, int]:
-        parameters = self._parameters
         if self._segments:
-            known = parameters.segment_topics()
-            chosen, _ = self._segments.draw(
-                known, self._topics, int(generator(seed, 0, Purpose.SEGMENTS).integers(2**63))
-            )
-            return self._kernel.sweep(seed, known.priors(), chosen)
-        priors = (
-            parameters.hyper.choice_concentrations[0] * parameters.weights * (parameters.tree.parents == 0)
-        )
-        return self._kernel.sweep(seed, priors[None], np.zeros(len(self._starts) - 1, np.int32))
+            own_seed = seed ^ 2**63  # half of the generator's period away from the kernel's numbers
+            self._chosen, _ = self._segments.draw(self._parameters.segment_topics(), self._topics, own_seed)
+        return self._kernel.sweep(seed, self._priors, self._chosen)

@@ -32,7 +32,7 @@ def agreement(documents: Sequence[Document], top: Array, fine: Array) -> dict[st
 
 
 def _words(corpus: Path) -> tuple[list[Document], list[list[str]], Array]:
-    """The words that noc trains on, of the documents that have any; and each document's place there, or -1."""
+    """noc's words for the documents that have any, and each document's place among those, or -1."""
     documents, tokeniser = list(documents_of(corpus)), Tokeniser(TextOptions().rules())
     texts = [[word for run in tokeniser.runs(document) for word in run] for document in documents]
     counts = Counter(word for text in texts for word in text)

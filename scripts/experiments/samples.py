@@ -41,7 +41,8 @@ class Study:
         return {"corpus": self.data / "corpora" / f"{CORPORA[corpus]}.jsonl.gz", "tokens": self.tokens}
 
     def __str__(self) -> str:
-        return f"{f'Samples of {self.tokens:,} tokens' if self.tokens else 'Whole corpora'}; {self.long_sweeps} sweeps."
+        size = f"Samples of {self.tokens:,} tokens" if self.tokens else "Whole corpora"
+        return f"{size}; {self.long_sweeps} sweeps."
 
 
 def shuffled(corpus: Path) -> Iterator[Labelled]:

@@ -77,7 +77,8 @@ def of_api():
                 )
     yield from fields(model.topics_, "topics_")
     yield from (f"to_pyldavis.{name}" for name in model.to_pyldavis(texts))
-    yield f"transform has a column for each topic: {model.transform(texts).shape == (len(texts), len(model.topics_))}"
+    shape = model.transform(texts).shape
+    yield f"transform has a column for each topic: {shape == (len(texts), len(model.topics_))}"
 
 
 def shapes(folder):

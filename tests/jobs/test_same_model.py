@@ -15,6 +15,7 @@ from reference.recount import recount
 from mrjobs.launch import JobLauncher
 from noc_core.models.kinds import MODEL_KINDS
 from noc_core.models.sampler import Assignments
+from noc_core.models.settings import Settings
 from noc_core.models.shard import Shard
 from noc_core.models.shared_counts import SharedCounts
 from noc_core.storage.model_file import read_model
@@ -100,9 +101,8 @@ def test_merged_counts_equal_a_recount_of_the_shards(noc, small_corpus, tmp_path
     recounted, merged = Counter(), Counter()
     for shard, name in zip(shards, checkpoint.chain.assignments, strict=True):
         assigned = run.workspace.get(Assignments, name)
-        recounted += recount(
-            assigned.topics, run.workspace.get(Shard, shard).documents.words, assigned.links, 3
-        )
+        words = run.workspace.get(Shard, shard).documents.words
+        recounted.update(recount(assigned.topics, words, assigned.links, Settings(model).ngram))
     for name in checkpoint.chain.counts:
         ngrams = run.workspace.get(SharedCounts, name).ngrams
         merged.update((topic, *spell(ngrams, row)) for row, topic in enumerate(ngrams.topics()))

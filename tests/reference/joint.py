@@ -22,7 +22,7 @@ class Story:
     shared_bigrams: bool = False  # with concentrations[1] spread evenly over the words as their prior
     topic_bigrams: bool = False  # the same, but each topic has its own
     untied: bool = False  # a linked word draws its own topic; without a switch, all are linked
-    # Each run is a segment: (the Dirichlet prior under each segment topic, their shares, the chance of keeping).
+    # Each run is a segment: (each segment topic's Dirichlet prior, their shares, the chance of keeping).
     segments: tuple | None = None
     model: str = "noc"  # the product's name for such a story
 
