@@ -52,9 +52,9 @@ $(BIN)/python:
 	$(BIN)/python -m pip install --quiet --editable .
 	touch $@
 
-.venv/.dev .venv/.bench: .venv/.%: pyproject.toml setup.py $(KERNELS) | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable '.[$*]'
-	touch .venv/.noc $@
+.venv/.dev .venv/.bench: .venv/.%: .venv/.noc
+	$(BIN)/python -m pip install --quiet 'noc[$*]'
+	touch $@
 
 # Apart from the dev extra, since it compiles against the system's Kerberos headers.
 .venv/.kerberos: | $(BIN)/python

@@ -25,7 +25,7 @@ SEED = 0
 SEEDS = range(3)  # of the runs on whole corpora
 MIN_COUNT = 5
 CORPORA = {"tweets": "tweets", "Amazon": "amazon_reviews", "Reuters": "reuters21578"}
-LONG_SWEEPS = 400
+LONG_SWEEPS = 200
 
 Labelled = tuple[str | None, WordRuns]
 
