@@ -51,7 +51,8 @@ def of_outputs(folder):
     word = CORPUS.read_text().split()[0]
     lines = {
         "topics": output("topics", run, "--json"),
-        "evaluate": output("evaluate", run, CORPUS, "--json"),
+        # A fixed model, since some scores are null when the root has no words.
+        "evaluate": output("evaluate", CORPUS.with_name("noc-buddy.noc"), CORPUS, "--json"),
         "infer": output("infer", run, CORPUS, "--tokens"),
         "search": output("search", run, CORPUS, "--query", word, "--json"),
         "versions": output("versions", store, "--json"),

@@ -1,4 +1,4 @@
-"""Files of each released format. Never make these again: add a folder for a new version."""
+"""Files of format 1. Never make these again: add a folder for a new version."""
 
 import json
 import shutil

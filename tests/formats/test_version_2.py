@@ -1,0 +1,48 @@
+"""Files of format 2. Never make these again: add a folder for a new version."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+VERSION_2 = Path(__file__).parent / "2"
+CORPUS = Path(__file__).parent / "1" / "grown.txt"
+
+
+def as_released(now, released):
+    """Without the fields that were added since."""
+    if isinstance(released, dict):
+        return {name: as_released(now[name], value) for name, value in released.items()}
+    if isinstance(released, list):
+        return [as_released(*pair) for pair in zip(now, released, strict=True)]
+    return pytest.approx(now) if isinstance(released, float) else now
+
+
+@pytest.mark.parametrize("name", ["noc-buddy.noc", "btm.noc", "ldacol.noc", "ntseg.noc", "store"])
+def test_a_model_opens_whole(noc, name):
+    path = VERSION_2 / name
+    released = json.loads(path.with_suffix(".json").read_text())
+    topics = noc("topics", path, "--json", "--top", 3)["topics"]
+    assert as_released(topics, released["topics"]) == released["topics"]
+    perplexity = noc("evaluate", path, CORPUS, "--json")["perplexity"]
+    assert perplexity == pytest.approx(released["perplexity"], rel=0.02)
+
+
+def test_a_run_goes_on_into_the_outline_that_waits(noc, tmp_path):
+    run = shutil.copytree(VERSION_2 / "run", tmp_path / "run")
+    assert list(run.glob("noc-work/*/outline-*"))
+    before = (run / "metrics.jsonl").read_text()
+    noc("train", CORPUS, "-o", run, "--shards", 2, "--sweeps", 40)
+    after = (run / "metrics.jsonl").read_text()
+    assert after.startswith(before) and '"merge_topics"' in after[len(before) :]
+    tokens = sum(topic["tokens"] for topic in noc("topics", run, "--json")["topics"])
+    assert tokens == json.loads(before.splitlines()[0])["tokens"]
+
+
+def test_an_edited_store_goes_on(noc, tmp_path):
+    store = shutil.copytree(VERSION_2 / "store", tmp_path / "store")
+    noc("retrain", store, CORPUS, "--sweeps", 20)
+    starts = [version["start"] for version in noc("versions", store, "--json")["versions"]]
+    assert starts == ["cold", "edit", "warm"]
+    assert {topic["id"]: topic["label"] for topic in noc("topics", store, "--json")["topics"]}[1] == "Named"
