@@ -32,6 +32,7 @@ def test_chain_frequencies_match_the_enumerated_posterior(case):
         "no segment keeps its topic",
     ],
 )
+@pytest.mark.thorough
 def test_a_planted_bug_is_caught(tmp_path, file, right, wrong, case):
     module = file.removesuffix(".pyx") if file.endswith(".pyx") else "sweep"
     check = f"import kernels; print(kernels.chain_misfit({case!r}, 20_000))"

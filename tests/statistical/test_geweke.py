@@ -20,6 +20,8 @@ from noc_core.models.restaurants import Restaurants
 from noc_core.models.sampler import Assignments, count_ngrams
 from noc_core.models.shard import Shard
 
+pytestmark = pytest.mark.thorough
+
 SHAPE = 3, 3, 4  # documents, runs, words
 BASE = 0.3, 0.25, 0.2, 0.1, 0.1, 0.05
 FORWARD_DRAWS = 1000

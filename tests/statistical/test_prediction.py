@@ -59,6 +59,7 @@ def test_a_fit_is_that_of_the_reference(name, order):
     ],
     ids=["a word votes for its own topic", "a phrase ends for free"],
 )
+@pytest.mark.thorough
 def test_a_planted_bug_is_caught(tmp_path, file, right, wrong):
     check = "import fits; print(fits.misfit('noc-buddy', 3))"
     assert figure_with_bug(tmp_path, "fitting", file, right, wrong, check) > 100 * ROUNDING

@@ -9,6 +9,8 @@ from noc_core.models import shared_counts
 from noc_core.models.kinds import MODEL_KINDS
 from noc_core.training import finishing
 
+pytestmark = pytest.mark.thorough
+
 
 @pytest.fixture
 def learn(noc, tmp_path):

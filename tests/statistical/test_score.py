@@ -35,6 +35,7 @@ def test_passes_visit_partitions_nearly_as_often_as_the_posterior_does():
     assert chain_distance() < CHAIN_LIMIT
 
 
+@pytest.mark.thorough
 def test_a_planted_bug_is_caught(tmp_path):
     bug = (
         "mixture.pyx",

@@ -15,6 +15,8 @@ from planted import (
 )
 from shop import page_data
 
+pytestmark = pytest.mark.thorough
+
 seeds = pytest.mark.parametrize("seed", range(3))
 
 

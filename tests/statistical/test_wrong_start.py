@@ -11,6 +11,8 @@ from noc_core.models.tree import Tree
 from noc_core.structure import outline
 from noc_core.training import outline_phase
 
+pytestmark = pytest.mark.thorough
+
 PLANTED = {f"b{branch}": "root" for branch in range(4)} | {
     f"b{branch}l{leaf}": f"b{branch}" for branch in range(3) for leaf in range(3)
 }
