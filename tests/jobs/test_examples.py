@@ -95,6 +95,7 @@ def has_something_to_check(page):
 
 
 @pytest.mark.parametrize("page", list(filter(has_something_to_check, PAGES)), ids=lambda page: page.name)
+@pytest.mark.thorough
 def test_a_pages_examples(page, workspace, tmp_path):
     run_examples(page, workspace, tmp_path)
 

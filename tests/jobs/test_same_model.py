@@ -43,6 +43,7 @@ def test_inline(noc, small_corpus, tmp_path, expected, options):
 
 
 @pytest.mark.parametrize("options", ["--workers 1", "--workers 2 --reducers 2"])
+@pytest.mark.thorough
 def test_local_with_a_bare_environment_and_an_awkward_path(small_corpus, tmp_path, expected, options):
     run = tmp_path / "the [first] run's é*"
     environment = {"PYTHONHASHSEED": "7", "LANG": "C"}

@@ -23,6 +23,7 @@ from noc_core.storage.model_file import read_model
         "report MODEL --corpus - -o page.html",
     ],
 )
+@pytest.mark.thorough
 def test_commands_read_standard_input_and_leave_no_copy(small_run, small_corpus, tmp_path, command):
     (scratch := tmp_path / "scratch").mkdir()
     known = {"MODEL": str(small_run), "WORD": read_model(str(small_run)).vocabulary[0]}

@@ -96,6 +96,7 @@ def test_standard_output_that_takes_nothing(small_run, small_corpus, command):
 
 
 @pytest.mark.parametrize("runner", ["inline", "local"])
+@pytest.mark.thorough
 def test_glob_characters_in_tmpdir_and_the_run(noc, small_corpus, tmp_path, runner):
     folder = tmp_path / "a [1]*?"
     folder.mkdir()

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 import tomli
 from planted import write_documents
 from prometheus_client.parser import text_string_to_metric_families
@@ -17,6 +18,7 @@ def metrics_in(path):
     }
 
 
+@pytest.mark.thorough
 def test_the_example_crontab_runs_silently_in_an_empty_environment(store, documents, tmp_path):
     config = tomli.loads((CONF / "retrain.toml").read_text())
     local = {key: str(tmp_path / Path(config[key]).name) for key in ("log-file", "metrics-file")}

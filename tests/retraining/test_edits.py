@@ -3,6 +3,8 @@
 import pytest
 from planted import planted_documents, themed_documents
 
+pytestmark = pytest.mark.thorough
+
 
 def by_source(store):
     return {source: topic_id for topic_id, source in store.meanings().items()}

@@ -79,6 +79,7 @@ def assert_recovers(store, first, undisturbed):
         ("versions/000001", 1, False),
     ],
 )
+@pytest.mark.thorough
 def test_sigkill_at_each_stage(store, documents, undisturbed, part, occurrence, resumes):
     first = store.model()
     write_documents(store.corpus, documents)

@@ -14,6 +14,8 @@ from noc_core.retraining.trial import Trial
 from noc_core.storage.model_file import read_model
 from noc_core.training.chain import Chain
 
+pytestmark = pytest.mark.thorough
+
 
 def refused(store, *arguments):
     before = store.versions(), store.model()

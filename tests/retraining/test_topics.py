@@ -16,6 +16,8 @@ from noc_core.retraining.lineage import inherit_ids
 from noc_core.retraining.translation import translate_model
 from noc_core.storage.model_file import read_model
 
+pytestmark = pytest.mark.thorough
+
 
 def ids_of(changes, kind):
     return {topic["id"] for topic in changes[kind]}
