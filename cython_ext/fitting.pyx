@@ -13,7 +13,7 @@ from cython_ext.untied_runs cimport decode_untied, go_back_untied, go_forward_un
 
 cdef enum:
     OWN, BACKOFF, CARRY  # the columns of `weights`
-    SECTION = 256  # tokens that share a shortlist, with the rest of their last run
+    WINDOW = 256  # tokens that share a shortlist, with the rest of their last run
     STEP = 4  # tokens that share a mix in the first pass
 
 # A topic is listed if it has the first number of draws, and the second for each token.
@@ -187,16 +187,16 @@ cdef class Fitter:
     cdef Random random
     # Rows, over all topics in the first pass and over the listed ones in the second.
     cdef float[:, ::1] mixes  # [step]
-    cdef float[::1] draws  # of the section's words, each taken alone
+    cdef float[::1] draws  # of the window's words, each taken alone
     cdef float[::1] sums  # scratch in the first pass, and the draws that the second finds
     cdef float[::1] floors, others
-    cdef float scales[SECTION + MAX_RUN]  # [token]: one over its probability in the first pass
+    cdef float scales[WINDOW + MAX_RUN]  # [token]: one over its probability in the first pass
 
     def __init__(self, Text text, TopicPrior prior):
         if prior.whole.shape[0] != text.topics:
             raise ValueError("expected the same topics")
         self.text, self.prior = text, prior
-        self.mixes = np.zeros(((SECTION + MAX_RUN) // STEP + 1, len(text.floors)), np.float32)
+        self.mixes = np.zeros(((WINDOW + MAX_RUN) // STEP + 1, len(text.floors)), np.float32)
         self.draws, self.sums, self.floors, self.others = np.zeros((4, len(text.floors)), np.float32)
 
     def fit(self, const int64_t[::1] starts, const int64_t[::1] ends, bint decode=False, seed=None):
@@ -215,7 +215,7 @@ cdef class Fitter:
             for document in range(starts.shape[0]):
                 end = starts[document]
                 while end < ends[document]:
-                    first, end = end, min(end + SECTION, ends[document])
+                    first, end = end, min(end + WINDOW, ends[document])
                     while self.text.goes_on(end, ends[document]):
                         end += 1
                     self.prior.list_all()
@@ -311,7 +311,7 @@ cdef class Fitter:
             token += trellis.length
 
     cdef inline void mix_without(self, int token, int place) noexcept nogil:
-        """The mix for a token of the section, which has that place in its run."""
+        """The mix for a token of the window, which has that place in its run."""
         cdef Trellis* trellis = &self.text.trellis
         cdef const Lanes* word = trellis.rows + place * token_size(trellis)
         cdef const Lanes* earlier = <const Lanes*> &self.mixes[token // STEP, 0]

@@ -1,10 +1,12 @@
 """The one adapter between mrjob and a phase: decode, call, encode."""
 
 import base64
+import tempfile
 import threading
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import groupby
 from operator import itemgetter
@@ -17,7 +19,7 @@ from mrjob.step import MRStep
 from mrjobs.routing import routed, unrouted
 from noc_core.errors import InputError
 from noc_core.storage import files
-from noc_core.training.phases import Phase, Record, Workspace, in_threads
+from noc_core.training.phases import BATCH_BYTES, Phase, Record, Workspace, in_threads
 
 HEARTBEAT_SECONDS = 5.0
 COUNTER_GROUP = "noc"
@@ -39,7 +41,7 @@ class RecordProtocol:
     def read(self, line: bytes) -> Pair:
         routed_key, origin, text = line.split(b"\t")
         key, is_named = unrouted(routed_key).decode(), text.startswith(b"@")
-        content = files.join(self._spill, text.decode()) if is_named else base64.b64decode(text)
+        content = files.join(self._spill, text[1:].decode()) if is_named else base64.b64decode(text)
         return key, Record(key, origin.decode(), content)
 
     def write(self, key: str, record: Record) -> bytes:
@@ -47,8 +49,8 @@ class RecordProtocol:
         if len(payload) <= (SPILL_BYTES if self._is_local else HDFS_SPILL_BYTES):
             text = base64.b64encode(payload)
         else:
-            text = f"@{uuid.uuid4().hex}".encode()
-            path = files.join(self._spill, text.decode())
+            name = f"record-{uuid.uuid4().hex}"  # like a block's, so that it is cleared after a failed job
+            text, path = f"@{name}".encode(), files.join(self._spill, name)
             if self._is_local:  # it need not outlast a power cut
                 Path(path).write_bytes(payload)
             else:
@@ -94,10 +96,11 @@ class PhaseJob(MRJob):
 
     def reduce_pairs(self, pairs: Iterable[Pair], step_num: int = 0) -> Iterator[Pair]:
         """mrjob would reduce the keys in turn."""
-        groups = ((key, [record for _, record in own]) for key, own in groupby(pairs, itemgetter(0)))
-        return self._carry_out(
-            in_threads(lambda group: _or_refusal(self.reduce_key(*group)), groups, self.options.workers)
-        )
+        with tempfile.TemporaryDirectory(prefix="noc-records-") as folder:
+            groups = ((key, set_aside(own, Path(folder))) for key, own in groupby(pairs, itemgetter(0)))
+            yield from self._carry_out(
+                in_threads(lambda group: _or_refusal(self.reduce_key(*group)), groups, self.options.workers)
+            )
 
     def reduce_key(self, key: str, records: list[Record]) -> Iterator[Record]:
         records.sort(key=lambda record: record.origin)
@@ -127,6 +130,17 @@ class PhaseJob(MRJob):
         finally:
             done.set()
             thread.join()
+
+
+def set_aside(pairs: Iterable[Pair], folder: Path) -> list[Record]:
+    """A key has a record from every shard, so those beyond one batch wait on the local disk."""
+    records, room = [], BATCH_BYTES
+    for _, record in pairs:
+        if isinstance(record.content, bytes) and (room := room - len(record.content)) < 0:
+            (path := folder / uuid.uuid4().hex).write_bytes(record.content)
+            record = replace(record, content=str(path))
+        records.append(record)
+    return records
 
 
 def _or_refusal(records: Iterable[Record]) -> Iterator[Record]:

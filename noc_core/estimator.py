@@ -195,7 +195,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
     def components_(self) -> Array:
         """[topic, word]: training tokens, in the orders of `topics_` and `vocabulary_`."""
         check_is_fitted(self)
-        return self._trained.catalogue.word_tokens[self._order].toarray().astype(float)
+        return self._trained.with_rare_words().catalogue.word_tokens[self._order].toarray().astype(float)
 
     @property
     def vocabulary_(self) -> list[str]:
@@ -226,7 +226,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         """The arguments of `pyLDAvis.prepare`, for the topics of `topics_` and the documents with words."""
         mixes, lengths = self._infer(X)
         model = self._trained
-        counts = model.catalogue.word_tokens[self._order].toarray()
+        counts = model.with_rare_words().catalogue.word_tokens[self._order].toarray()
         # One token's worth of smoothing, since pyLDAvis takes logarithms.
         smoothed = counts + model.parameters.base
         return {

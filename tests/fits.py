@@ -44,7 +44,7 @@ def misfit(name, order):
     """The largest error in a draw, in a mix, or in the probability of a run's best state."""
     story, predictor, *counts = small_model(name, order)
     random = np.random.default_rng(1)
-    # The last is longer than a section, and has a run across that section's end.
+    # The last is longer than a window, and has a run across that window's end.
     lengths = [[1], [2, 4, 1, 3], [], [1] * 255 + [2, 1, 2, 1]]
     documents = [[random.integers(3, size=size).tolist() for size in sizes] for sizes in lengths]
     if predictor.order == 1:

@@ -38,7 +38,7 @@ class Query(NamedTuple):
     marks: Array  # [word]
 
 
-class Segment(NamedTuple):
+class Shelf(NamedTuple):
     """A batch of documents, fresh or from an index. The functions take some of their numbers."""
 
     postings: Postings
@@ -47,10 +47,10 @@ class Segment(NamedTuple):
 
 
 def search(model: "Model", documents: Iterable[Document], text: str, top: int) -> list[Result]:
-    return rank(model.predictor, segments_of(model, documents), parse_query(model, text), top)
+    return rank(model.predictor, shelves_of(model, documents), parse_query(model, text), top)
 
 
-def segments_of(model: "Model", documents: Iterable[Document]) -> Iterator[Segment]:
+def shelves_of(model: "Model", documents: Iterable[Document]) -> Iterator[Shelf]:
     def draws(batch: DocumentBatch, numbers: Array) -> Array:
         return Batch(model.predictor, batch.encoded.select(numbers)).draws()
 
@@ -59,27 +59,27 @@ def segments_of(model: "Model", documents: Iterable[Document]) -> Iterator[Segme
 
     for batch in document_batches(model, documents):
         postings = Postings.of(batch.encoded, mark_tokens(batch, Speller(model.text_rules)))
-        yield Segment(postings, partial(draws, batch), partial(ids, batch))
+        yield Shelf(postings, partial(draws, batch), partial(ids, batch))
 
 
-def rank(predictor: Predictor, segments: Iterable[Segment], query: Query, top: int) -> list[Result]:
+def rank(predictor: Predictor, shelves: Iterable[Shelf], query: Query, top: int) -> list[Result]:
     """The best documents. Equal scores keep the input's order."""
     words = query.encoded.words.tolist()
     text, prior = predictor.text(query.encoded), predictor.prior()
-    best: list[tuple[float, int, int, str]] = []  # the negated score, the segment, the document and its id
-    for number, segment in enumerate(segments):
-        lengths = np.diff(segment.postings.token_starts[:])
-        hits = list(map(segment.postings.hits, words))
+    best: list[tuple[float, int, int, str]] = []  # the negated score, the shelf, the document and its id
+    for number, shelf in enumerate(shelves):
+        lengths = np.diff(shelf.postings.token_starts[:])
+        hits = list(map(shelf.postings.hits, words))
         missing = count_missing(query.marks, hits, len(lengths))
         for lacking in np.flatnonzero(np.bincount(missing[lengths > 0])).tolist():
             if len(best) == top and MISSING_PHRASE * lacking > best[-1][0]:
                 break  # no likelihood could make up for that, so these documents need no fit
             documents = np.flatnonzero((missing == lacking) & (lengths > 0))
-            topical = text.probabilities(prior.mixes(segment.draws(documents)), 0, len(words))
+            topical = text.probabilities(prior.mixes(shelf.draws(documents)), 0, len(words))
             likelihoods = phrase_scores(hits, lengths, query.encoded, documents, topical).sum(axis=1)
             costs = MISSING_PHRASE * lacking - likelihoods
             leaders = np.argsort(costs, kind="stable")[:top]
-            columns = costs[leaders].tolist(), documents[leaders].tolist(), segment.ids(documents[leaders])
+            columns = costs[leaders].tolist(), documents[leaders].tolist(), shelf.ids(documents[leaders])
             best += [(cost, number, document, name) for cost, document, name in zip(*columns, strict=True)]
             best = sorted(best)[:top]
     if not best:

@@ -14,7 +14,7 @@ import numpy as np
 from xxhash import xxh3_64_intdigest, xxh3_128
 
 from noc_core.analysis.postings import Postings
-from noc_core.analysis.search import Query, Result, Segment, parse_query, rank, segments_of
+from noc_core.analysis.search import Query, Result, Shelf, parse_query, rank, shelves_of
 from noc_core.arrays import Array, ranges, starts_of
 from noc_core.corpus.documents import Document, ReadOptions
 from noc_core.corpus.forms import READINGS
@@ -32,7 +32,7 @@ from noc_core.storage.paged import DamageError, PagedFile, paged_chunks
 
 log = logging.getLogger(__name__)
 
-VERSION = 1  # rises with any change in the layout, or in how documents are fitted
+VERSION = 2  # rises with any change in the layout, or in how documents are fitted
 _OPENING = re.compile(rb"noc-index ([1-9]\d{0,5})\n")
 
 
@@ -56,8 +56,8 @@ def search_with_index(
 
     def arrays() -> Iterator[tuple[str, Array]]:
         yield from _model_arrays(trained.predictor, trained.vocabulary, Speller(trained.text_rules))
-        for number, segment in enumerate(segments_of(trained, read_inputs(inputs, options))):
-            yield from ((f"{number}.{name}", array) for name, array in _segment_arrays(segment))
+        for number, shelf in enumerate(shelves_of(trained, read_inputs(inputs, options))):
+            yield from ((f"{number}.{name}", array) for name, array in _shelf_arrays(shelf))
         if _stamp(model, inputs, options) != stamp:
             raise NocError("The model or the input changed while it was indexed. Run the command again.")
 
@@ -110,14 +110,14 @@ def _model_arrays(
     yield "vocabulary.keys", _hashes(map(speller.word_key, vocabulary))
 
 
-def _segment_arrays(segment: Segment) -> Iterator[tuple[str, Array]]:
-    yield from vars(segment.postings).items()
-    everyone = np.arange(len(segment.postings.token_starts) - 1)
-    draws = segment.draws(everyone)
+def _shelf_arrays(shelf: Shelf) -> Iterator[tuple[str, Array]]:
+    yield from vars(shelf.postings).items()
+    everyone = np.arange(len(shelf.postings.token_starts) - 1)
+    draws = shelf.draws(everyone)
     yield "draws.starts", starts_of(np.count_nonzero(draws, axis=1))
     yield "draws.topics", np.nonzero(draws)[1].astype(np.uint16)
     yield "draws", draws[draws != 0]
-    yield from _text_arrays("ids", segment.ids(everyone))
+    yield from _text_arrays("ids", shelf.ids(everyone))
 
 
 def _text_arrays(name: str, texts: list[str]) -> Iterator[tuple[str, Array]]:
@@ -149,7 +149,7 @@ def _parse(index: PagedFile, text: str) -> Query:
     return query._replace(encoded=query.encoded.translate(numbers))
 
 
-def _read(index: PagedFile, query: Query) -> tuple[Predictor, Iterator[Segment], Query]:
+def _read(index: PagedFile, query: Query) -> tuple[Predictor, Iterator[Shelf], Query]:
     def arrays(cls: Any, prefix: str) -> dict[str, Any]:
         return {each.name: index[name] for each in fields(cls) if (name := f"{prefix}.{each.name}") in index}
 
@@ -166,12 +166,12 @@ def _read(index: PagedFile, query: Query) -> tuple[Predictor, Iterator[Segment],
         found[rows, index[f"{name}.topics"][:][entries]] = index[name][:][entries]
         return found
 
-    segments = (
-        Segment(
+    shelves = (
+        Shelf(
             Postings(**arrays(Postings, str(number))),
             partial(draws, f"{number}.draws"),
             partial(_texts, index, f"{number}.ids"),
         )
         for number in takewhile(lambda number: f"{number}.ids" in index, count())
     )
-    return predictor, segments, query
+    return predictor, shelves, query

@@ -89,7 +89,8 @@ settings_options = together(
     field_option(
         Settings,
         "topics",
-        "For lda and pdlda, the number of topics; other models start from it.  [default: by the corpus]",
+        "The number of topics, for a model such as lda that cannot learn it. Others start from it.  "
+        "[default: by the corpus]",
         type=int,
     ),
     field_option(Settings, "themes", "Topics on the first level.  [default: by the corpus]", type=int),

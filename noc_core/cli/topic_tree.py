@@ -40,7 +40,7 @@ def print_glimpse(described: list[Topic]) -> None:
     shown = [topic for topic in described if topic["level"] <= 1][:GLIMPSED_TOPICS]
     print_tree(shown)
     if len(shown) < len(described):
-        print(f"... and {len(described) - len(shown):,} more. `noc topics` shows all of a run's topics.")
+        print(f"... and {len(described) - len(shown):,} more. With -o DIR, `noc topics DIR` shows all.")
 
 
 def _whole_tree(described: list[Topic], on_terminal: bool) -> Tree:

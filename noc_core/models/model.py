@@ -62,6 +62,10 @@ class Model:
         sizes = sum_by(tokens.keys >> 32, tokens.values, len(self.parameters.tree))
         return replace(self, sizes=sizes, tokens=tokens, sections=Sections.of(list(map(pack, seatings))))
 
+    def with_rare_words(self) -> "Model":
+        """Its `tokens` leave nothing out."""
+        return replace(self, tokens=Tally.total([seating.counts.unigrams() for seating in self.seatings()]))
+
     def word_tokens(self) -> sparse.csr_matrix:
         """[learnt topic, word]."""
         return matrix_of(self.tokens, (len(self.ids), len(self.vocabulary)))

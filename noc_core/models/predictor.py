@@ -27,7 +27,6 @@ class Predictor:
 
     model: str  # the name of its kind
     order: int
-    buddy_prior: float  # the sum for all words
     parents: Array  # [topic]
     priors: Array  # [topic, (beta pi, delta 1, delta 2, beta)]
     floors: Array  # [topic]: the weight of G0
@@ -35,6 +34,7 @@ class Predictor:
     keys: Array  # [sequence that is no word]: (the sequence without its last word, that word), sorted
     menus: Array  # [sequence + 1]: its first dish
     buddies: Array  # [sequence], with shared bigrams: those after a word, and those of a bigram
+    buddy_priors: Array  # [word], with shared bigrams: the weight of backing off from it
     dish_topics: Array  # [dish]
     # [dish, (what it adds to the word's probability, the weight of backing off from it as a context,
     # the chance that a phrase goes on after it)]
@@ -48,15 +48,19 @@ class Predictor:
         words = np.zeros((len(parameters.base), 2), np.float32)
         words[:, 0] = parameters.base
         floors, parts, columns, occurrences = np.ones(len(parameters.tree), np.float32), [], [], []
+        followed = np.zeros(len(words), np.int64)
         for seating in model.seatings():
             kept = seating.counts.common(least)
             parts.append(seating.counts.ngrams.select(kept))
             columns.append(_dish_weights(seating, parameters, kept, floors).compress(kept, axis=0))
-            occurrences += [seating.counts.occurrences[kept]] * kind.shared_bigrams
+            if kind.shared_bigrams:
+                occurrences.append(seating.counts.occurrences[kept])
+                followers = seating.counts.bigrams()
+                followed += sum_by(split_keys(followers.keys)[0], followers.values, len(words))
         ngrams, weights = Ngrams.concatenate(parts, columns)
         del columns
         keys, sequences, rows = _sort_by_sequence(ngrams, len(words))
-        buddies = np.zeros(0, np.int64)
+        buddies, buddy_priors = np.zeros(0, np.int64), np.zeros(0)
         if kind.switched:
             assert parameters.switches is not None
             words[:, 1] = _going_on(parameters.switches * (not kind.switch_by_topic), parameters)
@@ -67,10 +71,10 @@ class Predictor:
             sizes = Ngrams.concatenate(parts, occurrences)[1][bigrams]
             counted = np.append(sequences[ngrams.prefixes()[bigrams]], sequences[bigrams])
             buddies = sum_by(counted, np.tile(sizes, 2), len(words) + len(keys))
+            buddy_priors = hyper.concentrations[1] + followed - buddies[: len(words)]
         return cls(
             parameters.model,
             ngrams.order,
-            float(hyper.concentrations[1]) if kind.shared_bigrams else 0.0,
             parameters.tree.parents,
             _topic_priors(parameters),
             floors,
@@ -78,6 +82,7 @@ class Predictor:
             keys,
             starts_of(np.bincount(sequences, minlength=len(words) + len(keys))),
             buddies,
+            buddy_priors,
             ngrams.topics().astype(np.uint16)[rows],
             weights.take(rows, axis=0),
         )
@@ -102,8 +107,9 @@ class Predictor:
         if kind.shared_bigrams:
             buddies, bigrams = np.zeros(len(ngrams)), ngrams.level(1)
             buddies[known] = self.buddies.take(sequences[known])
-            shared[bigrams, 0] = (buddies[bigrams] + self.buddy_prior / len(self.words)) / (
-                buddies[prefixes[bigrams]] + self.buddy_prior
+            priors = self.buddy_priors.take(sequences[prefixes[bigrams]])
+            shared[bigrams, 0] = (buddies[bigrams] + priors / len(self.words)) / (
+                buddies[prefixes[bigrams]] + priors
             )
         elif kind.bigrams_apart:
             shared[ngrams.level(1), 0] = 1 / len(self.words)
@@ -123,11 +129,12 @@ class Predictor:
 def _sort_by_sequence(ngrams: Ngrams, words: int) -> tuple[Array, Array, Array]:
     """The keys of the sequences that are no words, each row's sequence, and the rows in that order."""
     prefixes, sequences = split_keys(ngrams.keys)
-    keys, rows = [np.zeros(0, np.int64)], [np.argsort(sequences[ngrams.level(0)])]
+    # Stable, since the order of ties would depend on the processor, and it is the order of a sum.
+    keys, rows = [np.zeros(0, np.int64)], [np.argsort(sequences[ngrams.level(0)], kind="stable")]
     for length in range(1, ngrams.order):
         level = ngrams.level(length)
         wanted = pair_keys(sequences[prefixes[level]], sequences[level])
-        order = np.argsort(wanted)
+        order = np.argsort(wanted, kind="stable")
         wanted = wanted[order]
         is_new = np.diff(wanted, prepend=-1) > 0
         sequences[level][order] = np.cumsum(is_new) + (words + sum(map(len, keys)) - 1)

@@ -20,7 +20,14 @@ from noc_core.retraining.arrivals import Arrivals
 from noc_core.retraining.changes import list_changes
 from noc_core.retraining.gate import RefusedError, judge_corpus, judge_model
 from noc_core.retraining.policy import Policy
-from noc_core.retraining.store import check_whole, damage, open_store, prune, publish_version, read_part
+from noc_core.retraining.store import (
+    check_whole,
+    damage,
+    drop_old_versions,
+    open_store,
+    publish_version,
+    read_part,
+)
 from noc_core.retraining.translation import respelt
 from noc_core.retraining.trial import Trial
 from noc_core.retraining.warm_start import (
@@ -65,7 +72,7 @@ def retrain(store: str, request: Request, launcher: Launcher, report: driver.Rep
     with open_store(store) as index:
         run = RunFolder(files.join(store, CANDIDATE_FOLDER), launcher)
         # Before anything is written, since what a crash left may be what fills the disk.
-        prune(store, index, len(index.versions))
+        drop_old_versions(store, index, len(index.versions))
         if index.current and not request.policy.from_scratch:
             check_whole(store, index, index.current)
         recipe = _recipe(run, request)
@@ -75,7 +82,7 @@ def retrain(store: str, request: Request, launcher: Launcher, report: driver.Rep
             index = _Candidate(store, index, run, request, recipe).publish(report)
         if _attempt(run).get("version") != index.next_number:
             _clear(run)
-        prune(store, index, request.policy.keep)
+        drop_old_versions(store, index, request.policy.keep)
         return not done
 
 

@@ -67,7 +67,7 @@ def publish_version(
     return index
 
 
-def prune(store: str, index: Index, keep: int) -> None:
+def drop_old_versions(store: str, index: Index, keep: int) -> None:
     """Deletes older versions, and what a crash left unfinished."""
     kept = index.keeping(keep)
     if kept != index:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import reduce
 from itertools import accumulate, pairwise
@@ -46,6 +46,17 @@ class Sections:
     def check(self) -> None:
         for _ in self:
             pass
+
+
+@dataclass(frozen=True)
+class Reread:
+    """Blocks that are read each time they are wanted, and not held."""
+
+    read: Callable[[str], bytes]
+    names: list[str]
+
+    def __iter__(self) -> Iterator[bytes]:
+        return map(self.read, self.names)
 
 
 def encode(kind: str, version: int, fields: Fields, has_sections: bool = False) -> bytes:

@@ -1,5 +1,6 @@
 """Finds, opens and writes a model."""
 
+import os
 from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
@@ -35,7 +36,7 @@ def read_model(model: str, whole: bool = True) -> "Model":
 
     path = model_path(model)
     try:
-        if whole:
+        if whole or (files.is_local(path) and not os.path.isfile(path)):  # a pipe can be read only once
             return unpack(Model, files.read(path), path)
         with files.open_binary(path) as stream:
             head = read_without_sections(stream)

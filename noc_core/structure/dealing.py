@@ -34,10 +34,10 @@ def follow_outline(
         settled = np.bincount(owners, topics == leaves) > 0
         loose = np.flatnonzero((topics < 0) | ~settled[owners] | ~_steady(outline)[leaves])
     topics[loose] = _deal(outline, leaves[loose], documents.words[loose], random)
-    firsts = np.flatnonzero(links == 0)
-    lengths = np.diff(firsts, append=len(topics))
-    # A phrase follows one of its words.
-    topics = np.repeat(topics[firsts + random.integers(lengths)], lengths)
+    if not kind.untied:  # a phrase follows one of its words
+        firsts = np.flatnonzero(links == 0)
+        lengths = np.diff(firsts, append=len(topics))
+        topics = np.repeat(topics[firsts + random.integers(lengths)], lengths)
     if kind.phrases is PhraseRule.ALWAYS:
         return Assignments(topics, (documents.places() > 0).view(np.uint8))
     return Assignments(topics, links if kind.switched else shared_topic_links(documents, topics))

@@ -1,8 +1,7 @@
 """Turns a chain's last state into a model, whose n-grams never pass through the driver's memory at once."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -20,7 +19,7 @@ from noc_core.phrases.table import PhraseTable, tabulate
 from noc_core.randomness import Purpose, generator, kernel_seeds
 from noc_core.storage import files
 from noc_core.storage.blocks import unpack
-from noc_core.storage.encoding import Sections
+from noc_core.storage.encoding import Reread, Sections
 from noc_core.training.partitions import count_partitions, topic_bounds
 from noc_core.training.phases import JobResult, Record, total_of
 from noc_core.training.run import CORPUS_FOLDER, SUMMARY_FOLDER, ChainState, Corpus, RunFolder
@@ -75,7 +74,7 @@ def finish(run: RunFolder, corpus: Corpus, settings: Settings, state: ChainState
         sections=Sections(
             [section.size for section in sections],
             [section.name.rpartition("-")[2] for section in sections],
-            _Files([files.join(run.work, section.name) for section in sections]),
+            Reread(files.read, [files.join(run.work, section.name) for section in sections]),
         ),
         ids=np.arange(len(tree)),
         documents=corpus.documents,
@@ -90,11 +89,3 @@ def finish(run: RunFolder, corpus: Corpus, settings: Settings, state: ChainState
 def _named(run: RunFolder, result: JobResult, key: str) -> list[Record]:
     """The blocks that those records name."""
     return [replace(each, content=files.join(run.work, each.payload.decode())) for each in result.under(key)]
-
-
-@dataclass(frozen=True)
-class _Files:
-    paths: list[str]
-
-    def __iter__(self) -> Iterator[bytes]:
-        return map(files.read, self.paths)

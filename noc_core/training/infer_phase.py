@@ -8,8 +8,8 @@ from noc_core.corpus.documents import Document
 from noc_core.errors import InputError, NocError
 from noc_core.models.model import Model
 from noc_core.storage import files
-from noc_core.storage.layout import MODEL_FILE
-from noc_core.storage.model_file import read_model, write_model
+from noc_core.storage.blocks import pack_in_turn, unpack
+from noc_core.storage.encoding import Reread
 from noc_core.training.phases import Launcher, Phase, Record, Workspace, pass_on
 
 PART_CHARACTERS = 4_000_000
@@ -18,7 +18,7 @@ PART_DOCUMENTS = 20_000
 
 @dataclass(frozen=True)
 class InferPlan:
-    model: str  # its path
+    model: list[str]  # the names of its own block and of its sections
     prune: int
     options: TagOptions
     parts: list[str]
@@ -39,7 +39,10 @@ class Tagged:
 
 def map_part(workspace: Workspace, plan: InferPlan, unit: int) -> Iterator[Record]:
     part = workspace.get(Part, plan.parts[unit])
-    tagger = Tagger(read_model(plan.model, whole=False).pruned(plan.prune), plan.options)
+    head, *sections = plan.model
+    blocks = Reread(workspace.shared.fetch, sections)
+    model = unpack(Model, workspace.shared.fetch(head), find_sections=lambda _: blocks)
+    tagger = Tagger(model.pruned(plan.prune), plan.options)
     fields = zip(part.ids, part.texts, part.runs, part.columns, strict=True)
     rows = list(tagger.tag(Document(name, text, runs, columns=kept) for name, text, runs, kept in fields))
     yield Record("tagged", f"{unit:08}", workspace.put("tagged", Tagged(rows)).encode())
@@ -61,8 +64,8 @@ def tag_in_job(
     parts = [workspace.put("part", part) for part in _parts(documents)]
     if not parts:
         return
-    write_model(path := files.join(workspace.shared.folder, MODEL_FILE), model)
-    plan = workspace.put("plan", InferPlan(path, prune, options, parts), shared=True)
+    names = [workspace.shared.publish("model", block) for block in pack_in_turn(model)]
+    plan = workspace.put("plan", InferPlan(names, prune, options, parts), shared=True)
     result = launcher.run(INFER, folder, files.join(folder, "job"), plan, len(parts))
     for record in result.under("refusal"):
         raise InputError(record.payload.decode())

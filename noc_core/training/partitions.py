@@ -1,4 +1,4 @@
-"""Into how many parts a job's sums are cut, so that each fits a reducer however large the corpus is."""
+"""Into how many parts a job's sums are cut, so that a reducer holds only one part at a time."""
 
 import math
 

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from noc_core.analysis.coherence import count_documents
 from noc_core.arrays import Array, Tally
 from noc_core.corpus.lexicon import Lexicon
@@ -64,7 +66,8 @@ def map_shard(workspace: Workspace, plan: SummaryPlan, unit: int) -> Iterator[Re
     for section, usage in enumerate(WordUsage.of(tokens, mains, len(tree)).split(plan.bounds)):
         yield Record(f"usage-{section:04}", origin, pack(usage))
 
-    links = assignments.links > 0
+    # In an untied model, linked words may differ in topic.
+    links = (assignments.links > 0) & (np.diff(topics, prepend=-1) == 0)
     if plan.bridges:
         links |= WordPairs.total([workspace.get(WordPairs, name) for name in plan.bridges]).crossed(
             tokens, terms

@@ -2,9 +2,11 @@
 
 import json
 
+import numpy as np
 import pytest
 
 from noc_core.models.kinds import MODEL_KINDS
+from noc_core.training import summary_phase, sweep_phases
 
 
 @pytest.mark.parametrize("runner", ["inline", pytest.param("local", marks=pytest.mark.thorough)])
@@ -24,3 +26,24 @@ def test_a_model_trains_resumes_tags_and_is_scored(noc, small_corpus, tmp_path, 
 
     words = json.loads((whole / "metrics.jsonl").read_text().splitlines()[0])["words"]
     assert noc("evaluate", resumed, small_corpus, "--json")["perplexity"] < words / 2
+
+
+def test_an_untied_models_linked_words_keep_their_own_topics(noc, small_corpus, tmp_path, monkeypatch):
+    """Through a warm start; and a phrase is then made only of words that share a topic."""
+    dealt, counted = [], []
+
+    def follow(*arguments, follow=sweep_phases.follow_outline):
+        dealt.append(follow(*arguments))
+        return dealt[-1]
+
+    def count(tokens, links, topics, *rest, count=summary_phase.count_stretches):
+        counted.append(np.diff(topics)[links[1:]])
+        return count(tokens, links, topics, *rest)
+
+    retrain = "retrain", tmp_path / "store", small_corpus, "--model", "btm", "--sweeps", 10, "--force"
+    noc(*retrain)
+    monkeypatch.setattr(sweep_phases, "follow_outline", follow)
+    monkeypatch.setattr(summary_phase, "count_stretches", count)
+    noc(*retrain, "--seed", 1)
+    assert dealt and all(np.diff(each.topics)[each.links[1:] > 0].any() for each in dealt)
+    assert counted and not np.concatenate(counted).any()

@@ -2,15 +2,19 @@
 
 import json
 import shutil
+import subprocess
 import weakref
+from itertools import chain
 
 import numpy as np
 import pytest
 
+from mrjobs import phase_job
+from noc_core import TopicModel
 from noc_core.arrays import Tally
-from noc_core.storage import model_file
+from noc_core.storage import layout, model_file
 from noc_core.storage.blocks import pack
-from noc_core.training import phases
+from noc_core.training import finishing, phases
 
 
 @pytest.fixture
@@ -62,3 +66,33 @@ def test_a_reducer_holds_only_a_batch_of_its_records(monkeypatch):
     records = [phases.Record("", "", pack(Tally.of(np.arange(20) + number % 2))) for number in range(100)]
     assert phases.total_of(Tally, records, total).values.tolist() == [50, *[100] * 19, 50]
     assert max(most) < 7
+
+
+def test_records_beyond_a_batch_wait_on_disk(monkeypatch, tmp_path):
+    monkeypatch.setattr(phase_job, "BATCH_BYTES", 250)
+    payloads = [bytes([number]) * 100 for number in range(5)]
+    records = phase_job.set_aside((("key", phases.Record("key", "", each)) for each in payloads), tmp_path)
+    assert [record.payload for record in records] == payloads
+    assert [isinstance(record.content, bytes) for record in records] == [True, True, False, False, False]
+
+
+def test_the_large_records_of_a_failed_job_are_cleared(tmp_path):
+    (scratch := tmp_path / "work/job-sweep-0123456789ab").mkdir(parents=True)
+    phase_job.RecordProtocol(str(scratch)).write("key", phases.Record("key", "", bytes(100_000)))
+    assert any(scratch.iterdir())
+    layout.clear_work(str(scratch.parent))
+    assert not scratch.parent.exists()
+
+
+def test_a_model_may_come_through_a_pipe(noc, small_run):
+    with subprocess.Popen(["cat", small_run / "model.noc"], stdout=subprocess.PIPE) as pipe:
+        assert noc("topics", f"/dev/fd/{pipe.stdout.fileno()}", "--json") == noc(
+            "topics", small_run, "--json"
+        )
+
+
+def test_components_count_the_words_that_are_too_rare_to_list(monkeypatch, small_corpus):
+    texts = [" ".join(chain(*json.loads(line)["tokens"])) for line in small_corpus.read_text().splitlines()]
+    whole = TopicModel(sweeps=2).fit(texts).components_
+    monkeypatch.setattr(finishing, "LISTED_TOKENS", 1000)
+    assert np.array_equal(TopicModel(sweeps=2).fit(texts).components_, whole)

@@ -2,7 +2,7 @@
 
 from reference.predictive import run_probabilities, word_probability
 
-SECTION, STEP, DOUBT = 256, 4, 0.3
+WINDOW, STEP, DOUBT = 256, 4, 0.3
 LEAST_DRAWS, LEAST_SHARE = 0.01, 0.002
 
 
@@ -28,15 +28,15 @@ def mix_after(story, draws):
     return [chance(topic) for topic in range(len(draws))]
 
 
-def sections(runs):
-    section = []
+def windows(runs):
+    window = []
     for run in runs:
-        section.append(run)
-        if sum(map(len, section)) >= SECTION:
-            yield section
-            section = []
-    if section:
-        yield section
+        window.append(run)
+        if sum(map(len, window)) >= WINDOW:
+            yield window
+            window = []
+    if window:
+        yield window
 
 
 def fit(story, dishes, switches, buddies, runs):
@@ -51,9 +51,9 @@ def fit(story, dishes, switches, buddies, runs):
         )
         return [weights[topic] * (topic in kept) for topic in topics]
 
-    for section in sections(runs):
+    for window in windows(runs):
         settled, shares = draws.copy(), []
-        for token, word in enumerate(word for run in section for word in run):
+        for token, word in enumerate(word for run in window for word in run):
             prior = mix(settled, shares[: token - token % STEP])
             joint = [prior[topic] * word_probability(story, dishes, topic, (), word) for topic in topics]
             shares.append([each / sum(joint) for each in joint])
@@ -61,7 +61,7 @@ def fit(story, dishes, switches, buddies, runs):
         least = min(LEAST_DRAWS + LEAST_SHARE * len(shares), max(sums))
         kept = {node for topic in topics if sums[topic] >= least for node in story.path(topic)}
         mixes = (mix(settled, shares[:token] + shares[token + 1 :], kept) for token in range(len(shares)))
-        for run in section:
+        for run in window:
             states = run_probabilities(story, dishes, [next(mixes) for _ in run], switches, buddies, run)
             total = sum(states.values())
             posteriors.append({state: weight / total for state, weight in states.items()})

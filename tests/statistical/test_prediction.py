@@ -44,6 +44,10 @@ def test_a_pruned_model_is_smaller_and_still_sums_to_one(name, order):
     given = batch_of(pruned, [[run] for run in runs]).probabilities(np.tile(mix / mix.sum(), (len(runs), 1)))
     assert given.reshape(-1, 3).prod(axis=1).sum() == pytest.approx(1, rel=1e-5)
     assert 0 < len(pruned.weights) < 0.8 * len(whole.weights)
+    if MODEL_KINDS[name].shared_bigrams:  # what was dropped still counts against what is left
+        assert pruned.buddies[:3] + pruned.buddy_priors == pytest.approx(
+            whole.buddies[:3] + whole.buddy_priors
+        )
 
 
 @pytest.mark.parametrize(("name", "order"), sorted({*WITH_PHRASES, ("noc", 1), *product(MODEL_KINDS, [3])}))
