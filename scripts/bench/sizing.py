@@ -68,5 +68,5 @@ def estimate(small: Result, big: Result, tokens: float) -> list[str]:
         f"{tokens / 1e9:.1f} billion tokens make {tokens / SHARD_TOKENS:,.0f} shards. "
         f"The kernel would take {hours:.1f} hours for {Settings.sweeps} sweeps.\n"
         f"The run's folder would hold {work_gb:,.0f} GB, and the model {grown('model_mb') / 1e3:.1f} GB.",
-        table(["Figure", "Estimate", "Limit", "Passed"], rows),
+        table(["Figure", "Estimate", "Limit", "Over it"], rows),
     ]
