@@ -57,6 +57,7 @@ $(BIN)/python:
 	touch $@
 
 # Apart from the dev extra, since it compiles against the system's Kerberos headers.
+# Optimising that would take minutes.
 .venv/.kerberos: | $(BIN)/python
-	$(BIN)/python -m pip install --quiet 'hdfs[kerberos]'
+	CFLAGS='-O0 -g0' $(BIN)/python -m pip install --quiet 'hdfs[kerberos]'
 	touch $@
