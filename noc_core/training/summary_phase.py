@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-
 from noc_core.analysis.coherence import count_documents
 from noc_core.arrays import Array, Tally
 from noc_core.corpus.lexicon import Lexicon
@@ -13,7 +11,7 @@ from noc_core.corpus.wording import Tokens, Wording
 from noc_core.models.counts import Counts
 from noc_core.models.parameters import Parameters
 from noc_core.models.restaurants import Restaurants
-from noc_core.models.sampler import Assignments, count_ngrams
+from noc_core.models.sampler import Assignments, count_ngrams, shared_topic_links
 from noc_core.models.shard import Shard
 from noc_core.models.usage import WordUsage, main_topics
 from noc_core.phrases.bridges import WordPairs
@@ -61,13 +59,13 @@ def map_shard(workspace: Workspace, plan: SummaryPlan, unit: int) -> Iterator[Re
     tokens = Tokens(
         workspace.get(Wording, plan.wordings[unit]) if plan.wordings else Wording.of(shard.documents), terms
     )
+    # In an untied model, linked words may differ in topic.
+    links = (assignments.links > 0) & (shared_topic_links(shard.documents, topics) > 0)
     del shard
     mains = main_topics(tokens, topics, tree)
     for section, usage in enumerate(WordUsage.of(tokens, mains, len(tree)).split(plan.bounds)):
         yield Record(f"usage-{section:04}", origin, pack(usage))
 
-    # In an untied model, linked words may differ in topic.
-    links = (assignments.links > 0) & (np.diff(topics, prepend=-1) == 0)
     if plan.bridges:
         links |= WordPairs.total([workspace.get(WordPairs, name) for name in plan.bridges]).crossed(
             tokens, terms
