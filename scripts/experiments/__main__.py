@@ -27,10 +27,10 @@ PARTS: dict[str, Part[Study]] = {
         starts,
         splits,
         mallet,
-        sizes,
         perplexity,
         queries,
         convergence,
+        sizes,
         folds,
     )
 }

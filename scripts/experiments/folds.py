@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy.stats import ttest_rel
 
 from noc_core.analysis.evaluation import evaluate
 from noc_core.arrays import Array
+from scripts.experiments.claims import lower_perplexity
 from scripts.experiments.samples import CORPORA, SEED, Study, sample, train_to, unlabelled
 from scripts.experiments.sizes import Sizes, chosen_sizes
 from scripts.measure.lab import Lab, Result, Task
@@ -18,7 +18,6 @@ from scripts.measure.protocols import FOLDS, random_splits
 
 SHARDS = (1, 8, 32)
 SHARD_TOLERANCE = 1.02
-SIGNIFICANCE = 0.05
 RIVALS = ("lda", "btm", "ldacol", "tng", "ntseg", "hdp", "nhdp")  # the paper's
 OTHERS = ("pdlda", "noc", "noc-buddy")
 
@@ -33,6 +32,8 @@ def score_fold(
 
 
 def _fold_runs(lab: Lab, study: Study, models: Sizes) -> dict[tuple[str, str], list[Result]]:
+    """The first split is scored half-way too, which shows whether the runs are long enough."""
+    halves = sorted({math.ceil(study.long_sweeps / 2), study.long_sweeps})
     tasks = {
         (corpus, model, fold): None
         if topics and math.isnan(topics)
@@ -40,7 +41,7 @@ def _fold_runs(lab: Lab, study: Study, models: Sizes) -> dict[tuple[str, str], l
             score_fold,
             **study.sample_of(corpus),
             fold=fold,
-            stops=[study.long_sweeps],
+            stops=[study.long_sweeps] if fold else halves,
             model=model,
             topics=topics,
         )
@@ -84,15 +85,6 @@ def convergence(lab: Lab, study: Study) -> list[str]:
     ]
 
 
-def beats(ours: Array, other: Array) -> str:
-    """Lower in the mean, and significantly so by a two-tailed paired t-test."""
-    if math.isnan(ratio := ours.mean() / other.mean()):
-        return NOT_RUN
-    if ratio < 1 and not ttest_rel(ours, other).pvalue < SIGNIFICANCE:
-        return f"{ratio:.2f}, not significant"
-    return verdict(ratio, highest=1)
-
-
 def folds(lab: Lab, study: Study) -> list[str]:
     models = (*RIVALS, "crf-bc", *OTHERS)
     runs = _fold_runs(lab, study, chosen_sizes(lab, study, models))
@@ -107,13 +99,18 @@ def folds(lab: Lab, study: Study) -> list[str]:
     judged = [
         [
             f"CRF-BC beats {rival}",
-            *(beats(scores[corpus, "crf-bc"], scores[corpus, rival]) for corpus in CORPORA),
+            *(lower_perplexity(scores[corpus, "crf-bc"], scores[corpus, rival]) for corpus in CORPORA),
         ]
         for rival in RIVALS
     ]
     rows = [[model, *(cell(corpus, model) for corpus in CORPORA)] for model in models]
+    curves = np.array([each[0]["perplexities"] for each in runs.values() if each[0]] or [[math.nan]])
+    changes = np.quantile(curves[:, -1] / curves[:, 0] - 1, [0, 0.5, 1])
+    least, typical, most = (shown(change, "+.1%") for change in changes)
     return [
         table(["The paper's claim (ratio)", *CORPORA], judged),
         table(["Perplexity ± deviation (topics)", *CORPORA], rows),
+        f"On the first split, the second half of the sweeps changed perplexity by {typical} in the median "
+        f"run, and by {least} to {most} in all.",
         str(study),
     ]

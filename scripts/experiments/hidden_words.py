@@ -1,19 +1,23 @@
 """NOC's Figure 4 and Table 5, which share their runs."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import islice, product
+from operator import itemgetter
 from pathlib import Path
 from statistics import mean
 from typing import Any
 
+import numpy as np
+
 from noc_core.analysis.inference import Batch
 from scripts.experiments import retrieval
+from scripts.experiments.claims import higher_score, lower_perplexity
 from scripts.experiments.samples import CORPORA, MIN_COUNT, SEED, Study, sample, shuffled, train_to
-from scripts.experiments.sizes import FIXED_MODELS, TOPIC_COUNTS, chosen_sizes
+from scripts.experiments.sizes import FIXED_MODELS, TOPIC_COUNTS
 from scripts.measure.lab import Lab, Result, Task
-from scripts.measure.page import plot, shown, table, verdict
+from scripts.measure.page import plot, shown, table
 from scripts.measure.protocols import (
     MaskedDocument,
     averaged_perplexity,
@@ -22,7 +26,9 @@ from scripts.measure.protocols import (
     hide_words,
 )
 
-MODELS = ("pdlda", "ntseg", "hdp", "noc-dp", "noc", "noc-buddy")  # the paper's, and our default
+RIVALS = ("pdlda", "ntseg")  # which must be told their size
+MODELS = (*RIVALS, "hdp", "noc-dp", "noc", "noc-buddy")  # the paper's, and our default
+PARTS = 20  # of the hidden words, to tell a difference from chance
 
 
 def _masked(corpus: Path, tokens: int | None) -> tuple[list[MaskedDocument], list[str | None]]:
@@ -50,17 +56,20 @@ def score_hidden(
     **options: Any,
 ) -> dict[str, Any]:
     masked, labels = _masked(corpus, tokens)
-    visible, samples = [document.visible for document in masked], []
+    visible, half = [document.visible for document in masked], len(labels)
+    scored, tuning = [], []
     for model in train_to(scratch, visible, [math.ceil(0.8 * sweeps), sweeps], **options):
-        encoded = encode(
-            visible[: len(labels)], {word: number for number, word in enumerate(model.vocabulary)}
-        )
+        encoded = encode(visible, {word: number for number, word in enumerate(model.vocabulary)})
         mixes = Batch(model.predictor, encoded).mixes()
-        samples.append(hidden_probabilities(model, masked[: len(labels)], mixes))
-    rankings = retrieval.likelihoods(model, encoded, mixes, queries) if queries else {}
+        scored.append(hidden_probabilities(model, masked[:half], mixes[:half]))
+        tuning.append(hidden_probabilities(model, masked[half:], mixes[half:]))
+    searched = encoded.select(np.arange(half))
+    rankings = retrieval.likelihoods(model, searched, mixes[:half], queries) if queries else {}
     return {
-        "perplexity": averaged_perplexity(samples),
-        "scored": len(samples[0]),
+        "perplexity": averaged_perplexity(scored),
+        "parts": [averaged_perplexity(list(part)) for part in np.array_split(np.array(scored), PARTS, 1)],
+        "validation": averaged_perplexity(tuning),
+        "scored": len(scored[0]),
         "topics": int((model.sizes > 0).sum()),
         **{name: retrieval.judge(scores, labels, queries) for name, scores in rankings.items()},
     }
@@ -70,66 +79,85 @@ def _queries(lab: Lab, study: Study) -> dict[str, Result]:
     return lab.results({corpus: Task(pick_queries, **study.sample_of(corpus)) for corpus in CORPORA})
 
 
+def _task(study: Study, corpus: str, picked: Result, **options: Any) -> Task | None:
+    settings = {**study.sample_of(corpus), "sweeps": study.long_sweeps, "queries": picked["queries"]}
+    return Task(score_hidden, **settings, **options) if picked else None
+
+
 def _runs(lab: Lab, study: Study, models: Sequence[str]) -> dict[tuple[str, str, int | None], Result]:
     """By corpus, model and the number of topics that it was given."""
-    tasks = {}
-    for (corpus, picked), model in product(_queries(lab, study).items(), models):
-        settings = {**study.sample_of(corpus), "sweeps": study.long_sweeps, "queries": picked["queries"]}
-        for topics in TOPIC_COUNTS if model in FIXED_MODELS else [None]:
-            tasks[corpus, model, topics] = (
-                Task(score_hidden, **settings, model=model, topics=topics) if picked else None
-            )
-    return lab.results(tasks)
+    return lab.results(
+        {
+            (corpus, model, topics): _task(study, corpus, picked, model=model, topics=topics)
+            for (corpus, picked), model in product(_queries(lab, study).items(), models)
+            for topics in (TOPIC_COUNTS if model in FIXED_MODELS else [None])
+        }
+    )
+
+
+def _at_our_size(lab: Lab, study: Study) -> dict[tuple[str, str], Result]:
+    """By corpus and rival, with as many topics as noc learnt. What differs then is the model alone."""
+    picked, ours = _queries(lab, study), best_runs(lab, study, ["noc"])
+    return lab.results(
+        {
+            (corpus, rival): _task(study, corpus, picked[corpus], model=rival, topics=run["topics"])
+            if run
+            else None
+            for ((corpus, _), run), rival in product(ours.items(), RIVALS)
+        }
+    )
 
 
 def best_runs(lab: Lab, study: Study, models: Sequence[str]) -> dict[tuple[str, str], Result]:
-    """By corpus and model, at the size that validation chose."""
-    runs: dict[Any, Result] = _runs(lab, study, models)
+    """By corpus and model, at the size that does best on the unscored half of the documents."""
+    tried = defaultdict(list)
+    for (corpus, model, _), run in _runs(lab, study, models).items():
+        tried[corpus, model].append(run)
     return {
-        name: runs.get((*name, topics), Result()) for name, topics in chosen_sizes(lab, study, models).items()
+        name: min(runs, key=itemgetter("validation")) if all(runs) else Result()
+        for name, runs in tried.items()
     }
 
 
 def perplexity(lab: Lab, study: Study) -> list[str]:
-    models = MODELS
-    runs, best = _runs(lab, study, models), best_runs(lab, study, models)
+    runs, best = _runs(lab, study, MODELS), best_runs(lab, study, MODELS)
     panels: dict[str, dict[str, list[tuple[float, float]]]] = {corpus: {} for corpus in CORPORA}
-    rows: dict[str, list[str]] = {}
     for (corpus, model, topics), run in runs.items():
         panels[corpus].setdefault(model, []).append((topics or run["topics"], run["perplexity"]))
-        learnt = f" ({run['topics']})" if run and not topics else ""
-        name = f"{model}, {topics} topics" if topics else model
-        rows.setdefault(name, []).append(shown(run["perplexity"]) + learnt)
-    rows["Hidden words scored"] = [shown(best[corpus, "noc"]["scored"]) for corpus in CORPORA]
+    rows = [
+        [
+            model,
+            *(f"{shown(best[c, model]['perplexity'])} ({shown(best[c, model]['topics'])})" for c in CORPORA),
+        ]
+        for model in MODELS
+    ]
+    rows.append(["Hidden words scored", *(shown(best[corpus, "noc"]["scored"]) for corpus in CORPORA)])
+    equals = _at_our_size(lab, study)
     claims = {
-        "NOC beats HDP": "hdp",
-        "NOC beats PDLDA": "pdlda",
-        "NOC beats NTSeg": "ntseg",
-        "Pitman-Yor n-grams beat Dirichlet ones": "noc-dp",
+        "NOC beats HDP": (best, "hdp"),
+        "NOC beats PDLDA": (best, "pdlda"),
+        "NOC beats NTSeg": (best, "ntseg"),
+        "NOC beats NOC_d": (best, "noc-dp"),
+        "With as many topics, NOC beats PDLDA": (equals, "pdlda"),
+        "With as many topics, NOC beats NTSeg": (equals, "ntseg"),
     }
     judged = [
-        [
-            f"{claim} (noc / {other})",
-            *(
-                verdict(best[c, "noc"]["perplexity"] / best[c, other]["perplexity"], highest=1)
-                for c in CORPORA
-            ),
-        ]
-        for claim, other in claims.items()
+        [claim, *(lower_perplexity(best[c, "noc"]["parts"], others[c, rival]["parts"]) for c in CORPORA)]
+        for claim, (others, rival) in claims.items()
     ]
     return [
-        table(["The paper's claim", *CORPORA], judged),
-        table(["Perplexity (topics learnt)", *CORPORA], ([name, *cells] for name, cells in rows.items())),
+        table(["Claim (ratio)", *CORPORA], judged),
+        table(["Perplexity (topics)", *CORPORA], rows),
         plot(lab.plots / "perplexity.png", panels, "topics", "perplexity"),
         str(study),
     ]
 
 
 def queries(lab: Lab, study: Study) -> list[str]:
-    picked, best = _queries(lab, study), best_runs(lab, study, ("pdlda", "ntseg", "noc", "noc-buddy"))
+    picked, best = _queries(lab, study), best_runs(lab, study, (*RIVALS, "noc", "noc-buddy"))
 
-    def score(run: Result, ranking: str, measure: str) -> float:
-        return mean(run.get(ranking, {}).get(measure, [math.nan]))
+    def scores(run: Result, measure: str, ranking: str = "by_topics") -> list[float]:
+        return run.get(ranking, {}).get(measure, [math.nan])
 
     rankings = {"BM25": (picked, "by_bm25")}
     for name, model, ranking in [
@@ -145,22 +173,20 @@ def queries(lab: Lab, study: Study) -> list[str]:
         measures = [f"{kind} precision", f"{kind} recall"]
         for name, (runs, ranking) in rankings.items():
             cells = [
-                " / ".join(shown(score(run, ranking, m), ".2f") for m in measures) for run in runs.values()
+                " / ".join(shown(mean(scores(run, m, ranking)), ".2f") for m in measures)
+                for run in runs.values()
             ]
             rows.append([kind, name, *cells])
         counts = [
             sum(len(query) == length + 1 for query in run.get("queries", [])) for run in picked.values()
         ]
         rows.append([kind, "queries", *map(str, counts)])
-        for rival, measure in product(("pdlda", "ntseg"), measures):
-            leads = [
-                score(best[corpus, "noc"], "by_topics", measure)
-                - score(best[corpus, rival], "by_topics", measure)
+        for rival, measure in product(RIVALS, measures):
+            cells = [
+                higher_score(scores(best[corpus, "noc"], measure), scores(best[corpus, rival], measure))
                 for corpus in CORPORA
             ]
-            judged.append(
-                [f"NOC beats {rival} in {measure}", *(verdict(lead, 1e-9, form="+.3f") for lead in leads)]
-            )
+            judged.append([f"NOC beats {rival} in {measure}", *cells])
     rows.append(["", "documents", *(shown(run["documents"]) for run in picked.values())])
     return [
         table(["The paper's claim (the difference)", *CORPORA], judged),

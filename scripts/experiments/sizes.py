@@ -13,7 +13,7 @@ from scripts.measure.lab import Lab, Result, Task
 from scripts.measure.page import shown, table
 from scripts.measure.protocols import random_splits
 
-TOPIC_COUNTS = (50, 200, 800)
+TOPIC_COUNTS = (12, 25, 50, 100, 200, 400, 800)
 FIXED_MODELS = [name for name, kind in MODEL_KINDS.items() if kind.fixed_size]
 
 Sizes = dict[
@@ -55,18 +55,10 @@ def chosen_sizes(lab: Lab, study: Study, models: Sequence[str]) -> Sizes:
 
 
 def sizes(lab: Lab, study: Study) -> list[str]:
-    trials = _trials(lab, study, FIXED_MODELS)
-    rows = [
-        [
-            model,
-            *(
-                " / ".join(shown(trials[corpus, model, topics]["perplexity"]) for topics in TOPIC_COUNTS)
-                for corpus in CORPORA
-            ),
-        ]
-        for model in FIXED_MODELS
-    ]
-    return [
-        table([f"Perplexity with {' / '.join(map(str, TOPIC_COUNTS))} topics", *CORPORA], rows),
-        str(study),
-    ]
+    trials, rows = _trials(lab, study, FIXED_MODELS), []
+    for (corpus, model), chosen in chosen_sizes(lab, study, FIXED_MODELS).items():
+        cells = {topics: shown(trials[corpus, model, topics]["perplexity"]) for topics in TOPIC_COUNTS}
+        rows.append(
+            [corpus, model, *(f"**{cell}**" if size == chosen else cell for size, cell in cells.items())]
+        )
+    return [table(["Corpus", "Model", *map(str, TOPIC_COUNTS)], rows, 2), str(study)]

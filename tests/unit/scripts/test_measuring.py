@@ -6,6 +6,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain, pairwise
 from shutil import copy, which
+from statistics import geometric_mean
 from string import ascii_lowercase
 
 import numpy as np
@@ -19,7 +20,8 @@ from scripts.bench.__main__ import PARTS as BENCH_PARTS
 from scripts.bench.study import Study as BenchStudy
 from scripts.experiments import retrieval
 from scripts.experiments.__main__ import PARTS as EXPERIMENT_PARTS
-from scripts.experiments.folds import beats, score_fold
+from scripts.experiments.claims import higher_score, lower_perplexity
+from scripts.experiments.folds import score_fold
 from scripts.experiments.hidden_words import pick_queries, score_hidden
 from scripts.experiments.samples import Study
 from scripts.measure import page, peers
@@ -80,14 +82,24 @@ def test_verdicts_follow_the_figures():
         "1.20, **fails**",
         "not run",
     ]
-    other = np.array([100.0, 110, 90, 105, 95])
-    noise = np.array([1, -1, 0, 1, -1])
-    assert [
-        beats(ours, other) for ours in (other - 10 + noise, other - 1 + 9 * noise, other + 10 + noise)
-    ] == [
+
+
+def test_a_difference_within_the_noise_gets_no_verdict_either_way():
+    other, noise = np.array([100.0, 110, 90, 105, 95]), np.array([1, -1, 0, 1, -1])
+    lower, higher = other - 10 + noise, other + 10 + noise
+    near = [other - 1 + 9 * noise, other + 1 + 9 * noise]
+    assert [lower_perplexity(ours, other) for ours in (lower, *near, higher, [math.nan])] == [
         "0.90, holds",
-        "0.99, not significant",
+        "0.99, unclear",
+        "1.01, unclear",
         "1.10, **fails**",
+        "not run",
+    ]
+    assert [higher_score(ours, other) for ours in (lower, near[1], higher, other)] == [
+        "-10.000, **fails**",
+        "+1.000, unclear",
+        "+10.000, holds",
+        "+0.000, unclear",
     ]
 
 
@@ -150,7 +162,9 @@ def test_planted_phrases_become_queries_that_find_their_branch(tmp_path):
     assert all(word.startswith(label) for label, *words in queries for word in words if len(words) == 2)
     result = score_hidden(tmp_path, **settings, sweeps=5, queries=queries)
     assert np.mean(result["by_topics"]["bigram precision"]) > 2 / 3  # twice chance
-    assert 20 < result["perplexity"] < 200
+    assert 20 < result["perplexity"] < 200 and 20 < result["validation"] < 200
+    assert result["validation"] != result["perplexity"]
+    assert geometric_mean(result["parts"]) == pytest.approx(result["perplexity"], rel=0.05)
     (tmp_path / "fold").mkdir()
     fold = score_fold(tmp_path / "fold", **settings, fold=0, stops=[1, 10])
     assert fold["perplexities"][1] < fold["perplexities"][0]
