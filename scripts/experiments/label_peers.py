@@ -20,6 +20,7 @@ from scripts.experiments.samples import MIN_COUNT
 from scripts.measure.ours import documents_of
 
 LDA_SWEEPS, HLDA_SWEEPS = 500, 200
+HLDA_PRIORS = {"alpha": 10.0, "eta": 0.5, "gamma": 10.0}  # with its defaults, the tree hardly grows
 DIMENSIONS = 100
 EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -54,11 +55,12 @@ def hlda_agreement(scratch: Path, corpus: Path, seed: int) -> dict[str, Any]:
     import tomotopy
 
     documents, texts, places = _words(corpus)
-    model = tomotopy.HLDAModel(depth=3, seed=seed)
+    model = tomotopy.HLDAModel(depth=3, seed=seed, **HLDA_PRIORS)
     for text in texts:
         model.add_doc(text)
     model.train(HLDA_SWEEPS, workers=1)
-    paths = np.array([*(document.path for document in model.docs), [-1] * 3], np.int64)[places]
+    # In tomotopy 0.14 the public `paths` raises AttributeError.
+    paths = np.array([*(document._path for document in model.docs), [-1] * 3], np.int64)[places]
     return agreement(documents, paths[:, 1], paths[:, 2])
 
 
