@@ -96,7 +96,7 @@ class Cutter:
                 forms.append(make_form(WORD, name) if name else BREAK_FORM)
             elif _CUT in token:
                 forms += self._cut_word_forms(token)
-            elif self._rules.segments and UNSPACED.search(token):
+            elif self._rules.cuts_unspaced and UNSPACED.search(token):
                 for place, word in enumerate(segment(token)):
                     forms += self._token_forms(word, place > 0) if word.strip("-&_'") else [BREAK_FORM]
             else:
@@ -135,7 +135,9 @@ class Cutter:
             is_word = False
         elif len(key) == 1:
             # A segmenter leaves the endings of verbs in single kana.
-            is_word = bool(_WORD_BY_ITSELF.match(key) or (_LONE_KANA.match(key) and not self._rules.segments))
+            is_word = bool(
+                _WORD_BY_ITSELF.match(key) or (_LONE_KANA.match(key) and not self._rules.cuts_unspaced)
+            )
         else:
             is_word = key.isalpha() or (
                 bool(_LETTER.search(key)) and not self._stop_words.issuperset(key.split("-"))

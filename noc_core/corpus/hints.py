@@ -21,7 +21,7 @@ _UNSEGMENTED = regex.compile(rf"[\p{{Han}}\p{{Hiragana}}]{{6}}|{segmenter.UNSPAC
 def segmenting_hint(texts: Sequence[str], rules: TextRules) -> str | None:
     words = [word for text in texts for word in _WORD.findall(text)]
     unsegmented = sum(len(word) for word in words if _UNSEGMENTED.search(word))
-    if rules.segments or unsegmented <= 0.1 * sum(map(len, words)):
+    if rules.cuts_unspaced or unsegmented <= 0.1 * sum(map(len, words)):
         return None
     steps = [] if segmenter.LANGUAGES.intersection(rules.languages) else ["Add zh, ja or th to --language."]
     if not segmenter.is_installed():

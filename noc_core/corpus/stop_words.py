@@ -27,8 +27,8 @@ class TextOptions:
 
     def rules(self) -> TextRules:
         codes = language_codes(self.language)
-        segments = bool(segmenter.LANGUAGES.intersection(codes)) and segmenter.is_installed()
-        rules = TextRules(languages=codes, fold_words=self.fold_words, segments=segments)
+        cuts_unspaced = bool(segmenter.LANGUAGES.intersection(codes)) and segmenter.is_installed()
+        rules = TextRules(languages=codes, fold_words=self.fold_words, cuts_unspaced=cuts_unspaced)
         speller = Speller(rules)
         listed = [word for code in codes for word in function_words(code)]
         if self.stop_words is not None:

@@ -12,5 +12,5 @@ class TextRules:
     negations: list[str] = field(default_factory=list)
     languages: list[str] = field(default_factory=list)
     fold_words: bool = False
-    segments: bool = False  # whether scripts without spaces are cut into words
+    cuts_unspaced: bool = False  # whether scripts without spaces are cut into words
     version: int = NEWEST_VERSION

@@ -35,7 +35,7 @@ _TEXT_RULES: Layout = {
     "negations": list[str],
     "languages": list[str],
     "fold_words": bool,
-    "segments": bool,
+    ("segments", "cuts_unspaced"): bool,
     "version": int,
 }
 _SETTINGS: Layout = {
