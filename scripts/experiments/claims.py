@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from scipy.stats import ttest_1samp
 
 from noc_core.arrays import Array
-from scripts.measure.page import NOT_RUN
+from scripts.measure.page import verdict
 
 SIGNIFICANCE = 0.05
 
@@ -26,8 +26,5 @@ def higher_score(ours: ArrayLike, other: ArrayLike) -> str:
 
 def _judged(figure: float, form: str, gains: Array) -> str:
     """By a two-tailed t-test."""
-    if math.isnan(figure):
-        return NOT_RUN
-    if not ttest_1samp(gains, 0).pvalue < SIGNIFICANCE:
-        return f"{figure:{form}}, unclear"
-    return f"{figure:{form}}, {'holds' if gains.mean() > 0 else '**fails**'}"
+    clear = ttest_1samp(gains, 0).pvalue < SIGNIFICANCE
+    return verdict(figure, form, gains.mean() > 0 if clear else None)

@@ -70,7 +70,8 @@ def convergence(lab: Lab, study: Study) -> list[str]:
     for shards in SHARDS[1:]:
         ratios = [curves[corpus, shards] / curves[corpus, 1] for corpus in CORPORA]
         for claim, first in [("end as well", -1), ("converge as fast", 0)]:
-            cells = [verdict(ratio[first:].max(), highest=SHARD_TOLERANCE, form=".3f") for ratio in ratios]
+            worst = [ratio[first:].max() for ratio in ratios]
+            cells = [verdict(ratio, ".3f", ratio <= SHARD_TOLERANCE) for ratio in worst]
             rows.append([f"{shards} shards {claim}", *cells])
     panels = {
         corpus: {

@@ -28,7 +28,10 @@ from scripts.measure.protocols import (
 
 RIVALS = ("pdlda", "ntseg")  # which must be told their size
 MODELS = (*RIVALS, "hdp", "noc-dp", "noc", "noc-buddy")  # the paper's, and our default
-PARTS = 20  # of the hidden words, to tell a difference from chance
+PAIRS = 20  # the hidden words are scored in this many parts, to tell a difference from chance
+
+Runs = dict[tuple[str, str, int | None], Result]  # by corpus, model and the size that it was given
+Best = dict[tuple[str, str], Result]  # by corpus and model
 
 
 def _masked(corpus: Path, tokens: int | None) -> tuple[list[MaskedDocument], list[str | None]]:
@@ -67,7 +70,7 @@ def score_hidden(
     rankings = retrieval.likelihoods(model, searched, mixes[:half], queries) if queries else {}
     return {
         "perplexity": averaged_perplexity(scored),
-        "parts": [averaged_perplexity(list(part)) for part in np.array_split(np.array(scored), PARTS, 1)],
+        "parts": [averaged_perplexity(list(part)) for part in np.array_split(np.array(scored), PAIRS, 1)],
         "validation": averaged_perplexity(tuning),
         "scored": len(scored[0]),
         "topics": int((model.sizes > 0).sum()),
@@ -84,8 +87,7 @@ def _task(study: Study, corpus: str, picked: Result, **options: Any) -> Task | N
     return Task(score_hidden, **settings, **options) if picked else None
 
 
-def _runs(lab: Lab, study: Study, models: Sequence[str]) -> dict[tuple[str, str, int | None], Result]:
-    """By corpus, model and the number of topics that it was given."""
+def _runs(lab: Lab, study: Study, models: Sequence[str]) -> Runs:
     return lab.results(
         {
             (corpus, model, topics): _task(study, corpus, picked, model=model, topics=topics)
@@ -95,32 +97,33 @@ def _runs(lab: Lab, study: Study, models: Sequence[str]) -> dict[tuple[str, str,
     )
 
 
-def _at_our_size(lab: Lab, study: Study) -> dict[tuple[str, str], Result]:
-    """By corpus and rival, with as many topics as noc learnt. What differs then is the model alone."""
-    picked, ours = _queries(lab, study), best_runs(lab, study, ["noc"])
+def _at_our_size(lab: Lab, study: Study, best: Best) -> Best:
+    """The rivals with as many topics as noc learnt. What differs then is the model alone."""
+    picked = _queries(lab, study)
     return lab.results(
         {
-            (corpus, rival): _task(study, corpus, picked[corpus], model=rival, topics=run["topics"])
-            if run
+            (corpus, rival): _task(study, corpus, picked[corpus], model=rival, topics=ours["topics"])
+            if (ours := best[corpus, "noc"])
             else None
-            for ((corpus, _), run), rival in product(ours.items(), RIVALS)
+            for corpus, rival in product(CORPORA, RIVALS)
         }
     )
 
 
-def best_runs(lab: Lab, study: Study, models: Sequence[str]) -> dict[tuple[str, str], Result]:
-    """By corpus and model, at the size that does best on the unscored half of the documents."""
+def _best_of(runs: Runs) -> Best:
+    """Each model at the size that does best on the unscored half of the documents."""
     tried = defaultdict(list)
-    for (corpus, model, _), run in _runs(lab, study, models).items():
+    for (corpus, model, _), run in runs.items():
         tried[corpus, model].append(run)
     return {
-        name: min(runs, key=itemgetter("validation")) if all(runs) else Result()
-        for name, runs in tried.items()
+        name: min(each, key=itemgetter("validation")) if all(each) else Result()
+        for name, each in tried.items()
     }
 
 
 def perplexity(lab: Lab, study: Study) -> list[str]:
-    runs, best = _runs(lab, study, MODELS), best_runs(lab, study, MODELS)
+    runs = _runs(lab, study, MODELS)
+    best = _best_of(runs)
     panels: dict[str, dict[str, list[tuple[float, float]]]] = {corpus: {} for corpus in CORPORA}
     for (corpus, model, topics), run in runs.items():
         panels[corpus].setdefault(model, []).append((topics or run["topics"], run["perplexity"]))
@@ -132,7 +135,7 @@ def perplexity(lab: Lab, study: Study) -> list[str]:
         for model in MODELS
     ]
     rows.append(["Hidden words scored", *(shown(best[corpus, "noc"]["scored"]) for corpus in CORPORA)])
-    equals = _at_our_size(lab, study)
+    equals = _at_our_size(lab, study, best)
     claims = {
         "NOC beats HDP": (best, "hdp"),
         "NOC beats PDLDA": (best, "pdlda"),
@@ -154,7 +157,7 @@ def perplexity(lab: Lab, study: Study) -> list[str]:
 
 
 def queries(lab: Lab, study: Study) -> list[str]:
-    picked, best = _queries(lab, study), best_runs(lab, study, (*RIVALS, "noc", "noc-buddy"))
+    picked, best = _queries(lab, study), _best_of(_runs(lab, study, (*RIVALS, "noc", "noc-buddy")))
 
     def scores(run: Result, measure: str, ranking: str = "by_topics") -> list[float]:
         return run.get(ranking, {}).get(measure, [math.nan])

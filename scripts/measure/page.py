@@ -31,10 +31,10 @@ def median_and_range(values: Sequence[float], form: str = ",.0f") -> str:
     return f"{median(values):{form}} ({min(values):{form}} to {max(values):{form}})"
 
 
-def verdict(value: float, lowest: float = -math.inf, highest: float = math.inf, form: str = ".2f") -> str:
-    if math.isnan(value):
-        return NOT_RUN
-    return f"{value:{form}}, {'holds' if lowest <= value <= highest else '**fails**'}"
+def verdict(value: float, form: str, holds: bool | None) -> str:
+    """A claim's figure. `holds` is None if the figure is within the noise."""
+    word = "unclear" if holds is None else "holds" if holds else "**fails**"
+    return NOT_RUN if math.isnan(value) else f"{value:{form}}, {word}"
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[Any]], labels: int = 1) -> str:

@@ -76,14 +76,6 @@ def test_a_part_without_results_claims_nothing_and_has_its_place(name, tmp_path)
     assert f"<!-- begin {name} -->\n\\1\n<!-- end {name} -->" in path.read_text()
 
 
-def test_verdicts_follow_the_figures():
-    assert [page.verdict(value, 1.25) for value in (1.3, 1.2, math.nan)] == [
-        "1.30, holds",
-        "1.20, **fails**",
-        "not run",
-    ]
-
-
 def test_a_difference_within_the_noise_gets_no_verdict_either_way():
     other, noise = np.array([100.0, 110, 90, 105, 95]), np.array([1, -1, 0, 1, -1])
     lower, higher = other - 10 + noise, other + 10 + noise
