@@ -44,7 +44,7 @@ def estimate(small: Result, big: Result, tokens: float) -> list[str]:
     seconds = big["kernel"] / big["tokens"] / big["sweeps"]
     fetched_mb = big["fetched_mb"] - big["counts_mb"] + grown("counts_mb")
     limits = {
-        "Seconds to fetch a shard and the counts; its sampling is the limit": (
+        "Seconds to fetch a shard and the counts (limit: the time to sample it)": (
             fetched_mb * TASKS_PER_NODE / NODE_MB_PER_SECOND,
             SHARD_TOKENS * Settings.sweeps_per_job * seconds,
         ),
@@ -66,7 +66,7 @@ def estimate(small: Result, big: Result, tokens: float) -> list[str]:
     work_gb = big["work_mb"] * tokens / big["tokens"] / 1e3
     return [
         f"{tokens / 1e9:.1f} billion tokens make {tokens / SHARD_TOKENS:,.0f} shards. "
-        f"The kernel would take {hours:.1f} hours for {Settings.sweeps} sweeps.\n"
+        f"Sampling would take {hours:.1f} hours for {Settings.sweeps} sweeps.\n"
         f"The run's folder would hold {work_gb:,.0f} GB, and the model {grown('model_mb') / 1e3:.1f} GB.",
         table(["Figure", "Estimate", "Limit", "Over it"], rows),
     ]

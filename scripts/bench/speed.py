@@ -58,7 +58,7 @@ def throughput(lab: Lab, study: Study) -> list[str]:
             ["Tool", "Sweeps", "Million tokens/s", "noc's speed over it", "Whole command, s", "Peak MB"], rows
         ),
         f"{shown(first['tokens'])} tokens and {shown(first['topics'])} topics. "
-        f"noc's kernel has {kernel} of its time.",
+        f"noc spends {kernel} of its time sampling words.",
     ]
 
 

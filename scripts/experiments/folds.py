@@ -19,7 +19,7 @@ from scripts.measure.protocols import FOLDS, random_splits
 SHARDS = (1, 8, 32)
 SHARD_TOLERANCE = 1.02
 RIVALS = ("lda", "btm", "ldacol", "tng", "ntseg", "hdp", "nhdp")  # the paper's
-OTHERS = ("pdlda", "noc", "noc-buddy")
+OURS = ("crf-bc", "noc", "noc-buddy")
 
 
 def score_fold(
@@ -87,7 +87,7 @@ def convergence(lab: Lab, study: Study) -> list[str]:
 
 
 def folds(lab: Lab, study: Study) -> list[str]:
-    models = (*RIVALS, "crf-bc", *OTHERS)
+    models = (*RIVALS, "pdlda", *OURS)
     runs = _fold_runs(lab, study, chosen_sizes(lab, study, models))
     scores = {name: _figures(each, "perplexity") for name, each in runs.items()}
 
@@ -99,17 +99,17 @@ def folds(lab: Lab, study: Study) -> list[str]:
 
     judged = [
         [
-            f"CRF-BC beats {rival}",
-            *(lower_perplexity(scores[corpus, "crf-bc"], scores[corpus, rival]) for corpus in CORPORA),
+            f"{model} beats {rival}",
+            *(lower_perplexity(scores[corpus, model], scores[corpus, rival]) for corpus in CORPORA),
         ]
-        for rival in RIVALS
+        for model, rival in [*product(["crf-bc"], RIVALS), *product(OURS, ["pdlda"])]
     ]
     rows = [[model, *(cell(corpus, model) for corpus in CORPORA)] for model in models]
     curves = np.array([each[0]["perplexities"] for each in runs.values() if each[0]] or [[math.nan]])
     changes = np.quantile(curves[:, -1] / curves[:, 0] - 1, [0, 0.5, 1])
     least, typical, most = (shown(change, "+.1%") for change in changes)
     return [
-        table(["The paper's claim (ratio)", *CORPORA], judged),
+        table(["Claim (ratio)", *CORPORA], judged),
         table(["Perplexity ± deviation (topics)", *CORPORA], rows),
         f"On the first split, the second half of the sweeps changed perplexity by {typical} in the median "
         f"run, and by {least} to {most} in all.",

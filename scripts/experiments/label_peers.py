@@ -16,7 +16,7 @@ from noc_core.arrays import Array
 from noc_core.corpus.documents import Document
 from noc_core.corpus.stop_words import TextOptions
 from noc_core.corpus.tokeniser import Tokeniser
-from scripts.experiments.samples import MIN_COUNT
+from noc_core.training.vocabulary_phase import default_min_count
 from scripts.measure.ours import documents_of
 
 LDA_SWEEPS, HLDA_SWEEPS = 500, 200
@@ -37,7 +37,8 @@ def _words(corpus: Path) -> tuple[list[Document], list[list[str]], Array]:
     documents, tokeniser = list(documents_of(corpus)), Tokeniser(TextOptions().rules())
     texts = [[word for run in tokeniser.runs(document) for word in run] for document in documents]
     counts = Counter(word for text in texts for word in text)
-    texts = [[word for word in text if counts[word] >= MIN_COUNT] for text in texts]
+    least = default_min_count(counts.total())
+    texts = [[word for word in text if counts[word] >= least] for text in texts]
     kept = np.array(list(map(bool, texts)))
     return documents, list(filter(None, texts)), np.where(kept, kept.cumsum() - 1, -1)
 
