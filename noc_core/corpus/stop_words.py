@@ -8,6 +8,7 @@ from importlib import resources
 import regex
 
 from noc_core.corpus import segmenter
+from noc_core.corpus.first_stop_lists import language_of
 from noc_core.corpus.languages import language_codes
 from noc_core.corpus.lines import read_lines
 from noc_core.corpus.spelling import Speller, plain_letters
@@ -43,10 +44,9 @@ def same_choices(stored: TextRules, given: TextRules) -> bool:
     """Whether the same options could have given both. A run keeps the rules that it began with."""
     if stored.version == given.version:
         return stored == given
-    # The built-in lists have changed between versions, so it is enough that the words mostly agree.
-    old, new = (set(_entries(rules.stop_words, Speller(given))) for rules in (stored, given))
-    agreeing = old == new or len(old & new) > min(len(old), len(new)) / 2
-    return agreeing and stored.fold_words == given.fold_words
+    same_words = _entries(stored.stop_words, Speller(given)) == given.stop_words and not given.fold_words
+    language = language_of(stored.stop_words)  # whose list has other words now
+    return same_words or (language is not None and TextOptions(language).rules() == given)
 
 
 def function_words(code: str) -> list[str]:

@@ -9,6 +9,9 @@ from everyday import SUBJECTS, web_pages, words_of
 from formats.shapes import shapes
 from planted import planted_documents, source_of, write_documents
 
+from noc_core.corpus import stop_words
+from noc_core.storage.model_file import read_model
+
 VERSION_1 = Path(__file__).parent / "1"
 
 
@@ -103,10 +106,20 @@ def test_a_model_reads_new_text_as_it_did(noc):
         assert {name: row[name] for name in released} == released
 
 
-def test_a_run_with_other_stop_words_is_still_refused(noc, tmp_path):
+@pytest.mark.parametrize(
+    "options", [["--language", "de"], ["--language", "en,de"], ["--fold-words"]], ids=str
+)
+def test_a_run_with_other_stop_words_is_still_refused(noc, tmp_path, options):
     run = shutil.copytree(VERSION_1 / "run", tmp_path / "run")
-    train = "train", VERSION_1 / "corpus.txt", "-o", run, "--shards", 2, "--language", "de"
+    train = "train", VERSION_1 / "corpus.txt", "-o", run, "--shards", 2, *options
     assert "other stop words" in noc(*train, exit_code=2).stderr
+
+
+def test_a_run_goes_on_however_its_built_in_list_has_changed(noc, tmp_path, monkeypatch):
+    monkeypatch.setattr(stop_words, "function_words", lambda _: ["wholly", "new"])
+    run = shutil.copytree(VERSION_1 / "run", tmp_path / "run")
+    noc("train", VERSION_1 / "corpus.txt", "-o", run, "--shards", 2, "--sweeps", 30)
+    assert "the" in read_model(str(run)).text_rules.stop_words
 
 
 def test_edits_last_through_the_move_and_roll_back(noc, tmp_path):
