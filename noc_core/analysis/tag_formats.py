@@ -16,13 +16,13 @@ def format_rows(rows: Iterable[Row], extension: str, tokens: bool, keep: Sequenc
     if extension not in DELIMITERS:
         fields = output_names(keep, _FIELDS)
         return (json_line(_flat(row, fields)) for row in rows)
-    names = output_names(keep, [*_COLUMNS, "tokens", "fit"])
-    header = [*_COLUMNS, *["tokens"] * tokens, "fit", *names.values()]
+    names = output_names(keep, [*_COLUMNS, "tokens", "fit", "topic_label"])
+    header = [*_COLUMNS, *["tokens"] * tokens, "fit", "topic_label", *names.values()]
     return table_lines(header, (_cells(row, names) for row in rows), extension)
 
 
 def _flat(row: Row, names: dict[str, str]) -> Row:
-    own = {field: value for field, value in row.items() if field != "columns"}
+    own = {field: value for field, value in row.items() if field in _FIELDS}
     return own | {name: row["columns"][column] for column, name in names.items()}
 
 
@@ -32,11 +32,12 @@ def _cells(row: Row, keep: Iterable[str]) -> list[object]:
     return [
         row["id"],
         row["status"],
-        *(["", "", ""] if main is None else [main, row["topic_label"], weight]),
+        *(["", "", ""] if main is None else [main, row["plain_label"], weight]),
         "; ".join(f"{topic['id']}={topic['weight']}" for topic in row["topics"]),
         "; ".join(phrase["text"] for phrase in row["phrases"]),
         *([" ".join(map(_token, row["tokens"]))] if "tokens" in row else []),
         row["fit"],
+        row.get("topic_label", ""),
         *(Datum(row["columns"][column]) for column in keep),
     ]
 

@@ -65,7 +65,7 @@ class Tagger:
         tree = catalogue.tree
         self._rolled = np.arange(len(tree)) if options.level is None else tree.ancestors_at(options.level)
         self._ids = [catalogue.ids[topic] for topic in self._rolled]
-        labels = label_topics(catalogue)
+        self._labels = labels = label_topics(catalogue)
         self._places = placements(tree, labels, options.level)
         self._own_places = placements(tree, labels, None)
 
@@ -89,6 +89,7 @@ class Tagger:
             }
             if first < end:
                 row["topic"], row["topic_label"] = self._ids[place.topic], place.label
+                row["plain_label"] = self._labels[place.topic]  # for tables alone
             row["fit"] = place.fit if first < end else "none"
             if self._options.tokens:
                 row["tokens"] = self._tokens(batch, number, slice(first, end), fit.topics[first:end])

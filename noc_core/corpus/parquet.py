@@ -1,6 +1,7 @@
 """Parquet, through the optional pyarrow."""
 
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 from typing import Any
 
 from noc_core.corpus.documents import Document, ReadOptions
@@ -55,7 +56,8 @@ def _documents(table: Any, options: ReadOptions, others: Sequence[str], name: st
                     f"{name}:{number}: the column {names[position]!r} does not hold strings. "
                     "Name one that does with --text-field."
                 )
-            cells[position] = as_text(value)
+            is_time_id = position == columns.id and isinstance(value, datetime)
+            cells[position] = str(value) if is_time_id else as_text(value)  # released ids must still join
         yield columns.document(cells, f"{name}:{number}")
 
 

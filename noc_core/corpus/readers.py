@@ -42,6 +42,7 @@ _BINARY_READERS: dict[str, Reader] = {
 # Notes, mail and news folders, whose files often have a number or nothing for an extension.
 _WHOLE_FILE_EXTENSIONS = {".txt", ".text", ".md", ".rst", ""}
 _HIDDEN_NAMES = {"thumbs.db", "desktop.ini"}
+_LEAVING_OUT = "To leave it out, give a glob such as 'folder/*.csv'."
 _ABOUT_THE_DATA = re.compile(r"(readme|licen[cs]e|copying|changelog)(\.(txt|md|rst|html?))?", re.IGNORECASE)
 
 
@@ -81,6 +82,8 @@ def readable_files(paths: Sequence[str], options: ReadOptions, archived: bool = 
     unknown = sorted(set(paths).difference(readable, notes))
     if not readable:
         raise _unknown_format((unknown or paths)[0])
+    if unknown and not archived:  # it may be a part of the corpus, and cron reads no warnings
+        raise InputError(f"{_unknown_format(unknown[0])} {_LEAVING_OUT}")
     if unknown:
         warn_once(f"{len(unknown):,} file(s) of an unknown kind left out, such as {unknown[0]!r}.")
     kinds = {readers[path] for path in readable if path not in notes}
@@ -90,7 +93,7 @@ def readable_files(paths: Sequence[str], options: ReadOptions, archived: bool = 
         warn_once(
             f"{path} is left out, since it seems to describe the data. To read it, unpack the archive."
             if archived
-            else f"{path} is read as data. To leave it out, give a glob such as 'folder/*.csv'."
+            else f"{path} is read as data. {_LEAVING_OUT}"
         )
     return [path for path in readable if not (archived and path in doubtful)]
 

@@ -92,8 +92,23 @@ def test_kept_columns_overwrite_nothing(infer, tmp_path):
     infer(documents, *keep, "--tokens", "-o", tmp_path / "out.csv")
     header, row = csv.reader((tmp_path / "out.csv").read_text().splitlines())
     assert header[:9] == ["id", "status", "topic", "label", "weight", "topics", "phrases", "tokens", "fit"]
-    assert header[9:] == ["input_label", "input_input_topic", "input_topic", "input_Fit", "'=x"]
-    assert row[3] == plain["topic_label"] and row[8:] == ["specific", "mine", "'=1+1", "-2.5", "", "'-1+1"]
+    assert header[9:] == [
+        "topic_label",
+        "input_label",
+        "input_input_topic",
+        "input_topic",
+        "input_Fit",
+        "'=x",
+    ]
+    assert row[3] == plain["topic_label"] and row[8:] == [
+        "specific",
+        row[3],
+        "mine",
+        "'=1+1",
+        "-2.5",
+        "",
+        "'-1+1",
+    ]
 
 
 @pytest.mark.parametrize("level", [[], ["--level", 1]], ids=str)
@@ -107,8 +122,9 @@ def test_a_tag_says_how_well_it_fits(noc, infer, small_run, tmp_path, level):
     expected = [(leaf, "specific"), (general, "general"), *[("no topic", "none")] * 2]
     assert [(row["topic_label"], row["fit"]) for row in rows] == expected
     infer(documents, *level, "-o", tmp_path / "out.csv", model=small_run)
-    table = csv.DictReader((tmp_path / "out.csv").read_text().splitlines())
-    assert [(row["label"], row["fit"]) for row in table] == expected
+    table = list(csv.DictReader((tmp_path / "out.csv").read_text().splitlines()))
+    assert [(row["topic_label"], row["fit"]) for row in table] == expected
+    assert [row["label"] for row in table] == [labels[row["topic"]] for row in rows]  # so that tables join
 
 
 def test_half_and_half_gives_weight_to_both(infer, topics):

@@ -136,6 +136,13 @@ def test_parquet(tmp_path):
         read(tmp_path, "a.parquet", content.getvalue()[:-9])
 
 
+def test_a_parquet_time_gives_the_released_id(tmp_path):
+    pytest.importorskip("pyarrow")
+    pandas = pytest.importorskip("pandas")
+    frame = pandas.DataFrame({"id": pandas.to_datetime(["2020-01-01 00:00:00"]), "text": ["cat"]})
+    assert pairs(read(tmp_path, "a.parquet", frame.to_parquet())) == [("2020-01-01 00:00:00", "cat")]
+
+
 @settings(derandomize=True, deadline=None, max_examples=50)
 @given(st.lists(st.text('aé,;|"\n ').map(str.strip), max_size=5), st.sampled_from(",;\t"))
 def test_any_written_table_reads_back(tmp_path_factory, texts, delimiter):

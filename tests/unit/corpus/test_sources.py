@@ -158,11 +158,21 @@ def test_members_of_an_archive_have_their_own_ids(tmp_path):
 
 
 def test_a_folder_is_read_without_the_files_about_it(tmp_path, caplog):
-    for name in ["README.md", "LICENSE", "chart.png"]:
+    for name in ["README.md", "LICENSE"]:
         (tmp_path / name).write_text("About the data")
     (tmp_path / "a.csv").write_bytes(saved("csv", RECORDS))
     assert pairs(read_inputs([str(tmp_path)], ReadOptions())) == PAIRS
-    assert "1 file(s)" in caplog.text and "chart.png" in caplog.text
+    assert not caplog.text
+
+
+def test_a_part_of_an_unknown_kind_never_goes_in_silence(tmp_path, caplog):
+    members = {"a.csv": saved("csv", RECORDS), "b.csv.lz4": b"more rows"}
+    for name, content in members.items():
+        (tmp_path / name).write_bytes(content)
+    with pytest.raises(InputError, match=r"b\.csv\.lz4: unknown kind.*give a glob"):
+        list(read_inputs([str(tmp_path)], ReadOptions()))
+    assert pairs(read(tmp_path, "a.zip", zipped(members))) == PAIRS
+    assert "1 file(s)" in caplog.text and "b.csv.lz4" in caplog.text
 
 
 def test_a_readable_file_with_such_a_name_never_goes_in_silence(tmp_path, caplog):
