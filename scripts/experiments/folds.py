@@ -9,15 +9,16 @@ import numpy as np
 
 from noc_core.analysis.evaluation import evaluate
 from noc_core.arrays import Array
-from scripts.experiments.claims import lower_perplexity
-from scripts.experiments.samples import CORPORA, SEED, Study, sample, train_to, unlabelled
+from scripts.experiments.claims import lower_perplexity, within
+from scripts.experiments.samples import CORPORA, SEED, SEEDS, Study, sample, train_to, unlabelled
 from scripts.experiments.sizes import Sizes, chosen_sizes
 from scripts.measure.lab import Lab, Result, Task
-from scripts.measure.page import NOT_RUN, plot, shown, table, verdict
+from scripts.measure.page import NOT_RUN, mean_and_range, plot, shown, table
 from scripts.measure.protocols import FOLDS, random_splits
 
 SHARDS = (1, 8, 32)
 SHARD_TOLERANCE = 1.02
+OVERLAP = 25 / 75  # test documents over training ones
 RIVALS = ("lda", "btm", "ldacol", "tng", "ntseg", "hdp", "nhdp")  # the paper's
 OURS = ("crf-bc", "noc", "noc-buddy")
 
@@ -59,23 +60,38 @@ def convergence(lab: Lab, study: Study) -> list[str]:
     stops = sorted({math.ceil(share * study.long_sweeps) for share in (0.05, 0.1, 0.25, 0.5, 0.75, 1)})
     runs = lab.results(
         {
-            (corpus, shards): Task(
-                score_fold, **study.sample_of(corpus), fold=0, stops=stops, model="noc", shards=shards
+            (corpus, shards, seed): Task(
+                score_fold,
+                **study.sample_of(corpus),
+                fold=0,
+                stops=stops,
+                model="noc",
+                shards=shards,
+                seed=seed,
             )
-            for corpus, shards in product(CORPORA, SHARDS)
+            for corpus, shards, seed in product(CORPORA, SHARDS, SEEDS)
         }
     )
-    curves = {name: np.array(run.get("perplexities", [math.nan] * len(stops))) for name, run in runs.items()}
-    rows = [["Perplexity on one shard", *(shown(runs[corpus, 1]["perplexity"]) for corpus in CORPORA)]]
+    missing = [math.nan] * len(stops)
+    curves = {  # each is [seed, stop]
+        name: np.array([runs[(*name, seed)].get("perplexities", missing) for seed in SEEDS])
+        for name in product(CORPORA, SHARDS)
+    }
+    rows = [
+        [
+            "Perplexity on one shard",
+            *(mean_and_range(curves[corpus, 1][:, -1].tolist()) for corpus in CORPORA),
+        ]
+    ]
     for shards in SHARDS[1:]:
         ratios = [curves[corpus, shards] / curves[corpus, 1] for corpus in CORPORA]
         for claim, first in [("end as well", -1), ("converge as fast", 0)]:
-            worst = [ratio[first:].max() for ratio in ratios]
-            cells = [verdict(ratio, ".3f", ratio <= SHARD_TOLERANCE) for ratio in worst]
+            cells = [within(ratio[:, first:].max(axis=1), SHARD_TOLERANCE) for ratio in ratios]
             rows.append([f"{shards} shards {claim}", *cells])
     panels = {
         corpus: {
-            f"{shards} shard(s)": list(zip(stops, curves[corpus, shards], strict=True)) for shards in SHARDS
+            f"{shards} shard(s)": list(zip(stops, curves[corpus, shards].mean(axis=0), strict=True))
+            for shards in SHARDS
         }
         for corpus in CORPORA
     }
@@ -100,7 +116,7 @@ def folds(lab: Lab, study: Study) -> list[str]:
     judged = [
         [
             f"{model} beats {rival}",
-            *(lower_perplexity(scores[corpus, model], scores[corpus, rival]) for corpus in CORPORA),
+            *(lower_perplexity(scores[corpus, model], scores[corpus, rival], OVERLAP) for corpus in CORPORA),
         ]
         for model, rival in [*product(["crf-bc"], RIVALS), *product(OURS, ["pdlda"])]
     ]

@@ -1,18 +1,15 @@
 """How many documents `--guide` tags rightly, beside tomotopy's LDA with the same seed words as priors."""
 
 import json
-from collections import Counter
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from noc_core.analysis.tagging import Tagger, TagOptions
-from noc_core.corpus.stop_words import TextOptions
-from noc_core.corpus.tokeniser import Tokeniser
 from noc_core.storage.model_file import read_model
-from scripts.experiments.label_peers import LDA_SWEEPS
-from scripts.experiments.samples import MIN_COUNT, SEEDS, Study
+from scripts.experiments.label_peers import LDA_SWEEPS, noc_words
+from scripts.experiments.samples import SEEDS, Study
 from scripts.measure.lab import Lab, Task
 from scripts.measure.ours import documents_of, time_training
 from scripts.measure.page import mean_and_range, table
@@ -104,18 +101,11 @@ def peer_accuracy(scratch: Path, corpus: Path, name: str, seed: int, prior: floa
     """With a topic for each label, on the words that noc trains on."""
     import tomotopy
 
-    labels, documents, tokeniser = (
-        list(SEED_WORDS[name]),
-        list(documents_of(corpus)),
-        Tokeniser(TextOptions().rules()),
-    )
-    texts = [[word for run in tokeniser.runs(document) for word in run] for document in documents]
-    counts = Counter(word for text in texts for word in text)
-    model, truth = tomotopy.LDAModel(k=len(labels), seed=seed), []
-    for document, text in zip(documents, texts, strict=True):
-        if words := [word for word in text if counts[word] >= MIN_COUNT]:
-            model.add_doc(words)
-            truth.append(document.label)
+    labels, (documents, texts, places) = list(SEED_WORDS[name]), noc_words(corpus)
+    truth = [document.label for document, place in zip(documents, places, strict=True) if place >= 0]
+    model = tomotopy.LDAModel(k=len(labels), seed=seed)
+    for text in texts:
+        model.add_doc(text)
     for label, seed_words in SEED_WORDS[name].items():
         for word in seed_words.split():
             model.set_word_prior(word, [prior if other == label else OTHER_PRIOR for other in labels])

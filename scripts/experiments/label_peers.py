@@ -32,7 +32,7 @@ def agreement(documents: Sequence[Document], top: Array, fine: Array) -> dict[st
     }
 
 
-def _words(corpus: Path) -> tuple[list[Document], list[list[str]], Array]:
+def noc_words(corpus: Path) -> tuple[list[Document], list[list[str]], Array]:
     """noc's words for the documents that have any, and each document's place among those, or -1."""
     documents, tokeniser = list(documents_of(corpus)), Tokeniser(TextOptions().rules())
     texts = [[word for run in tokeniser.runs(document) for word in run] for document in documents]
@@ -46,7 +46,7 @@ def _words(corpus: Path) -> tuple[list[Document], list[list[str]], Array]:
 def peer_agreement(
     scratch: Path, corpus: Path, peer: str, field: str, groups: int, seed: int
 ) -> dict[str, Any]:
-    documents, texts, places = _words(corpus)
+    documents, texts, places = noc_words(corpus)
     found = np.append(PEERS[peer](texts, groups, seed), -1)[places]
     return {field: agreement(documents, found, found)[field]}
 
@@ -55,7 +55,7 @@ def hlda_agreement(scratch: Path, corpus: Path, seed: int) -> dict[str, Any]:
     """A tree of three levels, as noc's is. A document has one path in it."""
     import tomotopy
 
-    documents, texts, places = _words(corpus)
+    documents, texts, places = noc_words(corpus)
     model = tomotopy.HLDAModel(depth=3, seed=seed, **HLDA_PRIORS)
     for text in texts:
         model.add_doc(text)

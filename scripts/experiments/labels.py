@@ -19,7 +19,7 @@ from scripts.experiments.label_peers import (
 from scripts.experiments.samples import SEEDS, Study
 from scripts.measure.lab import Lab, Task
 from scripts.measure.ours import documents_of, time_training
-from scripts.measure.page import mean_and_range, table
+from scripts.measure.page import mean_and_range, median_and_range, table
 
 # The numbers of labels and of sublabels.
 LABELLED = {"bills": (12, 136), "clinc": (10, 150), "20ng": (20, None)}
@@ -74,7 +74,7 @@ def labels(lab: Lab, study: Study) -> list[str]:
         [
             "noc's groups",
             *(
-                mean_and_range([runs["noc", name, field, seed][sizes[field]] for seed in SEEDS])
+                median_and_range([runs["noc", name, field, seed][sizes[field]] for seed in SEEDS])
                 for name, field in columns
             ),
         ]

@@ -1,6 +1,6 @@
 """Queries picked from labels, and how well a ranking finds each query's label."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import Any
@@ -99,10 +99,13 @@ def likelihoods(
 
 
 def judge(scores: Array, labels: Sequence[str | None], queries: Sequence[Query]) -> dict[str, Any]:
-    """For each query, precision in the first ten, and recall in as many as have its label."""
-    figures: dict[str, list[float]] = {}
+    """Precision in the first ten, and recall in as many as have the label.
+
+    Each is a mean for each label, since its queries seek the same documents and so are not independent.
+    """
+    figures: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for column, (label, *words) in zip(scores.T, queries, strict=True):
         relevant = (np.array(labels, object) == label)[np.argsort(-column, kind="stable")]
-        figures.setdefault(f"{LENGTHS[len(words)]} precision", []).append(relevant[:FIRST].mean())
-        figures.setdefault(f"{LENGTHS[len(words)]} recall", []).append(relevant[: relevant.sum()].mean())
-    return figures
+        figures[f"{LENGTHS[len(words)]} precision"][label].append(relevant[:FIRST].mean())
+        figures[f"{LENGTHS[len(words)]} recall"][label].append(relevant[: relevant.sum()].mean())
+    return {name: list(map(np.mean, by_label.values())) for name, by_label in figures.items()}

@@ -69,7 +69,7 @@ def unlabelled(documents: Sequence[WordRuns]) -> list[Document]:
 
 
 def train_to(
-    scratch: Path, documents: Sequence[WordRuns], stops: Sequence[int], **options: Any
+    scratch: Path, documents: Sequence[WordRuns], stops: Sequence[int], seed: int = SEED, **options: Any
 ) -> Iterator[Model]:
     """The model of one chain after each number of sweeps."""
     logging.getLogger("mrjob").setLevel(logging.ERROR)
@@ -77,7 +77,7 @@ def train_to(
     path.write_text("".join(json.dumps({"tokens": runs}) + "\n" for runs in documents))
     source = Source([str(path)], ReadOptions(), TextOptions("none").rules())
     for sweeps in stops:
-        settings = Settings(sweeps=sweeps, min_count=MIN_COUNT, seed=SEED, **options)
+        settings = Settings(sweeps=sweeps, min_count=MIN_COUNT, seed=seed, **options)
         yield read_model(
             driver.train(source, str(scratch / "run"), settings, JobLauncher(workers=1), lambda _: None)
         )

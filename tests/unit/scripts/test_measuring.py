@@ -12,7 +12,7 @@ from string import ascii_lowercase
 import numpy as np
 import pytest
 from planted import planted_documents
-from scipy.stats import chi2_contingency
+from scipy.stats import chi2_contingency, ttest_1samp
 
 from noc_core.corpus.encoded import EncodedDocuments
 from scripts.bench import multiplied, sizing
@@ -20,7 +20,7 @@ from scripts.bench.__main__ import PARTS as BENCH_PARTS
 from scripts.bench.study import Study as BenchStudy
 from scripts.experiments import retrieval
 from scripts.experiments.__main__ import PARTS as EXPERIMENT_PARTS
-from scripts.experiments.claims import higher_score, lower_perplexity
+from scripts.experiments.claims import higher_score, lower_perplexity, within
 from scripts.experiments.folds import score_fold
 from scripts.experiments.hidden_words import pick_queries, score_hidden
 from scripts.experiments.samples import Study
@@ -93,6 +93,18 @@ def test_a_difference_within_the_noise_gets_no_verdict_either_way():
         "+10.000, holds",
         "+0.000, unclear",
     ]
+    assert [within(np.array(ratios), 1.02) for ratios in ([1, 1.01], [1, 1.03], [1.03, 1.05])] == [
+        "1.005, holds",
+        "1.015, unclear",
+        "1.040, **fails**",
+    ]
+
+
+def test_splits_that_share_documents_need_a_larger_difference():
+    gains = np.array([0.01, 0.02, 0.03, 0.04, 0.05])
+    assert 0.01 < ttest_1samp(gains, 0).pvalue < 0.05
+    verdicts = [lower_perplexity(np.ones(5), np.exp(gains), overlap) for overlap in (0, 1 / 3)]
+    assert verdicts == ["0.97, holds", "0.97, unclear"]
 
 
 def test_the_sizing_estimate_extends_a_known_power_law():
