@@ -18,7 +18,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from mrjobs.launch import JobLauncher, available_cores
 from noc_core.analysis.batches import document_batches
-from noc_core.analysis.breakdown import Breakdown, count_documents
+from noc_core.analysis.breakdown import Breakdown, fill_breakdown
 from noc_core.analysis.evaluation import evaluate
 from noc_core.analysis.notebook import tree_html
 from noc_core.analysis.tagging import fit_documents
@@ -188,7 +188,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         self._shown(level)
         model, column = self._named(), str(getattr(by, "name", None) or "value")
         counts = Breakdown(model.catalogue, column, period, date_order)
-        count_documents(counts, model, with_column(as_documents(X), column, by), self._threads())
+        fill_breakdown(counts, model, with_column(as_documents(X), column, by), self._threads())
         return counts.rows(level)
 
     @property

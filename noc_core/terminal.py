@@ -1,7 +1,6 @@
 """Standard output and error: users' text cannot steer the terminal, and a failed write gets a message."""
 
 import io
-import json
 import logging
 import os
 import re
@@ -27,10 +26,6 @@ def one_line(text: str) -> str:
 
 def echo(text: str, err: bool = False) -> None:
     click.echo(printable(text), err=err)
-
-
-def echo_json(value: Any) -> None:
-    echo(json.dumps(value, ensure_ascii=False))
 
 
 class PrintableFormatter(logging.Formatter):

@@ -144,7 +144,7 @@ class Breakdown:
         return InputError(f"{place}: {self.column!r} has over {MAX_VALUES:,} different values. {remedy}")
 
 
-def count_documents(
+def fill_breakdown(
     breakdown: Breakdown, model: Model, documents: Iterable[Document], workers: int = 1
 ) -> None:
     """Each document must hold the breakdown's column."""

@@ -32,7 +32,7 @@ from noc_core.storage.paged import DamageError, PagedFile, paged_chunks
 
 log = logging.getLogger(__name__)
 
-VERSION = 2  # rises with any change in the layout, or in how documents are fitted
+VERSION = 3  # rises with any change in the layout, or in how documents are fitted
 _OPENING = re.compile(rb"noc-index ([1-9]\d{0,5})\n")
 
 

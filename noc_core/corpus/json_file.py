@@ -7,7 +7,7 @@ from typing import Any
 
 from noc_core.corpus.documents import MAX_DOCUMENT_CHARACTERS, Document, ReadOptions, too_large
 from noc_core.corpus.input_file import InputFile
-from noc_core.corpus.json_records import DECODER, Record, record_documents
+from noc_core.corpus.json_records import DECODER, JsonObject, record_documents
 from noc_core.corpus.lines import blocks_of
 from noc_core.errors import InputError
 
@@ -19,7 +19,7 @@ def read_json(file: InputFile, options: ReadOptions, columns: Sequence[str]) -> 
     return record_documents(_records(_Cursor(file, options.encoding), options), options, columns)
 
 
-def _records(cursor: "_Cursor", options: ReadOptions) -> Iterator[tuple[str, Record]]:
+def _records(cursor: "_Cursor", options: ReadOptions) -> Iterator[tuple[str, JsonObject]]:
     number = 0
     while cursor.peek():
         if not cursor.skip("["):

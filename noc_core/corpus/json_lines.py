@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from noc_core.corpus.documents import Document, ReadOptions
 from noc_core.corpus.input_file import InputFile
 from noc_core.corpus.json_file import read_json
-from noc_core.corpus.json_records import DECODER, Record, record_documents
+from noc_core.corpus.json_records import DECODER, JsonObject, record_documents
 from noc_core.corpus.lines import lines_of, opening
 from noc_core.errors import InputError
 
@@ -17,14 +17,14 @@ def read_json_lines(file: InputFile, options: ReadOptions, columns: Sequence[str
     return record_documents(_records(file, options.encoding), options, columns)
 
 
-def _records(file: InputFile, encoding: str) -> Iterator[tuple[str, Record]]:
+def _records(file: InputFile, encoding: str) -> Iterator[tuple[str, JsonObject]]:
     for number, line in enumerate(lines_of(file, encoding), 1):
         if line.strip():
             place = f"{file.name}:{number}"
             yield place, _parse(line, place)
 
 
-def _parse(line: str, place: str) -> Record:
+def _parse(line: str, place: str) -> JsonObject:
     remedy = 'Each line must be one whole object, such as {"text": "..."}; mend or remove this one.'
     try:
         record = DECODER.decode(line.rstrip())

@@ -24,11 +24,11 @@ RUNS_FIELD = "tokens"
 DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
 _NOT_IN_WORDS = re.compile("[\0-\x1f\ud800-\udfff]")
 
-Record = dict[str, Any]
+JsonObject = dict[str, Any]
 
 
 def record_documents(
-    records: Iterable[tuple[str, Record]], options: ReadOptions, columns: Sequence[str]
+    records: Iterable[tuple[str, JsonObject]], options: ReadOptions, columns: Sequence[str]
 ) -> Iterator[Document]:
     """Takes each record with its place. A record may lack a field that another of the file has."""
     unseen = dict.fromkeys([*options.text_fields, *columns] if len(options.text_fields) > 1 else columns)
@@ -43,7 +43,7 @@ def record_documents(
         raise missing_field(first[1], name, "--text-field" if name in options.text_fields else None, first[0])
 
 
-def _document(record: Record, options: ReadOptions, columns: Sequence[str], place: str) -> Document:
+def _document(record: JsonObject, options: ReadOptions, columns: Sequence[str], place: str) -> Document:
     def value(name: str) -> Any:
         return value_at(record, find_path(record, name, place))
 
@@ -81,7 +81,7 @@ def _document(record: Record, options: ReadOptions, columns: Sequence[str], plac
     )
 
 
-def _no_text(record: Record, options: ReadOptions, place: str) -> InputError:
+def _no_text(record: JsonObject, options: ReadOptions, place: str) -> InputError:
     error = missing_field(nested_names(record), options.text_fields[0], "--text-field", place)
     for name, value in record.items():
         if isinstance(value, list) and value and isinstance(value[0], dict):

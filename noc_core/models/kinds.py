@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 
-class TopicPrior(Enum):
+class PriorRule(Enum):
     TREE = auto()
     HDP = auto()
     FIXED = auto()  # a given number of topics
@@ -30,7 +30,7 @@ class WordModel(Enum):
 class ModelKind:
     """The kernels copy the properties that they need into the struct in cython_ext/kind.pxd."""
 
-    prior: TopicPrior
+    prior: PriorRule
     phrases: PhraseRule
     words: WordModel
     untied: bool = False  # a linked word draws a topic of its own
@@ -38,16 +38,16 @@ class ModelKind:
     @property
     def flat(self) -> bool:
         """The root only holds the topics together, and takes no tokens."""
-        return self.prior is not TopicPrior.TREE
+        return self.prior is not PriorRule.TREE
 
     @property
     def fixed_size(self) -> bool:
         """No topic is born, merged or dropped."""
-        return self.prior in (TopicPrior.FIXED, TopicPrior.SEGMENTS)
+        return self.prior in (PriorRule.FIXED, PriorRule.SEGMENTS)
 
     @property
     def segmented(self) -> bool:
-        return self.prior is TopicPrior.SEGMENTS
+        return self.prior is PriorRule.SEGMENTS
 
     @property
     def switched(self) -> bool:
@@ -80,16 +80,16 @@ class ModelKind:
 
 # Files hold these names, so a name keeps its meaning for good.
 MODEL_KINDS = {
-    "noc": ModelKind(TopicPrior.TREE, PhraseRule.SAME_TOPIC, WordModel.PITMAN_YOR),
-    "noc-dp": ModelKind(TopicPrior.TREE, PhraseRule.SAME_TOPIC, WordModel.DIRICHLET),
-    "noc-buddy": ModelKind(TopicPrior.TREE, PhraseRule.WORD_SWITCH, WordModel.PITMAN_YOR),
-    "crf-bc": ModelKind(TopicPrior.HDP, PhraseRule.TOPIC_SWITCH, WordModel.SHARED_BIGRAMS),
-    "pdlda": ModelKind(TopicPrior.FIXED, PhraseRule.TOPIC_SWITCH, WordModel.PITMAN_YOR),
-    "nhdp": ModelKind(TopicPrior.HDP, PhraseRule.WORD_SWITCH, WordModel.SHARED_BIGRAMS),
-    "ldacol": ModelKind(TopicPrior.FIXED, PhraseRule.WORD_SWITCH, WordModel.SHARED_BIGRAMS),
-    "btm": ModelKind(TopicPrior.FIXED, PhraseRule.ALWAYS, WordModel.DIRICHLET, untied=True),
-    "tng": ModelKind(TopicPrior.FIXED, PhraseRule.TOPIC_SWITCH, WordModel.TOPIC_BIGRAMS, untied=True),
-    "ntseg": ModelKind(TopicPrior.SEGMENTS, PhraseRule.TOPIC_SWITCH, WordModel.TOPIC_BIGRAMS, untied=True),
-    "hdp": ModelKind(TopicPrior.HDP, PhraseRule.NONE, WordModel.DIRICHLET),
-    "lda": ModelKind(TopicPrior.FIXED, PhraseRule.NONE, WordModel.DIRICHLET),
+    "noc": ModelKind(PriorRule.TREE, PhraseRule.SAME_TOPIC, WordModel.PITMAN_YOR),
+    "noc-dp": ModelKind(PriorRule.TREE, PhraseRule.SAME_TOPIC, WordModel.DIRICHLET),
+    "noc-buddy": ModelKind(PriorRule.TREE, PhraseRule.WORD_SWITCH, WordModel.PITMAN_YOR),
+    "crf-bc": ModelKind(PriorRule.HDP, PhraseRule.TOPIC_SWITCH, WordModel.SHARED_BIGRAMS),
+    "pdlda": ModelKind(PriorRule.FIXED, PhraseRule.TOPIC_SWITCH, WordModel.PITMAN_YOR),
+    "nhdp": ModelKind(PriorRule.HDP, PhraseRule.WORD_SWITCH, WordModel.SHARED_BIGRAMS),
+    "ldacol": ModelKind(PriorRule.FIXED, PhraseRule.WORD_SWITCH, WordModel.SHARED_BIGRAMS),
+    "btm": ModelKind(PriorRule.FIXED, PhraseRule.ALWAYS, WordModel.DIRICHLET, untied=True),
+    "tng": ModelKind(PriorRule.FIXED, PhraseRule.TOPIC_SWITCH, WordModel.TOPIC_BIGRAMS, untied=True),
+    "ntseg": ModelKind(PriorRule.SEGMENTS, PhraseRule.TOPIC_SWITCH, WordModel.TOPIC_BIGRAMS, untied=True),
+    "hdp": ModelKind(PriorRule.HDP, PhraseRule.NONE, WordModel.DIRICHLET),
+    "lda": ModelKind(PriorRule.FIXED, PhraseRule.NONE, WordModel.DIRICHLET),
 }

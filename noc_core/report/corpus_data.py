@@ -12,7 +12,7 @@ from noc_core.analysis.tagging import fit_documents
 from noc_core.corpus.documents import Document
 from noc_core.models.model import Model
 from noc_core.models.usage import main_topics
-from noc_core.report.shelf import Shelf, within_limits
+from noc_core.report.selection import Selection, within_limits
 
 
 def corpus_data(
@@ -20,14 +20,14 @@ def corpus_data(
 ) -> dict[str, Any]:
     """Its sizes take the place of the model's own."""
     catalogue = model.catalogue
-    shelf, sizes = Shelf(catalogue, full_text), np.zeros(len(catalogue), int)
+    selection, sizes = Selection(catalogue, full_text), np.zeros(len(catalogue), int)
     if breakdown:
         documents = (_checked(document, breakdown) for document in documents)
     for batch in document_batches(model, within_limits(documents) if full_text else documents, texts=True):
         fit = fit_documents(model, batch.encoded, workers)
         mains = main_topics(batch.tokens, fit.topics, catalogue.tree, fit.mixes)
         sizes += np.bincount(mains, minlength=len(sizes))
-        shelf.add(batch, fit, mains)
+        selection.add(batch, fit, mains)
         if breakdown:
             for document, main in zip(batch.documents, mains, strict=True):
                 breakdown.add(main, document.columns[breakdown.column], document.place)
@@ -35,7 +35,7 @@ def corpus_data(
         "unit": "document",
         "sizes": dict(zip(catalogue.ids, sizes.tolist(), strict=True)),
         "texts": "whole" if full_text else "excerpts",
-        "documents": shelf.entries(),
+        "documents": selection.entries(),
         "breakdown": breakdown and _breakdown_data(breakdown),
     }
 

@@ -9,7 +9,7 @@ from noc_core.errors import InputError, NocError
 from noc_core.storage import files, versions
 from noc_core.storage.blocks import pack_in_turn, unpack
 from noc_core.storage.encoding import damaged, read_without_sections
-from noc_core.storage.layout import CHECKPOINT_FILE, MODEL_FILE
+from noc_core.storage.layout import CHECKPOINT_FILE, MODEL_FILE, is_store
 from noc_core.storage.outputs import publish_stream
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ def model_path(model: str) -> str:
     """The file that MODEL means: itself, a run's model, or that of a store's current version."""
     if not files.is_folder(model):
         return model
-    if not versions.is_store(model):
+    if not is_store(model):
         return files.join(model, MODEL_FILE)
     current = versions.read_index(model).current
     if current is None:
@@ -74,7 +74,7 @@ class _FileSections:
 
 
 def _remedy(model: str) -> str:
-    if versions.is_store(model):
+    if is_store(model):
         return "`noc retrain --from-scratch` mends the store, as does `noc rollback` to a whole version."
     if files.exists(files.join(model, CHECKPOINT_FILE)):
         return "The run's `noc train` command builds the model from its checkpoint."

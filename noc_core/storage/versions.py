@@ -50,10 +50,6 @@ class Index:
         return replace(self, versions=[version for version in self.versions if version.version in wanted])
 
 
-def is_store(path: str) -> bool:
-    return files.exists(files.join(path, INDEX_FILE))
-
-
 def now() -> str:
     return datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ")
 

@@ -9,7 +9,7 @@ from noc_core.matrices import count_pairs
 from noc_core.models.tree import Tree
 from noc_core.structure.grouping import Grouping, Prior
 from noc_core.structure.search import FROM_NOTHING, ONWARD, resize, search
-from noc_core.structure.themes import regroup
+from noc_core.structure.themes import move_to_kin
 
 MARKED = 3.0  # nats; chance gets that far about once in a hundred
 MANY_TOPICS = 20  # among fewer, a family cannot stand out as far, and chance marks seldom meet
@@ -42,7 +42,7 @@ def grow_branches(
             wanted = None if topic else themes
             groups = _group(sparse.csr_matrix(below @ counts), wanted, homes, random)
             if wanted:
-                groups = regroup(counts, groups, _kin(counts))
+                groups = move_to_kin(counts, groups, _kin(counts))
             homes, before = None, len(parents)
             for group in np.flatnonzero(np.bincount(groups) > 1) if wanted or groups.any() else []:
                 parents[children[groups == group]] = len(parents)

@@ -9,7 +9,7 @@ from noc_core.arrays import Array
 MOST_PASSES = 6
 
 
-def regroup(counts: sparse.csr_matrix, groups: Array, kin: Array) -> Array:
+def move_to_kin(counts: sparse.csr_matrix, groups: Array, kin: Array) -> Array:
     """Moves each leaf to the group where pooling loses the least information about its features.
 
     `counts` is [leaf, feature] and `kin` is [leaf, leaf]. A leaf goes only where it has kin.

@@ -9,7 +9,7 @@ from planted import write_documents
 from shop import page_data
 
 from noc_core.analysis import batches
-from noc_core.report import page, shelf
+from noc_core.report import page, selection
 
 
 @pytest.fixture
@@ -83,8 +83,8 @@ def test_without_full_text_there_are_only_a_few_short_excerpts(report, tmp_path)
         each | {"text": f"{each['text']} {each['text']} {'and so on ' * 30} secret"} for each in reviews(90)
     ]
     data = report(documents=documents)
-    assert max(Counter(each["topic"] for each in data["documents"]).values()) == shelf.EXCERPTS
-    assert all(len(each["text"]) <= shelf.EXCERPT_CHARACTERS + 4 for each in data["documents"])
+    assert max(Counter(each["topic"] for each in data["documents"]).values()) == selection.EXCERPTS
+    assert all(len(each["text"]) <= selection.EXCERPT_CHARACTERS + 4 for each in data["documents"])
     assert all(text.isalpha() for each in data["documents"] for text, _ in marks(each)[0])
     assert "secret" not in (tmp_path / "a.html").read_text() and sum(data["sizes"].values()) == 90
 
@@ -109,7 +109,7 @@ def test_near_copies_count_once(report, monkeypatch, batch_size):
         for number, change in enumerate(changes)
     ]
     listed = [each["id"][:3] for each in report(documents=copies)["documents"]]
-    assert len(listed) == len(set(listed)) >= 3 * shelf.EXCERPTS
+    assert len(listed) == len(set(listed)) >= 3 * selection.EXCERPTS
     opposites = [
         {"id": f"{word}: ", "text": f"I think that I would {word} buy it again for my home"}
         for word in ("not", "now")
@@ -151,7 +151,7 @@ def test_bad_options_are_refused(refused, shop_run, shop_corpus, tmp_path, optio
 
 
 @pytest.mark.parametrize(
-    ("module", "limit"), [(shelf, "MOST_DOCUMENTS"), (shelf, "MOST_TEXT_BYTES"), (page, "MOST_BYTES")]
+    ("module", "limit"), [(selection, "MOST_DOCUMENTS"), (selection, "MOST_TEXT_BYTES"), (page, "MOST_BYTES")]
 )
 def test_a_page_past_a_limit_is_refused(refused, shop_run, shop_corpus, tmp_path, monkeypatch, module, limit):
     monkeypatch.setattr(module, limit, 100)

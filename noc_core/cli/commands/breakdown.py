@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from mrjobs.launch import available_cores
-from noc_core.analysis.breakdown import Breakdown, count_documents
+from noc_core.analysis.breakdown import Breakdown, fill_breakdown
 from noc_core.analysis.dates import ORDERS, PERIODS
 from noc_core.analysis.table_formats import Datum, output_format, table_lines
 from noc_core.cli.guard import guard_outputs
@@ -51,7 +51,7 @@ def breakdown(
     model = read_model(source)
     table = Breakdown(model.catalogue, by[0], values["period"], values["date_order"])
     documents = with_distinct_ids(read_inputs(inputs, gather(ReadOptions, values), by[:1]))
-    count_documents(table, model, documents, available_cores())
+    fill_breakdown(table, model, documents, available_cores())
     records = (
         (row | {table.key: Datum(row[table.key])}).values() for row in table.stream_rows(values["level"])
     )

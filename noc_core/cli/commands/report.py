@@ -19,8 +19,8 @@ from noc_core.report.corpus_data import corpus_data
 from noc_core.report.data import model_data
 from noc_core.report.history import history_data
 from noc_core.report.page import render_page
-from noc_core.storage import files, versions
-from noc_core.storage.layout import MODEL_FILE
+from noc_core.storage import files
+from noc_core.storage.layout import MODEL_FILE, is_store
 from noc_core.storage.model_file import model_path, read_model
 from noc_core.terminal import echo
 
@@ -83,7 +83,7 @@ def write_report(
     if documents is not None:
         breakdown = None if by is None else Breakdown(trained.catalogue, by, period, date_order)
         data |= corpus_data(trained, documents, full_text, breakdown, available_cores())
-    edited = None if versions.is_store(model) else f"{_name_of(model)}-edited.noc"
+    edited = None if is_store(model) else f"{_name_of(model)}-edited.noc"
     files.publish(output, render_page(data | {"title": title, "source": model, "edited": edited}))
 
 

@@ -42,7 +42,7 @@ def within_limits(documents: Iterable[Document]) -> list[Document]:
     return held
 
 
-class Shelf:
+class Selection:
     def __init__(self, catalogue: Catalogue, full_text: bool) -> None:
         self._catalogue, self._full_text = catalogue, full_text
         self._originals, self._arrivals = Originals(), count()
