@@ -12,19 +12,20 @@ from noc_core.terminal import one_line
 
 SCREENS = 2
 FEWEST_LINES = 20
-GLIMPSED_TOPICS = 14  # of three lines each
+DEMO_LINES = 8  # that `make demo` prints around the tree
+GLIMPSED_TOPICS = 13  # of three lines each
 _UNWRAPPED = 100_000  # columns, when the output is not a terminal
 _INDENT = 4  # rich's, for each level
 
 Topic = dict[str, Any]
 
 
-def print_tree(described: list[Topic], whole: bool = False) -> None:
+def print_tree(described: list[Topic], whole: bool = False, other_lines: int = 0) -> None:
     """Only a terminal ever gets less than the whole."""
     on_terminal = sys.stdout.isatty()
     console = Console(width=None if on_terminal else _UNWRAPPED)
     tree = _whole_tree(described, on_terminal)
-    room = max(SCREENS * (console.height - 1), FEWEST_LINES)
+    room = max(SCREENS * (console.height - 1) - other_lines, FEWEST_LINES)
     if whole or not on_terminal or (len(described) <= room and len(console.render_lines(tree)) <= room):
         console.print(tree)
         return
@@ -35,7 +36,7 @@ def print_tree(described: list[Topic], whole: bool = False) -> None:
 def print_glimpse(described: list[Topic]) -> None:
     """Two screens at most. In a pipe, that is the root and its largest children, in their whole form."""
     if sys.stdout.isatty():
-        print_tree(described)
+        print_tree(described, other_lines=DEMO_LINES)
         return
     shown = [topic for topic in described if topic["level"] <= 1][:GLIMPSED_TOPICS]
     print_tree(shown)

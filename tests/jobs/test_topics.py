@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 from planted import write_documents
 
+from noc_core.cli.topic_tree import print_glimpse
 from noc_core.models.arrangement import Arrangement
 from noc_core.storage.blocks import pack
 from noc_core.storage.model_file import read_model
@@ -65,6 +66,14 @@ def test_a_large_tree_fits_two_screens(noc, large):
         sizes = [topics[number]["documents"] for number in shown if topics[number]["parent"] == parent]
         assert sizes == sorted(sizes, reverse=True)
     assert len(re.findall(r"documents?\)$", "\n".join(lines), re.MULTILINE)) == len(shown)
+
+
+def test_the_demos_tree_leaves_room_for_the_lines_around_it(noc, large, monkeypatch, capsys):
+    topics = noc("topics", large, "--json")["topics"]
+    monkeypatch.setenv("LINES", "24")
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    print_glimpse(topics)
+    assert 30 < len(capsys.readouterr().out.splitlines()) <= 40
 
 
 @pytest.mark.parametrize("option", ["--all", "--top=8", "--level=2"])
