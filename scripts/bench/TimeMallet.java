@@ -4,9 +4,10 @@ import cc.mallet.types.*;
 import cc.mallet.util.Randoms;
 import java.io.*;
 import java.nio.file.*;
+import java.util.Arrays;
 
 /** Arguments: lda or ngrams, a file with a document a line and tabs between runs, topics, sweeps,
- *  and for ngrams perhaps a file for the state of each token. */
+ *  and for ngrams perhaps a file for the state of each token and the six priors of its constructor. */
 public class TimeMallet {
     public static void main(String[] arguments) throws IOException {
         boolean phrases = arguments[0].equals("ngrams");
@@ -32,7 +33,9 @@ public class TimeMallet {
         if (phrases) {
             // `estimate` also allocates and starts, so a call without sweeps is timed and taken off.
             long setUp = timeNgrams(new TopicalNGrams(topics), documents, 0);
-            TopicalNGrams model = new TopicalNGrams(topics);
+            double[] priors = Arrays.stream(arguments).skip(5).mapToDouble(Double::parseDouble).toArray();
+            TopicalNGrams model = priors.length == 0 ? new TopicalNGrams(topics)
+                : new TopicalNGrams(topics, priors[0], priors[1], priors[2], priors[3], priors[4], priors[5]);
             nanoseconds = timeNgrams(model, documents, sweeps) - setUp;
             if (arguments.length > 4) model.printState(new File(arguments[4]));
         } else {

@@ -17,8 +17,9 @@ FOLDER = ROOT / "build/mallet"
 
 
 def run_mallet(
-    scratch: Path, train: Path, model: str, topics: int, sweeps: int, state: Path | None = None
+    scratch: Path, train: Path, model: str, topics: int, sweeps: int, *further: Path | float
 ) -> dict[str, Any]:
+    """`further` are the optional arguments of TimeMallet.java."""
     for jar, artifact in JARS.items():
         if not (FOLDER / jar).exists():
             goal = ["dependency:copy", f"-Dartifact={artifact}", f"-DoutputDirectory={FOLDER}"]
@@ -29,7 +30,6 @@ def run_mallet(
     lines = ("\t".join(map(" ".join, each.runs)) + "\n" for each in documents_of(train) if each.runs)
     (scratch / "documents").write_text("".join(lines), encoding="utf-8")
     figures = timed(
-        scratch,
-        ["java", *classes, source.stem, model, scratch / "documents", topics, sweeps, *filter(None, [state])],
+        scratch, ["java", *classes, source.stem, model, scratch / "documents", topics, sweeps, *further]
     )
     return figures | {"version": VERSION, "topics": topics, "sweeps": sweeps}

@@ -13,9 +13,11 @@ from noc_core.arrays import Tally
 from noc_core.models.evidence import DocumentEvidence, WordEvidence
 from noc_core.models.hyperparameters import draw_hyperparameters
 from noc_core.models.model import Model
+from noc_core.models.parameters import Parameters
 from noc_core.models.restaurants import Restaurants
-from noc_core.models.sampler import Assignments, count_ngrams
+from noc_core.models.sampler import Assignments, build_sampler, count_ngrams, load_counts
 from noc_core.models.shard import Shard
+from noc_core.models.shared_counts import SharedCounts
 from noc_core.models.updates import mean_parameters
 from noc_core.randomness import kernel_seeds
 from scripts.bench.mallet import run_mallet
@@ -33,9 +35,11 @@ def compare(scratch: Path, corpus: Path, sweeps: int, tokens: int | None = None)
     (ours,) = train_to(scratch, train, [sweeps], model="tng", topics=TOPICS)
     encoded = encode(train, {word: number for number, word in enumerate(ours.vocabulary)})
     shard = Shard.of(encoded.select(np.flatnonzero(np.diff(encoded.document_starts))), 2)
-    models = {"ours": ours, "theirs": _as_model(ours, shard, _mallets_state(scratch, shard, sweeps))}
+    even = _with_even_priors(ours.parameters)
+    states = {"ours": _our_state(shard, sweeps, even), "theirs": _mallets_state(scratch, shard, sweeps, even)}
     figures, commonest = {}, []
-    for name, model in models.items():
+    for name, state in states.items():
+        model = _as_model(ours, shard, state)
         bigrams = Tally.total([seating.counts.bigrams() for seating in model.seatings()])
         commonest.append(bigrams.keys[np.argsort(-bigrams.values, kind="stable")[:COMPARED_BIGRAMS]])
         figures[f"{name} perplexity"] = evaluate(model, unlabelled(test))["perplexity"]
@@ -43,7 +47,31 @@ def compare(scratch: Path, corpus: Path, sweeps: int, tokens: int | None = None)
     return figures | {"shared": np.isin(commonest[0], commonest[1]).mean()}
 
 
-def _mallets_state(scratch: Path, shard: Shard, sweeps: int) -> Assignments:
+def _with_even_priors(learnt: Parameters) -> Parameters:
+    """As strong as the learnt ones, but the same for every topic and word, as MALLET's must be."""
+    weights = learnt.tree.shares_among_siblings(np.ones(len(learnt.tree)))
+    return replace(learnt, weights=weights, base=np.full(len(learnt.base), 1 / len(learnt.base)))
+
+
+def _our_state(shard: Shard, sweeps: int, parameters: Parameters) -> Assignments:
+    """The sampler alone, from a random start as MALLET's is."""
+    random, later = np.random.default_rng(SEED), shard.documents.places() > 0
+    links = random.integers(2, size=len(later), dtype=np.uint8) * later
+    state = Assignments(random.integers(1, len(parameters.tree), len(later), np.int32), links)
+    seated = Restaurants.with_fewest_tables(count_ngrams(shard, parameters, state), parameters)
+    counts = load_counts(shard, parameters, [SharedCounts.of(seated, parameters.kind)])
+    sampler = build_sampler(shard, parameters, counts, state)
+    for seed in kernel_seeds(random, sweeps):
+        sampler.sweep(seed)
+    return state
+
+
+def _mallets_priors(ours: Parameters) -> list[float]:
+    word, unused = ours.hyper.concentrations[0] / len(ours.base), 0.0
+    return [ours.hyper.choice_concentrations[0], word, ours.bigram_prior(), unused, *ours.hyper.switch_prior]
+
+
+def _mallets_state(scratch: Path, shard: Shard, sweeps: int, ours: Parameters) -> Assignments:
     runs = np.split(shard.documents.words.astype(str), shard.documents.run_starts[1:-1])
     starts, source = shard.documents.document_starts, scratch / "numbers.jsonl"
     source.write_text(
@@ -52,7 +80,7 @@ def _mallets_state(scratch: Path, shard: Shard, sweeps: int) -> Assignments:
             for first, end in pairwise(starts)
         )
     )
-    run_mallet(scratch, source, "ngrams", TOPICS, sweeps, scratch / "state")
+    run_mallet(scratch, source, "ngrams", TOPICS, sweeps, scratch / "state", *_mallets_priors(ours))
     topics, links = np.loadtxt(scratch / "state", np.int32, usecols=(-2, -1)).T
     return Assignments(topics + 1, (links * (shard.documents.places() > 0)).astype(np.uint8))
 
