@@ -34,8 +34,11 @@ extensions = [
         extra_link_args=sanitiser,
         define_macros=[] if checked else [("CYTHON_WITHOUT_ASSERTIONS", None)],
     )
-    for source in sorted(Path("cython_ext").glob("*.pyx"))
+    # The sweep goes first, since the other cores can compile the rest meanwhile.
+    for source in sorted(Path("cython_ext").glob("*.pyx"), key=lambda path: (path.stem != "sweep", path))
 ]
+# Cython's own code for memory views, which is otherwise compiled again into every kernel.
+utilities = Extension("cython_ext._utilities", ["cython_ext/_utilities.c"], extra_compile_args=["-g0"])
 directives = {
     "language_level": 3,
     "boundscheck": checked,
@@ -45,7 +48,10 @@ directives = {
 }
 setup(
     ext_modules=cythonize(
-        extensions, compiler_directives=directives, build_dir="build/checked" if checked else "build/fast"
+        [*extensions, utilities],
+        compiler_directives=directives,
+        build_dir="build/checked" if checked else "build/fast",
+        shared_utility_qualified_name=utilities.name,
     ),
     options={"build_ext": {"parallel": os.cpu_count()}},
 )
