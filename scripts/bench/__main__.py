@@ -20,7 +20,7 @@ PARTS: dict[str, Part[Study]] = {
 
 
 @click.command(context_settings={"show_default": True})
-@suite_options(list(PARTS), default=list(PARTS))
+@suite_options("bench", list(PARTS))
 @click.option("--sweeps", default=Settings.sweeps, type=click.IntRange(1), help="Of the throughput runs.")
 @click.option("--topics", type=click.IntRange(2), help="At their start.  [default: one topic]")
 @click.option("--documents", default=100_000, type=click.IntRange(250), help="Of the largest inference.")

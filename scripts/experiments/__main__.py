@@ -37,7 +37,7 @@ PARTS: dict[str, Part[Study]] = {
 
 
 @click.command(context_settings={"show_default": True})
-@suite_options(list(PARTS), default=list(PARTS))
+@suite_options("experiments", list(PARTS))
 @click.option("--tokens", type=click.IntRange(1000), help="Cut the papers' corpora to samples of this size.")
 @click.option(
     "--long-sweeps", default=LONG_SWEEPS, type=click.IntRange(1), help="In the papers' experiments."

@@ -19,17 +19,19 @@ Study = TypeVar("Study")
 Part = Callable[[Lab, Study], Sequence[str]]  # gives paragraphs of Markdown
 
 
-def suite_options(parts: Sequence[str], default: Sequence[str]) -> Callable[[Any], Any]:
+def suite_options(name: str, parts: Sequence[str]) -> Callable[[Any], Any]:
+    """Each suite has its own cache, so that no timing comes from an experiment that shared the machine."""
+
     def place(**kind: Any) -> click.Path:
         return click.Path(resolve_path=True, path_type=Path, **kind)
 
     return together(
         click.argument("data", type=place(exists=True, file_okay=False)),
         click.option(
-            "--only", multiple=True, default=default, type=click.Choice(parts), help="May be repeated."
+            "--only", multiple=True, default=parts, type=click.Choice(parts), help="May be repeated."
         ),
         click.option("--no-run", is_flag=True, help="Only write the page, from the results that exist."),
-        click.option("--cache", default=ROOT / "build/experiments", type=place(file_okay=False)),
+        click.option("--cache", default=ROOT / "build" / name, type=place(file_okay=False)),
         click.option("--page", default=ROOT / "docs/benchmarks.md", type=place(exists=True, dir_okay=False)),
     )
 
