@@ -5,7 +5,7 @@ import re
 import subprocess
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -14,6 +14,9 @@ from mrjob.inline import InlineMRJobRunner
 from mrjob.local import LocalMRJobRunner
 
 from noc_core.errors import NocError
+
+# Only the main thread handles a signal, and it sleeps on if another thread received it.
+WAKE_SECONDS = 0.2
 
 
 class _LiteralFiles(LocalFilesystem):
@@ -47,8 +50,11 @@ class Runner(LocalMRJobRunner):
     def _run_multiple(self, funcs: Iterable[Callable[[], None]], num_processes: None = None) -> None:
         with ThreadPoolExecutor(self._num_cores()) as pool:
             try:
-                for task in as_completed([pool.submit(func) for func in funcs]):
-                    task.result()
+                running = {pool.submit(func) for func in funcs}
+                while running:
+                    ended, running = wait(running, WAKE_SECONDS, FIRST_EXCEPTION)
+                    for task in ended:
+                        task.result()
             except BaseException:
                 with self._starting:
                     self._stopped = True

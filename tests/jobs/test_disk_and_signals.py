@@ -1,6 +1,8 @@
 """Faults of the machine under the inline and local runners."""
 
+import os
 import resource
+import signal
 import subprocess
 import sys
 import time
@@ -30,13 +32,19 @@ def test_a_disk_that_takes_no_more_gives_one_message_and_a_run_that_resumes(
     assert (tmp_path / "run/model.noc").read_bytes() == (tmp_path / "unhindered/model.noc").read_bytes()
 
 
-def test_a_stopped_local_driver_leaves_no_task_running(small_corpus, tmp_path):
+@pytest.mark.parametrize("thread", [0, -1], ids=["main thread", "another thread"])
+def test_a_stopped_local_driver_leaves_no_task_running(small_corpus, tmp_path, thread):
     with subprocess.Popen(train(small_corpus, tmp_path, "--runner=local"), stderr=subprocess.PIPE) as driver:
         while not (tasks := [task for task in psutil.Process(driver.pid).children() if is_mapper(task)]):
             time.sleep(0.01)
         tasks[0].suspend()  # as if it had hours to go
-        driver.terminate()
-        assert b"Traceback" not in driver.communicate(timeout=60)[1]
+        # Linux may give a signal to any thread, and prefers the one that it was sent to.
+        os.kill(psutil.Process(driver.pid).threads()[thread].id, signal.SIGTERM)
+        try:
+            assert b"Traceback" not in driver.communicate(timeout=60)[1]
+        except subprocess.TimeoutExpired:
+            tasks[0].kill()
+            raise
     assert not tasks[0].is_running()
 
 
