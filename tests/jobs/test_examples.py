@@ -84,7 +84,7 @@ def run_examples(page, workspace, tmp_path):
     # Neighbouring blocks of one language share their variables.
     for is_python, blocks in groupby(script, key=lambda block: block[0]):
         code = "\n".join(code for _, code in blocks)
-        shell = [sys.executable, "-c"] if is_python else ["bash", "-ec"]
+        shell = [sys.executable, "-c"] if is_python else ["sh", "-ec"]
         result = subprocess.run([*shell, code], cwd=folder, env=environment, capture_output=True, text=True)
         assert result.returncode == 0, f"{code}\n{result.stderr}"
     return folder
