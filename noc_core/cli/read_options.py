@@ -20,6 +20,7 @@ read_options = together(
         help="The field or column with the text, such as data.text; may be repeated.  [default: text]",
     ),
     field_option(ReadOptions, "id_field", "The field or column with the id."),
+    field_option(ReadOptions, "format", "What the inputs are, where their names do not say.", type=str),
     field_option(ReadOptions, "encoding", "Of the input files."),
     field_option(ReadOptions, "file_per_document", "Read each text file as one document.", is_flag=True),
 )

@@ -14,6 +14,7 @@ class ReadOptions:
     id_field: str = "id"
     encoding: str = "utf-8"
     file_per_document: bool = False
+    format: str | None = None  # None leaves it to each file's name
 
     @property
     def text_fields(self) -> list[str]:

@@ -156,6 +156,10 @@ def _corpus_to_2(corpus: Fields) -> None:
     corpus |= {"lexicon": None, "wordings": [], "bridges": []}
 
 
+def _corpus_to_3(corpus: Fields) -> None:
+    corpus["options"]["format"] = None
+
+
 SCHEMAS = {
     "model": Schema(
         {
@@ -202,7 +206,13 @@ SCHEMAS = {
     "corpus": Schema(
         {
             "fingerprint": str,
-            "options": {"text_field": str, "id_field": str, "encoding": str, "file_per_document": bool},
+            "options": {
+                "text_field": str,
+                "id_field": str,
+                "encoding": str,
+                "file_per_document": bool,
+                "format": str | None,
+            },
             "text_rules": _TEXT_RULES,
             "vocabulary": list[str],
             "word_counts": list[int],
@@ -214,7 +224,7 @@ SCHEMAS = {
             "lottery": str | None,
             "held_out_share": float,
         },
-        (_corpus_to_2,),
+        (_corpus_to_2, _corpus_to_3),
     ),
     "shard": Schema({"documents": _DOCUMENTS, "ngrams": _NGRAMS, "grams": Array}),
     "wording": Schema({"forms": Array, "roles": Array, "starts": Array}),
