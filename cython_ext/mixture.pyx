@@ -1,12 +1,12 @@
 """Moves bags between groups: one at a time, or several that stand or fall together (docs/tree.md, "The moves")."""
 cimport cython
-from libc.math cimport INFINITY, exp, log
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint64_t
 from libc.string cimport memcpy
 
 import numpy as np
 
 from cython_ext.dishes cimport prefetch
+from cython_ext.elementary cimport INFINITY, exp, log
 from cython_ext.rng cimport Random, uniform
 from cython_ext.score cimport (
     SAFE_FACTORS, Bags, Prior, Scorer, backoff_of, expected_tables, log_growth, log_rising, next_weight
@@ -22,9 +22,10 @@ cdef enum:
     OCTAVES = 32
 
 # By a ratio's exponent and the first bits of its fraction.
-cdef const uint8_t[::1] LIFTS = (STEPS * np.log(np.ldexp(
-    1 + (np.arange(1 << FINE_BITS) + 0.5) / (1 << FINE_BITS), np.arange(OCTAVES)[:, None]
-))).round().clip(max=255).astype(np.uint8).ravel()
+cdef const uint8_t[::1] LIFTS = np.array([
+    STEPS * log(ratio)
+    for ratio in np.ldexp(1 + (np.arange(1 << FINE_BITS) + 0.5) / (1 << FINE_BITS), np.arange(OCTAVES)[:, None]).flat
+]).round().clip(max=255).astype(np.uint8)
 
 
 cdef struct Row:

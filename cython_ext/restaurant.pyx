@@ -1,8 +1,9 @@
 """Pitman-Yor parameters by context length, with the Stirling ratios that unseating needs."""
 cimport cython
-from libc.math cimport expm1, exp
 
 import numpy as np
+
+from cython_ext.elementary cimport exp, expm1
 
 LONGEST_NGRAM = MAX_ORDER
 
@@ -46,6 +47,7 @@ cdef class Processes:
     def __init__(self, const double[::1] discounts, const double[::1] concentrations):
         cdef float[::1] alone
         cdef double[::1] curve
+        cdef double place
         cdef int length, step
         if not 1 <= discounts.shape[0] == concentrations.shape[0] <= MAX_ORDER:
             raise ValueError(f"expected 1 to {MAX_ORDER} discounts, and as many concentrations")
@@ -59,7 +61,8 @@ cdef class Processes:
             with nogil:
                 tabulate_alone(discounts[length], &alone[0])
                 for step in range(CURVE_STEPS + 2):
-                    curve[step] = share_of_lone_tables(discounts[length], (<double> step / <int> CURVE_STEPS) ** 4)
+                    place = <double> step / <int> CURVE_STEPS
+                    curve[step] = share_of_lone_tables(discounts[length], (place * place) * (place * place))
             self.buffers += [alone, curve]
             self.by_length[length] = Process(discounts[length], concentrations[length], &alone[0], &curve[0])
 

@@ -4,8 +4,9 @@
 # With a discount of one half, the sum over a feature's seatings is a Bessel function. `mass` is the
 # feature's share of the group's backoff: (concentration + tables / 2) * base.
 cimport cython
-from libc.math cimport lgamma, log, sqrt
 from libc.stdint cimport int32_t, int64_t
+
+from cython_ext.elementary cimport lgamma, log, sqrt
 
 cdef enum:
     SAFE_FACTORS = 24  # weights whose product a double always holds

@@ -1,10 +1,10 @@
 """Scores groups of bags, and proposes how to divide one."""
 cimport cython
-from libc.math cimport exp, lgamma, log
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 
 import numpy as np
 
+from cython_ext.elementary cimport exp, lgamma, log
 from cython_ext.rng cimport Random, uniform
 
 cdef enum:

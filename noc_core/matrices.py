@@ -1,10 +1,19 @@
 """Sparse matrices of counts. Apart from `arrays`, since SciPy is slow to import."""
 
+from typing import Any
+
 import numpy as np
 from scipy import sparse
 
 from cython_ext.keys import count_in_rows
 from noc_core.arrays import Array, Tally, pair_keys
+
+
+def product(first: Array | sparse.spmatrix, second: Array | sparse.spmatrix) -> Any:
+    """The matrix product. It avoids BLAS, whose order of sums depends on the processor."""
+    if sparse.issparse(first) or sparse.issparse(second):
+        return first @ second
+    return (sparse.csr_matrix(first) @ second).reshape(first.shape[:-1] + second.shape[1:])[()]
 
 
 def count_pairs(
@@ -60,6 +69,7 @@ def sum_rows(matrix: sparse.csr_matrix, groups: Array, count: int) -> sparse.csr
 def cosines_of(first: sparse.csr_matrix, second: sparse.csr_matrix) -> Array:
     """[row of the first, row of the second]; 0 for an empty row."""
     lengths = [
-        np.sqrt(np.asarray(each.astype(float).power(2).sum(axis=1))).clip(1e-9) for each in (first, second)
+        np.sqrt(np.asarray(each.astype(float).multiply(each).sum(axis=1))).clip(1e-9)
+        for each in (first, second)
     ]
     return (first.astype(float) @ second.T).toarray() / lengths[0] / lengths[1].T

@@ -9,6 +9,7 @@ from noc_core.arrays import Array, Tally, find_sorted, pair_keys, split_keys
 from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.matrices import count_pairs
 from noc_core.models.tree import Tree
+from noc_core.portable_math import log
 
 SCORED_WORDS = 10
 _DOCUMENTS_AT_ONCE = 1024
@@ -60,5 +61,5 @@ def mean_npmi(pairs: list[tuple[int, int]], together: Tally, documents: int) -> 
         for words in [(first, second), (first, first), (second, second)]
     )
     with np.errstate(divide="ignore", invalid="ignore"):
-        scores = np.log(joint / (alone[0] * alone[1])) / -np.log(joint)
+        scores = log(joint / (alone[0] * alone[1])) / -log(joint)
     return float(np.select([joint == 0, joint == 1], [-1, 1], scores).mean())

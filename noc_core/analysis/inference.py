@@ -8,6 +8,7 @@ from cython_ext.fitting import Fitter
 from noc_core.arrays import Array
 from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.models.predictor import Predictor
+from noc_core.portable_math import log
 
 
 class Fit(NamedTuple):
@@ -45,7 +46,7 @@ class Batch:
         ]
         owners = documents.document_of_token()
         scored = np.arange(len(owners)) >= halfway[owners]
-        return np.log(self.probabilities(self.mixes(halfway))[scored]), owners[scored]
+        return log(self.probabilities(self.mixes(halfway))[scored]), owners[scored]
 
     def probabilities(self, mixes: Array) -> Array:
         """[token]: given the document's mix and the earlier words of the run."""

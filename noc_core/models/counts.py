@@ -105,7 +105,7 @@ class Seating:
     def in_order(self) -> "Seating":
         """After its words were renumbered."""
         ngrams, rows = Ngrams.union([self.counts.ngrams])
-        order = np.argsort(rows)
+        order = np.argsort(rows, kind="stable")
         return Seating(Counts.gather([self.counts], ngrams, rows), self.customers[order], self.tables[order])
 
 

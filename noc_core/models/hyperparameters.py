@@ -3,18 +3,12 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import betaln
 
 from noc_core.arrays import Array, Tally, pair_keys, split_keys
 from noc_core.models.evidence import DocumentEvidence, WordEvidence
 from noc_core.models.parameters import Hyperparameters, Parameters
-from noc_core.models.slice_sampling import (
-    CONCENTRATION_MEAN,
-    draw_concentration,
-    draw_positive,
-    log_rising,
-    slice_sample,
-)
+from noc_core.models.slice_sampling import CONCENTRATION_MEAN, draw_concentration, draw_positive, slice_sample
+from noc_core.portable_math import log, log_rising
 
 WORD_CONCENTRATION_MEAN = 100.0  # of the exponential prior on gamma
 # The uniform prior on delta 1. A root's children may share nothing, but a branch's always do.
@@ -79,11 +73,11 @@ def _draw_process(
 
     def log_likelihood(discount: float, concentration: float) -> float:
         if discount:
-            opening = tables.keys * np.log(discount) + log_rising(concentration / discount, tables.keys)
+            opening = tables.keys * log(discount) + log_rising(concentration / discount, tables.keys)
         else:
-            opening = tables.keys * np.log(concentration)
+            opening = tables.keys * log(concentration)
         arriving = log_rising(concentration, customers.keys)
-        joining = words.discount_factors.values[length] * np.log1p(-discount)
+        joining = words.discount_factors.values[length] * log(1 - discount)
         return (tables.values * opening).sum() - (customers.values * arriving).sum() + joining
 
     if discount:
@@ -147,7 +141,8 @@ def _draw_switch_prior(
     ended, went_on = split_keys(histogram.keys)
 
     def log_likelihood(end: float, go_on: float) -> float:
-        return (histogram.values * (betaln(end + ended, go_on + went_on) - betaln(end, go_on))).sum()
+        chosen = log_rising(end, ended) + log_rising(go_on, went_on)
+        return (histogram.values * (chosen - log_rising(end + go_on, ended + went_on))).sum()
 
     end = draw_positive(prior[0], lambda value: log_likelihood(value, prior[1]), CONCENTRATION_MEAN, random)
     go_on = draw_positive(prior[1], lambda value: log_likelihood(end, value), CONCENTRATION_MEAN, random)

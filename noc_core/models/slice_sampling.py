@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy.special import gammaln
 
-from noc_core.arrays import Array, Tally
+from noc_core.arrays import Tally
+from noc_core.portable_math import draw_exponential, exp, log, log_rising
 
 CONCENTRATION_MEAN = 5.0  # of the exponential priors on alpha, beta and sigma
 SLICE_STEPS = 3
@@ -20,7 +20,7 @@ def slice_sample(
 ) -> float:
     """Neal's (2003) shrinkage procedure, starting each time from the whole range."""
     for _ in range(SLICE_STEPS):
-        height = log_density(current) - random.exponential()
+        height = log_density(current) - draw_exponential(random)
         left, right = low, high
         while log_density(candidate := random.uniform(left, right)) < height:
             left, right = (candidate, right) if candidate < current else (left, candidate)
@@ -32,20 +32,15 @@ def draw_positive(
     current: float, log_likelihood: Callable[[float], float], prior_mean: float, random: np.random.Generator
 ) -> float:
     def log_density(logarithm: float) -> float:
-        return log_likelihood(np.exp(logarithm)) - np.exp(logarithm) / prior_mean + logarithm
+        return log_likelihood(exp(logarithm)) - exp(logarithm) / prior_mean + logarithm
 
-    return float(np.exp(slice_sample(np.log(current), log_density, np.log(1e-3), np.log(1e6), random)))
+    return float(exp(slice_sample(log(current), log_density, log(1e-3), log(1e6), random)))
 
 
 def draw_concentration(current: float, tables: int, sizes: Tally, random: np.random.Generator) -> float:
     """Of Dirichlet processes with that many tables in all; `sizes` counts them by their customers."""
 
     def log_likelihood(value: float) -> float:
-        return tables * np.log(value) - (sizes.values * log_rising(value, sizes.keys)).sum()
+        return tables * log(value) - (sizes.values * log_rising(value, sizes.keys)).sum()
 
     return draw_positive(current, log_likelihood, CONCENTRATION_MEAN, random)
-
-
-def log_rising(start: Array | float, count: Array) -> Array:
-    """log of start (start + 1) ... (start + count - 1)."""
-    return gammaln(start + count) - gammaln(start)

@@ -10,6 +10,7 @@ from noc_core.models.hyperparameters import switch_counts
 from noc_core.models.parameters import Parameters
 from noc_core.models.segments import SegmentTopics
 from noc_core.models.slice_sampling import CONCENTRATION_MEAN, draw_concentration
+from noc_core.portable_math import draw_dirichlet, draw_gamma
 
 BASE_PRIOR = 0.5  # eta, per word
 FIXED_TOPIC_PRIOR = 1.0  # of the Dirichlet on pi, for each topic, where their number is fixed
@@ -19,10 +20,10 @@ def next_parameters(
     parameters: Parameters, documents: DocumentEvidence, words: WordEvidence, random: np.random.Generator
 ) -> Parameters:
     """For the next sweep."""
-    base = random.gamma(_base_shapes(parameters, words))
+    base = draw_gamma(_base_shapes(parameters, words), random)
     # A gamma draw with a small shape can round to zero, and a weight of zero has no logarithm.
     weights = parameters.tree.shares_among_siblings(
-        random.gamma(_weight_shapes(parameters, documents)) + 1e-12
+        draw_gamma(_weight_shapes(parameters, documents), random) + 1e-12
     )
     segments = _draw_segment_topics(parameters, documents, random) if parameters.kind.segmented else None
     switches = switch_counts(parameters, documents)
@@ -56,11 +57,11 @@ def _draw_segment_topics(
     known = parameters.segment_topics()
     tables = np.zeros(known.weights.shape)
     tables[split_keys(documents.segment_tables.keys)] = documents.segment_tables.values
-    weights = random.gamma(tables + CONCENTRATION_MEAN / len(parameters.tree)) + 1e-12
+    weights = draw_gamma(tables + CONCENTRATION_MEAN / len(parameters.tree), random) + 1e-12
     weights[:, 0] = 0
     return SegmentTopics(
         weights / weights.sum(axis=1, keepdims=True),
         draw_concentration(known.concentration, int(tables.sum()), documents.segment_sizes, random),
-        random.dirichlet(documents.segment_draws.at(np.arange(len(weights))) + 1),
-        random.beta(*documents.segment_changes.at(np.arange(2)) + 1),
+        draw_dirichlet(documents.segment_draws.at(np.arange(len(weights))) + 1, random),
+        draw_dirichlet(documents.segment_changes.at(np.arange(2)) + 1, random)[0],
     )

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import kl_div
 
 from cython_ext.keys import group_keys
 from noc_core.arrays import Array, Tally, find_sorted, pair_keys, split_keys, sum_by
 from noc_core.corpus.wording import MOST_JOINTS, Tokens
+from noc_core.portable_math import kl_div
 from noc_core.storage.schema import stored_as
 
 EVIDENCE = 2.0  # nats; chance gets that far about once in forty

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from noc_core.arrays import Array, find_sorted
+from noc_core.matrices import product
 from noc_core.structure.passages import Passages
 from noc_core.structure.survey import Survey
 
@@ -24,7 +25,7 @@ class Pins:
 def anchor(survey: Survey, pins: Pins) -> tuple[Survey, Array]:
     """The survey with the anchors last in its sample, and [bag]: the pin that it anchors, or -1."""
     # The passages that were only summed cannot move in any case.
-    summed = np.append(np.argsort(pins.leaves), -1)[
+    summed = np.append(np.argsort(pins.leaves, kind="stable"), -1)[
         find_sorted(np.sort(pins.leaves), survey.other_passages.keys)
     ]
     if not len(pins.leaves):
@@ -51,7 +52,7 @@ def _choose(sample: Passages, leaves: Array, pinned: Array, clues: list[Clues]) 
         rows = holds[passages]
         # How much each word is this leaf's, with the passage's own use of it left out.
         belonging = (np.asarray(rows.sum(axis=0)).ravel() - 1) / (everyone + 1)
-        fits = rows @ belonging / (lengths[passages] + np.median(lengths))
+        fits = product(rows, belonging) / (lengths[passages] + np.median(lengths))
         count = min(int(np.ceil(ANCHORED_SHARE * len(passages))), MOST_ANCHORS)
         pins[passages[np.argsort(-fits, kind="stable")[:count]]] = pin
     return pins

@@ -2,14 +2,14 @@
 
 import numpy as np
 from scipy import sparse
-from scipy.special import kl_div
 
 from cython_ext.score import Scorer
 from noc_core.arrays import Array
-from noc_core.matrices import largest_columns
+from noc_core.matrices import largest_columns, product
+from noc_core.portable_math import kl_div, log
 
 MIXING_STEPS = 30
-CONCENTRATIONS = 4.0 ** np.arange(-3, 4)  # to try, in the group's tokens
+CONCENTRATIONS = np.ldexp(1.0, np.arange(-6, 7, 2))  # to try, in the group's tokens
 
 
 def find_blends(counts: sparse.csr_matrix, price: float) -> dict[int, int]:
@@ -20,7 +20,7 @@ def find_blends(counts: sparse.csr_matrix, price: float) -> dict[int, int]:
     sizes = np.asarray(counts.sum(axis=1)).ravel().clip(1)
     base = (counts.getnnz(axis=0) + 0.5) / (counts.nnz + 0.5 * counts.shape[1])
     # A group's rate of a word is `seen`, plus `unseen` times the base.
-    seen = (sparse.diags(1 / sizes) @ (counts - 0.5 * (counts > 0))).tocsc()
+    seen = product(sparse.diags(1 / sizes), counts - 0.5 * (counts > 0)).tocsc()
     unseen = counts.getnnz(axis=1) / 2 / sizes
     standing, blends = unseen > 0, {}
     suspects = np.flatnonzero(standing & (_own_evidence(counts, seen, sizes, base) <= price))
@@ -46,7 +46,7 @@ def _own_evidence(counts: sparse.csr_matrix, seen: sparse.csc_matrix, sizes: Arr
     second, words = by_word.max(axis=1).toarray().ravel(), np.flatnonzero(groups >= 0)
     groups, rates, second = groups[words], rates[words], second[words]
     tokens, expected = rates * sizes[groups], (second + base[words]) * sizes[groups]
-    surprise = kl_div(tokens, expected) * (tokens > expected) - np.log(counts.shape[1])
+    surprise = kl_div(tokens, expected) * (tokens > expected) - log(counts.shape[1])
     return np.bincount(groups, surprise.clip(0), len(sizes))
 
 
@@ -56,8 +56,9 @@ def _mix(
     """The groups' weights that best explain the tokens, by EM, and the words' rates under them."""
     weights = allowed / allowed.sum()
     for _ in range(MIXING_STEPS):
-        rates = weights @ seen + (weights * unseen).sum() * base
-        weights = weights * (seen @ (tokens / rates) + unseen * (tokens / rates * base).sum()) / tokens.sum()
+        rates = product(weights, seen) + (weights * unseen).sum() * base
+        ratios = tokens / rates
+        weights = weights * (product(seen, ratios) + unseen * (ratios * base).sum()) / tokens.sum()
     return weights, rates
 
 

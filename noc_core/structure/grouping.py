@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
-from scipy.special import gammaln
 
 from cython_ext.mixture import Mixture
 from cython_ext.score import Scorer
 from noc_core.arrays import Array, Tally, pair_keys, split_keys
+from noc_core.matrices import product
+from noc_core.portable_math import exp, log, log_rising
 from noc_core.randomness import kernel_seeds
 
 # These say how hard a move looks for a gain. Only the score says whether it is one.
@@ -95,18 +96,16 @@ class Grouping:
 
     def give_birth(self) -> None:
         """Around badly explained bags, from any groups. Call it right after `reassign`."""
-        bags, norms = self.bags, self._sizes.clip(1) ** -0.5
+        bags, norms = self.bags, 1 / np.sqrt(self._sizes.clip(1))
         by_feature = bags.tocsc()
-        rarity = np.log((len(self.groups) + 1) / self._holders.clip(1), dtype=np.float32)
+        rarity = log((len(self.groups) + 1) / self._holders.clip(1)).astype(np.float32)
         by_feature.data = np.repeat(rarity, np.diff(by_feature.indptr))
         worst = np.argsort(self._fits[: self._movable] / self._sizes.clip(1), kind="stable")
         # Mostly the worst, but not the same ones in every round.
-        for bag in worst[np.unique((self._random.random(BIRTH_TRIES) ** 2 * len(worst)).astype(int))]:
+        for bag in worst[np.unique((np.square(self._random.random(BIRTH_TRIES)) * len(worst)).astype(int))]:
             features = bags.indices[bags.indptr[bag] : bags.indptr[bag + 1]]
-            closeness = (by_feature[:, features] @ np.ones(len(features), np.float32))[
-                : self._movable
-            ] * norms
-            self._mixture.found(_largest(closeness, NEIGHBOURS), FOUNDERS, FOUNDING_PASSES)
+            closeness = product(by_feature[:, features], np.ones(len(features), np.float32))[: self._movable]
+            self._mixture.found(_largest(closeness * norms, NEIGHBOURS), FOUNDERS, FOUNDING_PASSES)
 
     def dissolve(self) -> None:
         """Each of the smaller groups, if its bags do better in others. Call it after `reassign`."""
@@ -204,9 +203,8 @@ class Grouping:
         sizes, tables = mixture.sizes[used, None], mixture.tables[used, None]
         low, high = np.multiply(CONCENTRATION_RANGE, max(self._sizes.mean(), 1))
         for _ in range(NARROWINGS):  # SciPy's optimisers would take a tenth of a small run's memory
-            values = np.geomspace(low, high, TRIED_VALUES)
-            opening = gammaln(2 * values + tables) - gammaln(2 * values)
-            best = (gammaln(values + sizes) - gammaln(values) - opening).sum(axis=0).argmin()
+            values = exp(np.linspace(log(low), log(high), TRIED_VALUES))
+            best = (log_rising(values, sizes) - log_rising(2 * values, tables)).sum(axis=0).argmin()
             low, high = values[np.clip([best - 1, best + 1], 0, TRIED_VALUES - 1)]
         return float(values[best])
 

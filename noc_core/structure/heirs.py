@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from noc_core.arrays import Array
-from noc_core.matrices import count_pairs, largest_columns
+from noc_core.matrices import count_pairs, largest_columns, product
 from noc_core.models.tree import Tree
 
 
@@ -24,7 +24,7 @@ def find_heirs(old_tree: Tree, tree: Tree, old_leaves: Array, new_leaves: Array,
     """A leaf's heir has most of its passages. A branch's heir has most of the passages that either has."""
     known = old_leaves >= 0
     by_leaf = count_pairs(old_leaves[known], new_leaves[known], (len(old_tree), len(tree)), members[known])
-    common = old_tree.subtrees() @ by_leaf @ tree.subtrees().T
+    common = product(product(old_tree.subtrees(), by_leaf), tree.subtrees().T)
     before, after = common[:, [0]].toarray().ravel(), common[[0]].toarray().ravel()
     pairs = common.tocoo()
     old, new = pairs.row, pairs.col

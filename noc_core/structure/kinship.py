@@ -2,11 +2,11 @@
 
 import numpy as np
 from scipy import sparse
-from scipy.special import kl_div
 
 from noc_core.arrays import Array
-from noc_core.matrices import count_pairs
+from noc_core.matrices import count_pairs, product
 from noc_core.models.tree import Tree
+from noc_core.portable_math import kl_div
 from noc_core.structure.grouping import Grouping, Prior
 from noc_core.structure.search import FROM_NOTHING, ONWARD, resize, search
 from noc_core.structure.themes import move_to_kin
@@ -40,7 +40,7 @@ def grow_branches(
         if levels[subtrees[[numbers[topic]]].indices].max() + 1 < depth:
             below = subtrees[numbers[children]][:, numbers[leaves]]
             wanted = None if topic else themes
-            groups = _group(sparse.csr_matrix(below @ counts), wanted, homes, random)
+            groups = _group(sparse.csr_matrix(product(below, counts)), wanted, homes, random)
             if wanted:
                 groups = move_to_kin(counts, groups, _kin(counts))
             homes, before = None, len(parents)
@@ -88,7 +88,7 @@ def _kin(counts: sparse.csr_matrix) -> Array:
     """[row, row]: whether the second has at least half as much of the first's marks as any other row has."""
     rows, features, surplus = _marks(counts)
     marks = sparse.csr_matrix((surplus, (rows, features)), counts.shape)
-    shared = (marks @ marks.sign().T).toarray()
+    shared = product(marks, marks.sign().T).toarray()
     np.fill_diagonal(shared, 0)
     return shared > shared.max(axis=1, keepdims=True) / 2
 
@@ -97,7 +97,7 @@ def _marks(counts: sparse.csr_matrix) -> tuple[Array, Array, Array]:
     """The rows and features where one is clearly commoner than in the mean row, and by how many passages."""
     sizes = np.asarray(counts.sum(axis=1), float).ravel()
     # Each row has one vote, or a large one would hide what it shares with its siblings.
-    rates = 1 / sizes.clip(1) @ counts / len(sizes)
+    rates = product(1 / sizes.clip(1), counts) / len(sizes)
     expected, least = rates[counts.indices], MARKED * min(len(sizes) / MANY_TOPICS, 1)
     expected *= np.repeat(sizes, np.diff(counts.indptr))
     marked = np.flatnonzero((counts.data > expected) & (kl_div(counts.data, expected) > least))

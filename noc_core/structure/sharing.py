@@ -4,6 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from noc_core.arrays import Array, Tally, pair_keys
+from noc_core.matrices import product
 from noc_core.models.tree import Tree
 
 
@@ -14,7 +15,7 @@ def shared_rates(words: sparse.csr_matrix, tree: Tree, flat: bool) -> Tally:
     """
     if flat:
         return Tally.of(np.zeros(0, np.int64), np.zeros(0))
-    held = sparse.csr_matrix(tree.subtrees() @ words, dtype=float)
+    held = sparse.csr_matrix(product(tree.subtrees(), words), dtype=float)
     held.data /= np.repeat(np.asarray(held.sum(axis=1)).ravel(), np.diff(held.indptr))
     keys, rates, is_shared = [], [], np.zeros(words.shape[1], bool)
     for parent in np.flatnonzero(tree.child_counts()):

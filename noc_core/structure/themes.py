@@ -2,9 +2,9 @@
 
 import numpy as np
 from scipy import sparse
-from scipy.special import entr
 
 from noc_core.arrays import Array
+from noc_core.portable_math import entr
 
 MOST_PASSES = 6
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from scipy.special import entr
 
 from noc_core.arrays import Array
 from noc_core.errors import NocError
@@ -14,6 +13,7 @@ from noc_core.models.hyperparameters import draw_hyperparameters, draw_stop_prio
 from noc_core.models.model import Model
 from noc_core.models.parameters import Hyperparameters, Parameters
 from noc_core.models.settings import Settings
+from noc_core.portable_math import entr
 from noc_core.randomness import Purpose, generator
 from noc_core.storage.blocks import unpack
 from noc_core.structure.anchors import Clues, Pins

@@ -12,6 +12,7 @@ from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.models.settings import Settings
 from noc_core.models.shard import Shard
 from noc_core.models.tree import Tree
+from noc_core.portable_math import draw_exponential
 from noc_core.randomness import Purpose, generator
 from noc_core.storage.blocks import pack
 from noc_core.structure.anchors import Pins
@@ -84,7 +85,7 @@ def survey_shard(plan: OutlinePlan, unit: int, documents: EncodedDocuments, topi
 def _some_leaves(sizes: Array, share: float, random: np.random.Generator) -> list[int]:
     """As many as fit in that share of all, drawn by their sizes."""
     leaves, room, chosen = np.flatnonzero(sizes), share * sizes.sum(), []
-    for leaf in leaves[np.argsort(random.exponential(size=len(leaves)) / sizes[leaves], kind="stable")]:
+    for leaf in leaves[np.argsort(draw_exponential(random, len(leaves)) / sizes[leaves], kind="stable")]:
         if sizes[leaf] <= room:
             room -= sizes[leaf]
             chosen.append(leaf)
