@@ -8,7 +8,7 @@ from typing import Any
 
 from noc_core.analysis.batches import document_batches
 from noc_core.analysis.columns import output_names
-from noc_core.analysis.dates import ORDERS, PERIODS, USUAL_ORDERS, read_date
+from noc_core.analysis.dates import ORDERS, PERIODS, USUAL_ORDERS, YearFirstDoubt, is_missing, read_date
 from noc_core.analysis.labels import label_topics
 from noc_core.analysis.placements import placements
 from noc_core.analysis.tagging import fit_documents
@@ -48,6 +48,7 @@ class Breakdown:
         self._counts = {order: defaultdict[str, Counter[int]](Counter) for order in orders}
         self._settled_by = f"--date-order {date_order}"
         self._doubt = ""  # the first date whose period depends on the order
+        self._is_order_given, self._year_first = date_order is not None, YearFirstDoubt()
 
     def add(self, main_topic: int, value: str, place: str) -> None:
         """`main_topic` is a number in the catalogue; the root's means that nothing fits."""
@@ -60,6 +61,11 @@ class Breakdown:
 
     def values(self) -> list[str]:
         """In natural order, with the empty one last."""
+        if example := self._year_first.example():
+            raise InputError(
+                f"{example} may have the year first or last, and no other date in {self.column!r} "
+                "settles it. Give --date-order ymd, dmy or mdy."
+            )
         if len(self._counts) > 1 and self._doubt:
             raise InputError(
                 f"{self._doubt} may have the day or the month first, and no other date in {self.column!r} "
@@ -94,6 +100,8 @@ class Breakdown:
                 f"{place}: {self.column!r} has a value of over {MAX_VALUE_CHARACTERS:,} characters. "
                 "Give --by a column of categories or dates."
             )
+        if self.period and is_missing(value):
+            value = ""
         names = self._periods(value, place) if self.period and value else dict.fromkeys(self._counts, value)
         for order, name in names.items():
             counts = self._counts[order]
@@ -105,15 +113,20 @@ class Breakdown:
 
     def _periods(self, value: str, place: str) -> dict[str, str]:
         found = f"{place}: {value[:100]!r}"
-        dates = {order: date for order in self._counts if (date := read_date(value, order))}
+        dates = {
+            order: read for order in self._counts if (read := read_date(value, order, self._is_order_given))
+        }
         if not dates:
             raise self._unreadable(value, found)
         if len(dates) < len(self._counts):
             self._counts = {order: self._counts[order] for order in dates}
             self._settled_by = f"{value!r} at {place}"
-        names = {order: name for order, date in dates.items() if (name := date.period(self.period or ""))}
+        date = next(iter(dates.values()))
+        if not self._is_order_given:
+            self._year_first.add(value, date, self.period or "", found)
+        names = {order: name for order, each in dates.items() if (name := each.period(self.period or ""))}
         if not names:
-            longer = "month" if any(date.month for date in dates.values()) else "year"
+            longer = next(each for each in PERIODS if date.period(each))
             raise InputError(f"{found} names no {self.period}. Give --period {longer}, or complete the date.")
         if len(set(names.values())) > 1:
             self._doubt = self._doubt or found
@@ -121,6 +134,8 @@ class Breakdown:
 
     def _unreadable(self, value: str, found: str) -> InputError:
         others = [order for order in ORDERS if read_date(value, order)]
+        if others and value.isdecimal() and not self._is_order_given:
+            return InputError(f"{found} does not show its order. Give --date-order {' or '.join(others)}.")
         if others and len(self._counts) == 1:
             return InputError(
                 f"{found} has {_ORDER_NAMES[others[0]]}, but {self._settled_by} puts "

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from dateutil import parser
 
-PERIODS = ("day", "week", "month", "year")
+PERIODS = ("day", "week", "month", "quarter", "year")
 ORDERS = ("dmy", "mdy", "ymd")
-USUAL_ORDERS = ("dmy", "mdy")  # a year of two digits comes first only if the user says so
+USUAL_ORDERS = ("dmy", "mdy")  # a year of two digits is read first only if the user says so
 LONGEST_DATE = 80
 FIRST_YEAR, LAST_YEAR = 1000, 2999
 
@@ -23,6 +23,17 @@ _DOTTED_TIME = re.compile(r"(?<=\s)(\d\d?)\.(\d\d)(?:\.\d\d)?\b")
 _ZONE_NAME = re.compile(r"\([^()]*\)$|\[[^\[\]]*\]$")
 _DIVIDER = re.compile(r"(?<=[AP]M) -|[·•|@]")  # as in 10:15 AM - 4 Mar 2021
 _DAY_AND_MONTH = re.compile(r"\d\d?[-/. ]\d\d?\.?")
+_MONTH_AND_YEAR = re.compile(r"([A-Za-z]{3,9})\.?(?:[-/]| ?['’])(\d\d)")  # Excel shows March 2021 as Mar-21
+_QUARTER = re.compile(r"(\d{4})[-/ ]?Q([1-4])|Q([1-4])[-/ ]?(\d{4}|\d\d)", re.IGNORECASE)
+_MISSING = {"", "-", "na", "n/a", "#n/a", "<na>", "nan", "nat", "none", "null", "\\n"}
+
+
+class Quarter(NamedTuple):
+    year: int
+    number: int
+
+    def period(self, period: str) -> str | None:
+        return {"year": str(self.year), "quarter": f"{self.year}-Q{self.number}"}.get(period)
 
 
 class PartialDate(NamedTuple):
@@ -34,6 +45,8 @@ class PartialDate(NamedTuple):
         """Its name, which sorts in time; None if the date is not that exact."""
         if period == "year":
             return str(self.year)
+        if self.month and period == "quarter":
+            return Quarter(self.year, (self.month + 2) // 3).period(period)
         if self.month and period == "month":
             return f"{self.year}-{self.month:02}"
         if not (self.month and self.day):
@@ -50,13 +63,35 @@ class _English(parser.parserinfo):
 _PARSER = parser.parser(_English())
 
 
-def read_date(text: str, order: str) -> PartialDate | None:
-    """The day as written, whatever the time zone. `order` is for a date of three numbers, as 03/04/21."""
+def is_missing(text: str) -> bool:
+    """As R, pandas, spreadsheets and databases write that there is no date."""
+    return text.casefold() in _MISSING
+
+
+def read_date(text: str, order: str, is_given: bool = True) -> PartialDate | Quarter | None:
+    """The day as written, whatever the time zone. `order` is for a date of three numbers, as 03/04/21.
+
+    Only an order that the user has given is applied to 210304 and 21-Mar-04.
+    """
     if len(text) > LONGEST_DATE:
         return None
     text = _ZONE_NAME.sub("", " ".join(_DIVIDER.sub(" ", text).split())).strip()
+    if is_given and len(text) == 6 and text.isdecimal():
+        with suppress(ValueError):
+            return _day_of(_in_order(text[:2], text[2:4], text[4:], order))
+    found: PartialDate | Quarter | None
     try:
-        if number := _NUMBER.fullmatch(text):
+        if quarter := _QUARTER.fullmatch(text):
+            found = Quarter(
+                _PARSER.info.convertyear(int(quarter[1] or quarter[4])), int(quarter[2] or quarter[3])
+            )
+        elif month := _MONTH_AND_YEAR.fullmatch(text):
+            found = (
+                _from_words(f"{month[1]} {_full_year(int(month[2]))}")
+                if _PARSER.info.month(month[1])
+                else None
+            )
+        elif number := _NUMBER.fullmatch(text):
             found = _from_number(number[1], number[2] or "")
         elif numbers := _THREE_NUMBERS.search(text):
             rest = _DOTTED_TIME.sub(r"\1:\2", f"{text[: numbers.start()]} {text[numbers.end() :]}")
@@ -64,10 +99,41 @@ def read_date(text: str, order: str) -> PartialDate | None:
                 f"{_in_order(numbers[1], numbers[3], numbers[4], order)} {rest.strip()}".strip()
             )
         else:
-            found = None if _DAY_AND_MONTH.fullmatch(text) else _from_words(text, order == "ymd")
+            found = None if _DAY_AND_MONTH.fullmatch(text) else _from_words(text, is_given and order == "ymd")
     except (ValueError, ArithmeticError):
         return None
     return found if found and FIRST_YEAR <= found.year <= LAST_YEAR else None
+
+
+class YearFirstDoubt:
+    """Watches a column that is read with the year last for signs that the year is first, as in 21-03-04.
+
+    Nearly every date of three short numbers can be read so. With hyphens that is always a doubt. With
+    slashes or dots it is one unless it would spread the column over more years.
+    """
+
+    def __init__(self) -> None:
+        self._example, self._has_hyphens, self._is_possible = "", False, True
+        self._years: tuple[set[int], set[int]] = set(), set()  # with the year first, and as read
+
+    def add(self, text: str, as_read: PartialDate | Quarter, period: str, example: str) -> None:
+        if not self._is_possible:
+            return
+        if (other := read_date(text, "ymd", is_given=False)) is None:
+            self._is_possible = False
+            return
+        self._years[0].add(other.year)
+        self._years[1].add(as_read.year)
+        if other.period(period) != as_read.period(period) and not self._example:
+            numbers = _THREE_NUMBERS.search(text)
+            self._example, self._has_hyphens = example, bool(numbers and numbers[2] == "-")
+
+    def example(self) -> str:
+        """The first date that is in doubt, if any is."""
+        if not (self._is_possible and self._example):
+            return ""
+        year_first, as_read = (max(years) - min(years) for years in self._years)
+        return self._example if self._has_hyphens or year_first <= as_read else ""
 
 
 def _full_year(digits: int) -> int:
@@ -92,7 +158,9 @@ def _from_number(digits: str, fraction: str) -> PartialDate | None:
         return PartialDate(*date(int(fraction[1:]), int(digits), 1).timetuple()[:2])
     if size == 4 and whole:
         return PartialDate(int(digits))
-    if (size == 4 and len(fraction) == 3) or (size == 6 and whole):  # 2021.03, 202103
+    if (size == 4 and len(fraction) == 3) or (
+        size == 6 and whole and digits.startswith(("18", "19", "20"))
+    ):  # 2021.03, 202103
         return PartialDate(*date(int(digits[:4]), int(digits[4:] or fraction[1:]), 1).timetuple()[:2])
     if size in (8, 12, 14) and digits.startswith(("18", "19", "20")):
         with suppress(ValueError):

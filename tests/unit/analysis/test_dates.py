@@ -66,6 +66,7 @@ def test_periods():
 
 
 @given(st.lists(st.sampled_from([*"0129-/.:,+ TZ²", "Mar", "Mon", "2021", "e9", "pm", "9" * 30, "nan"])))
-def test_odd_text_is_a_date_or_none(parts):
-    found = read_date("".join(parts), "dmy")
-    assert found is None or found.period("year") == str(found.year)
+def test_odd_text_is_no_date_or_one_that_reads_back(parts):
+    if found := read_date("".join(parts), "dmy"):
+        assert 1000 <= found.year <= 2999
+        assert read_date(found.period("day") or found.period("month") or found.period("year"), "mdy") == found
