@@ -6,8 +6,7 @@ from typing import Any
 
 import click
 
-from noc_core.corpus.inputs import find_files
-from noc_core.corpus.readers import ReadOptions
+from noc_core.corpus.inputs import list_files
 from noc_core.errors import NocError
 from noc_core.storage import files
 from noc_core.storage.model_file import model_path
@@ -31,7 +30,7 @@ def guard_outputs(
         # A link in a folder may lead anywhere. The command itself reports an input that cannot be listed.
         if named and source != "-" and files.is_local(source):
             with suppress(NocError):
-                read += find_files([source], ReadOptions(file_per_document=values["file_per_document"]))
+                read += list_files(source)
     check_outputs(named, read, folder)
 
 

@@ -3,7 +3,7 @@
 import click
 
 from noc_core.cli.options import field_option, together
-from noc_core.corpus.documents import ReadOptions
+from noc_core.corpus.documents import FORMATS, ReadOptions
 
 
 def _join_fields(context: click.Context, _: click.Parameter, names: tuple[str, ...]) -> str:
@@ -20,7 +20,12 @@ read_options = together(
         help="The field or column with the text, such as data.text; may be repeated.  [default: text]",
     ),
     field_option(ReadOptions, "id_field", "The field or column with the id."),
-    field_option(ReadOptions, "format", "What the inputs are, where their names do not say.", type=str),
+    field_option(
+        ReadOptions,
+        "format",
+        "What the inputs are, where their names do not say.",
+        type=click.Choice(FORMATS, case_sensitive=False),
+    ),
     field_option(ReadOptions, "encoding", "Of the input files."),
     field_option(ReadOptions, "file_per_document", "Read each text file as one document.", is_flag=True),
 )

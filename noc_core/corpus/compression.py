@@ -1,15 +1,16 @@
 """Unpacking a compressed stream, within a limit on how far it may swell."""
 
 import bz2
-import gzip
-import io
 import lzma
 import sys
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import IO, Any
 from zipfile import BadZipFile
+
+import cramjam
 
 from noc_core.errors import InputError
 
@@ -21,13 +22,72 @@ else:
 # Text packs to about a quarter. Data under the allowance may swell by any factor.
 MAX_SWELLING = 200
 ALLOWANCE_BYTES = 32_000_000
+BLOCK_BYTES = 1 << 16
+MAX_HADOOP_CHUNK = 1 << 26  # Hadoop's own default is 256 kB
 
-UNPACKERS: dict[str, Callable[[Any], Any]] = {
-    ".gz": gzip.open,
-    ".bz2": bz2.open,
-    ".xz": lzma.open,
-    ".zst": zstd.open,
+Read = Callable[[int], bytes]
+_DAMAGE = (
+    EOFError,
+    OSError,
+    BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+    zstd.ZstdError,
+    cramjam.DecompressionError,
+)
+
+
+def _streams(new_decompressor: Callable[[], Any], read: Read) -> Iterator[bytes]:
+    """Streams one after another. `bz2.open` and `lzma.open` would stop in silence at a damaged one."""
+    data = b""
+    while True:
+        decompressor = new_decompressor()
+        while not decompressor.eof:
+            block = decompressor.decompress(data, BLOCK_BYTES)
+            data = getattr(decompressor, "unconsumed_tail", b"")  # only zlib hands input back
+            if block:
+                yield block
+            elif not decompressor.eof and not (data := read(BLOCK_BYTES)):
+                raise EOFError("it ends within a stream")
+        data = decompressor.unused_data
+        while not (data := data.lstrip(b"\0")):  # zeros are padding
+            if not (data := read(BLOCK_BYTES)):
+                return
+
+
+def _hadoop_blocks(decompress_into: Callable[[bytes, bytearray], int], read: Read) -> Iterator[bytes]:
+    """A block is its unpacked size, then chunks that each follow their packed size."""
+
+    def whole(data: bytes, size: int) -> bytes:
+        if len(data) < size:
+            raise EOFError("it ends within a block")
+        return data
+
+    while start := read(4):
+        left = int.from_bytes(whole(start, 4), "big")
+        while left:
+            if (size := int.from_bytes(whole(read(4), 4), "big")) > MAX_HADOOP_CHUNK:
+                raise OSError("it is not in Hadoop's framing")
+            chunk = bytearray(min(left, 255 * size, MAX_HADOOP_CHUNK))  # neither codec swells further
+            filled = decompress_into(whole(read(size), size), chunk)
+            left -= filled
+            yield bytes(chunk[:filled])
+
+
+def _lz4_into(data: bytes, chunk: bytearray) -> int:
+    return cramjam.lz4.decompress_block_into(data, chunk, output_len=len(chunk))
+
+
+UNPACKERS: dict[str, Callable[[Read], Iterator[bytes]]] = {
+    ".gz": partial(_streams, partial(zlib.decompressobj, 16 + zlib.MAX_WBITS)),
+    ".deflate": partial(_streams, zlib.decompressobj),
+    ".bz2": partial(_streams, bz2.BZ2Decompressor),
+    ".xz": partial(_streams, lzma.LZMADecompressor),
+    ".zst": partial(_streams, zstd.ZstdDecompressor),
+    ".snappy": partial(_hadoop_blocks, cramjam.snappy.decompress_raw_into),
+    ".lz4": partial(_hadoop_blocks, _lz4_into),
 }
+_UNBOUNDED = (".bz2", ".xz", ".zst")  # the others swell a thousandfold at most
 
 
 def check_swelling(packed: int, unpacked: int, name: str) -> None:
@@ -42,51 +102,35 @@ def check_swelling(packed: int, unpacked: int, name: str) -> None:
 def explained_damage(name: str) -> Iterator[None]:
     try:
         yield
-    except (EOFError, OSError, BadZipFile, zlib.error, lzma.LZMAError, zstd.ZstdError) as error:
+    except _DAMAGE as error:
         raise InputError(
-            f"{name}: the compressed data is cut short or damaged ({error}). "
-            "Copy the file again or, if it is not compressed in that way, mend the ending of its name."
+            f"{name}: the compressed data is cut short or damaged ({error}). Copy the file again or, if it "
+            "is not compressed in that way, unpack it yourself or mend the ending of its name."
         ) from None
 
 
-@contextmanager
-def unpacked(stream: IO[bytes], extension: str, name: str) -> Iterator[IO[bytes]]:
-    packed = _Counted(stream)
-    with explained_damage(name), UNPACKERS[extension](packed) as content:
-        # gzip swells a thousandfold at most, and is simply streamed.
-        yield content if extension == ".gz" else io.BufferedReader(_Limited(content, packed, name))
+def unpacked(stream: IO[bytes], extension: str, name: str) -> Iterator[bytes]:
+    """Where the limit applies it unpacks well ahead, so that no time is spent on a file that is refused."""
+    packed = size = given = 0
+    ahead: list[bytes] = []
 
-
-class _Counted(io.RawIOBase):
-    def __init__(self, stream: IO[bytes]) -> None:
-        self._stream, self.count = stream, 0
-
-    def read(self, size: int = -1) -> bytes:
-        data = self._stream.read(size)
-        self.count += len(data)
+    def read(count: int) -> bytes:
+        nonlocal packed
+        data = stream.read(count)
+        packed += len(data)
         return data
 
-
-class _Limited(io.RawIOBase):
-    """Unpacks well ahead, so that a file is refused before time is spent on its lines."""
-
-    def __init__(self, content: IO[bytes], packed: _Counted, name: str) -> None:
-        self._content, self._packed, self._name = content, packed, name
-        self._ahead, self._count = io.BytesIO(), 0
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        if size := self._ahead.readinto(buffer):
-            return size
-        try:
-            block = self._content.read(ALLOWANCE_BYTES + 1)
-        except MemoryError:  # xz takes as much as the file's header asks for
-            raise InputError(
-                f"{self._name}: unpacking it needs too much memory. Unpack it yourself."
-            ) from None
-        self._count += len(block)
-        check_swelling(self._packed.count, self._count, self._name)
-        self._ahead = io.BytesIO(block)
-        return self._ahead.readinto(buffer)
+    try:
+        with explained_damage(name):
+            for block in UNPACKERS[extension](read):
+                ahead.append(block)
+                size += len(block)
+                if extension in _UNBOUNDED:
+                    check_swelling(packed, size, name)
+                    if size - given <= ALLOWANCE_BYTES:
+                        continue
+                yield from ahead
+                ahead, given = [], size
+    except MemoryError:  # xz takes as much as the file's header asks for
+        raise InputError(f"{name}: unpacking it needs too much memory. Unpack it yourself.") from None
+    yield from ahead

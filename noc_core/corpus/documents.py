@@ -6,6 +6,7 @@ from noc_core.errors import InputError
 
 # Of one record as it stands in the file. War and Peace has about three million.
 MAX_DOCUMENT_CHARACTERS = 10_000_000
+FORMATS = ("jsonl", "json", "csv", "tsv", "txt", "html", "xlsx", "parquet", "orc", "avro")
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,11 @@ class Columns(NamedTuple):
     sublabel: int | None
     others: dict[str, int]
 
+    @property
+    def used(self) -> set[int]:
+        optional = (each for each in (self.id, self.label, self.sublabel) if each is not None)
+        return {*self.texts, *self.others.values(), *optional}
+
     def document(self, cells: Sequence[str], place: str) -> Document:
         def cell(position: int | None) -> str:
             return "" if position is None else cells[position].strip()
@@ -85,7 +90,15 @@ def nested_names(record: Mapping[str, Any]) -> list[str]:
     ]
 
 
-def find_columns(names: Sequence[str], options: ReadOptions, others: Sequence[str], place: str) -> Columns:
+def find_columns(
+    names: Sequence[str],
+    options: ReadOptions,
+    others: Sequence[str],
+    place: str,
+    partition: Mapping[str, str],
+) -> Columns:
+    """One of the others may be absent if the file's partition gives it."""
+
     def needed(wanted: str, option: str | None) -> int:
         if (position := find_field(names, wanted, place)) is None:
             raise missing_field(names, wanted, option, place)
@@ -98,7 +111,11 @@ def find_columns(names: Sequence[str], options: ReadOptions, others: Sequence[st
         needed(options.id_field, "--id-field") if own_id else find_field(names, options.id_field, place),
         find_field(names, LABEL_FIELD, place),
         find_field(names, SUBLABEL_FIELD, place),
-        {name: needed(name, None) for name in others},
+        {
+            name: needed(name, None)
+            for name in others
+            if find_field(names, name, place) is not None or not find_path(partition, name, place)
+        },
     )
 
 

@@ -1,14 +1,17 @@
 """What a reader reads: a file on its own, or a member of an archive."""
 
+import io
 import os
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
-from typing import IO
+from functools import cached_property, partial
+from typing import IO, Any
 
-from noc_core.corpus.compression import UNPACKERS, unpacked
+from noc_core.corpus.compression import BLOCK_BYTES, UNPACKERS, unpacked
+from noc_core.corpus.datasets import partition_of
 from noc_core.errors import InputError
 from noc_core.storage import files, local
 
@@ -25,10 +28,15 @@ class InputFile:
     extension: str
     compression: str
     open_stored: Callable[[], AbstractContextManager[IO[bytes]]]
+    observe: Callable[[bytes], object] | None = None  # is given the stored bytes as they are read
 
     @classmethod
     def at(cls, path: str, name: str | None = None) -> "InputFile":
         return cls(name or path, *split_extensions(path), lambda: files.open_binary(path))
+
+    @cached_property
+    def partition(self) -> dict[str, str]:
+        return partition_of(self.name)
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
@@ -38,13 +46,15 @@ class InputFile:
                 stream = stack.enter_context(self.open_stored())
             except FileNotFoundError:
                 raise InputError(f"{self.name}: no such file. Check the path.") from None
+            if self.observe:
+                stream = _joined(_observed(stream, self.observe))
             if self.compression:
-                stream = stack.enter_context(unpacked(stream, self.compression, self.name))
+                stream = _joined(unpacked(stream, self.compression, self.name))
             yield stream
 
     @contextmanager
     def open_seekable(self) -> Iterator[IO[bytes]]:
-        """For formats with an index at the end. HDFS and archives only stream, so their files are copied."""
+        """For formats with an index at the end. What can only be streamed is copied first."""
         with self.open() as stream, ExitStack() as stack:
             try:
                 stream.fileno()
@@ -56,3 +66,28 @@ class InputFile:
                 yield copy
             else:
                 yield stream
+
+
+def _observed(stream: IO[bytes], observe: Callable[[bytes], object]) -> Iterator[bytes]:
+    """Ends for good at the first end of the file, even if the file grows afterwards."""
+    for block in iter(partial(stream.read, BLOCK_BYTES), b""):
+        observe(block)
+        yield block
+
+
+def _joined(blocks: Iterator[bytes]) -> IO[bytes]:
+    return io.BufferedReader(_Blocks(blocks), BLOCK_BYTES)
+
+
+class _Blocks(io.RawIOBase):
+    def __init__(self, blocks: Iterator[bytes]) -> None:
+        self._blocks, self._block = filter(None, blocks), io.BytesIO()
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        if size := self._block.readinto(buffer):
+            return size
+        self._block = io.BytesIO(next(self._blocks, b""))
+        return self._block.readinto(buffer)

@@ -1,17 +1,14 @@
 """From the files, folders and globs that a user names to a list of files."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from fnmatch import fnmatchcase
 
-from noc_core.corpus.readers import Document, ReadOptions, is_hidden, read_documents, readable_files
+from noc_core.corpus.datasets import check_current, check_finished
+from noc_core.corpus.readers import Document, ReadOptions, read_documents, readable_files
 from noc_core.corpus.standard_input import spool_standard_input
 from noc_core.errors import InputError
-from noc_core.storage import files
-from noc_core.storage.outputs import identity, is_run_or_store
-
-_WILDCARD = re.compile(r"[*?[]")
+from noc_core.storage import files, globs
+from noc_core.storage.own_outputs import is_own_output
 
 
 def read_inputs(
@@ -30,9 +27,9 @@ def find_files(inputs: Sequence[str], options: ReadOptions) -> list[str]:
     """Absolute paths, in the order of the inputs and sorted within each. A file is listed once."""
     found: dict[str, str] = {}
     for given in inputs:
-        paths = [spool_standard_input(options)] if given == "-" else _expand(given)
+        paths = [spool_standard_input(options)] if given == "-" else list_files(given)
         for path in readable_files(paths, options):
-            found.setdefault(identity(path), path)
+            found.setdefault(files.identity(path), path)
     return list(found.values())
 
 
@@ -48,54 +45,27 @@ def name_files(paths: Sequence[str]) -> list[str]:
     return [shortest(path) for path in parts]
 
 
-def _expand(given: str) -> list[str]:
+def list_files(given: str) -> list[str]:
+    """The files that one input stands for, of whatever kind."""
     if not given:
         raise InputError("An input path is empty. Name a file, a folder or a glob.")
-    path = files.absolute(given)
-    if files.exists(path):  # first, since a real name may hold brackets
-        matches = [path]
-    elif _WILDCARD.search(given):
-        matches = sorted(_glob(path))
-        if not matches:
-            raise InputError(f"{given}: no file matches. Check the pattern.")
-    else:
+    source = files.absolute(given)
+    exists = files.exists(source)
+    if not exists and not globs.WILDCARD.search(given):
         raise InputError(f"{given}: no such file or folder. Check the path.")
-    paths = [file for match in matches for file in _walk(match)]
+    paths = list(globs.expand(source, _listing))
     if not paths:
-        raise InputError(f"{given}: the folder holds no files to read. Check the path.")
-    return paths
+        fault = "the folder holds no files to read" if exists else "no file matches"
+        raise InputError(f"{given}: {fault}. Check the path.")
+    check_current(paths)
+    if kept := [path for path in paths if path == source or not is_own_output(path)]:
+        return kept
+    raise InputError(f"{given}: it holds only noc's own results, such as {paths[0]}. To read one, name it.")
 
 
-def _glob(pattern: str) -> Iterator[str]:
-    folder, parts = pattern, list[str]()
-    while _WILDCARD.search(folder) and not files.exists(folder):
-        folder, _, last = folder.rpartition("/")
-        parts.insert(0, last)
-    return _match(folder + "/", parts)
-
-
-def _match(path: str, parts: Sequence[str]) -> Iterator[str]:
-    if not parts:
-        yield path
-    elif files.is_folder(path):
-        part, rest = parts[0], parts[1:]
-        if part == "**":
-            yield from _match(path, rest)
-        for name in files.list_folder(path):
-            if is_hidden(name) and not is_hidden(part):
-                continue
-            if fnmatchcase(name, part) and (name == part or not _is_own_folder(files.join(path, name))):
-                yield from _match(files.join(path, name), parts if part == "**" else rest)
-
-
-def _walk(path: str, above: tuple[str, ...] = ()) -> Iterator[str]:
+def _listing(path: str) -> list[str] | None:
     if not files.is_folder(path):
-        yield path
-    elif (folder := identity(path)) not in above:  # a link may lead back up
-        for name in files.list_folder(path):
-            if not is_hidden(name) and not _is_own_folder(inner := files.join(path, name)):
-                yield from _walk(inner, (*above, folder))
-
-
-def _is_own_folder(path: str) -> bool:
-    return files.is_folder(path) and is_run_or_store(path)
+        return None
+    names = files.list_folder(path)
+    check_finished(path, names)
+    return names

@@ -16,7 +16,9 @@ _LONGEST_LITERAL = len("-Infinity")
 
 
 def read_json(file: InputFile, options: ReadOptions, columns: Sequence[str]) -> Iterator[Document]:
-    return record_documents(_records(_Cursor(file, options.encoding), options), options, columns)
+    return record_documents(
+        _records(_Cursor(file, options.encoding), options), options, columns, file.partition
+    )
 
 
 def _records(cursor: "_Cursor", options: ReadOptions) -> Iterator[tuple[str, JsonObject]]:

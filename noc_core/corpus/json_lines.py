@@ -5,16 +5,13 @@ from collections.abc import Iterator, Sequence
 
 from noc_core.corpus.documents import Document, ReadOptions
 from noc_core.corpus.input_file import InputFile
-from noc_core.corpus.json_file import read_json
 from noc_core.corpus.json_records import DECODER, JsonObject, record_documents
-from noc_core.corpus.lines import lines_of, opening
+from noc_core.corpus.lines import lines_of
 from noc_core.errors import InputError
 
 
 def read_json_lines(file: InputFile, options: ReadOptions, columns: Sequence[str]) -> Iterator[Document]:
-    if opening(file, options.encoding).startswith("["):  # an array under the wrong name
-        return read_json(file, options, columns)
-    return record_documents(_records(file, options.encoding), options, columns)
+    return record_documents(_records(file, options.encoding), options, columns, file.partition)
 
 
 def _records(file: InputFile, encoding: str) -> Iterator[tuple[str, JsonObject]]:
@@ -26,6 +23,8 @@ def _records(file: InputFile, encoding: str) -> Iterator[tuple[str, JsonObject]]
 
 def _parse(line: str, place: str) -> JsonObject:
     remedy = 'Each line must be one whole object, such as {"text": "..."}; mend or remove this one.'
+    if line.lstrip().startswith("["):
+        remedy += " If the file is one array, end its name in .json."
     try:
         record = DECODER.decode(line.rstrip())
     except json.JSONDecodeError as error:

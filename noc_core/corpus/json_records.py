@@ -28,10 +28,14 @@ JsonObject = dict[str, Any]
 
 
 def record_documents(
-    records: Iterable[tuple[str, JsonObject]], options: ReadOptions, columns: Sequence[str]
+    records: Iterable[tuple[str, JsonObject]],
+    options: ReadOptions,
+    columns: Sequence[str],
+    partition: dict[str, str],
 ) -> Iterator[Document]:
     """Takes each record with its place. A record may lack a field that another of the file has."""
-    unseen = dict.fromkeys([*options.text_fields, *columns] if len(options.text_fields) > 1 else columns)
+    needed = [name for name in columns if not find_path(partition, name, "")]
+    unseen = dict.fromkeys([*options.text_fields, *needed] if len(options.text_fields) > 1 else needed)
     first = None
     for place, record in records:
         first = first or (place, nested_names(record))

@@ -2,12 +2,13 @@
 
 import codecs
 import io
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import repeat
 from typing import IO
 
-from noc_core.corpus.documents import MAX_DOCUMENT_CHARACTERS, too_large
+from noc_core.corpus.documents import FORMATS, MAX_DOCUMENT_CHARACTERS, too_large
 from noc_core.corpus.input_file import InputFile
 from noc_core.errors import InputError
 
@@ -22,6 +23,11 @@ _MARKS = {
     codecs.BOM_UTF16_LE: "utf-16",
     codecs.BOM_UTF16_BE: "utf-16",
 }
+# Hive gives the files of every format the same kind of name.
+_BINARY = re.compile(
+    rb"(?P<Parquet>PAR1\x15)|(?P<ORC>ORC(\n\x06|.{0,2}\0))|(?P<Avro>Obj\x01)|(?P<SequenceFile>SEQ\x06)|(?P<RCFile>RCF\x01)",
+    re.DOTALL,
+)
 
 
 def read_lines(path: str, encoding: str) -> Iterator[str]:
@@ -82,7 +88,11 @@ def opening(file: InputFile, encoding: str) -> str:
 @contextmanager
 def _open_text(file: InputFile, encoding: str) -> Iterator[IO[str]]:
     with file.open() as stream:
-        start = stream.peek(4)  # type: ignore[attr-defined]
+        start = stream.peek(8)  # type: ignore[attr-defined]
+        if binary := _BINARY.match(start):
+            kind = binary.lastgroup or ""
+            remedy = f"Give --format {kind.lower()}" if kind.lower() in FORMATS else "Export it as JSON Lines"
+            raise InputError(f"{file.name}: its format is {kind}, which is not text. {remedy}.")
         try:
             text = io.TextIOWrapper(stream, encoding)
         except (LookupError, ValueError):

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from noc_core.corpus.documents import MAX_DOCUMENT_CHARACTERS, Document, ReadOptions, too_large
+from noc_core.corpus.fields import find_path
 from noc_core.corpus.input_file import InputFile
 from noc_core.corpus.lines import lines_of
 from noc_core.corpus.notices import warn_once
-from noc_core.corpus.table_header import read_head, shows_header
-from noc_core.corpus.tables import read_table
+from noc_core.corpus.table_header import NULL, read_head, refuse_other_layouts, shows_header
+from noc_core.corpus.tables import table_documents
 from noc_core.errors import InputError
 
 
@@ -20,17 +21,22 @@ def read_text_lines(file: InputFile, options: ReadOptions, columns: Sequence[str
     has_columns = len(tabs) > 1 and 0 < min(tabs) == max(tabs)
     own_field = options.text_field != ReadOptions.text_field
     # Spreadsheets save tab-delimited tables as .txt.
-    if shows_header(head, options) or (has_columns and own_field):
-        yield from read_table(file, options, columns)
+    if not options.format and (shows_header(head, options) or (has_columns and own_field)):
+        yield from table_documents(chain(head, lines), file, options, columns)
         return
+    refuse_other_layouts(head, file.name)
     _refuse_columns(file, columns)
     if has_columns:
-        warn_once(f"{file.name} has columns, but each whole line is read. Name a column with --text-field.")
+        warn_once(
+            f"{file.name} has columns, but each whole line is read. "
+            "If it has a header, name a column with --text-field, and give --format tsv or no --format."
+        )
     elif own_field:
         warn_once(f"{file.name} has no header that names --text-field, so each whole line is read.")
     # Blank lines count, so that results line up with the file.
     for number, line in enumerate(chain(head, lines), 1):
-        yield Document(id="", text=line.removesuffix("\n"), place=f"{file.name}:{number}")
+        text = line.removesuffix("\n")
+        yield Document(id="", text="" if text == NULL else text, place=f"{file.name}:{number}")
 
 
 def read_text_file(file: InputFile, options: ReadOptions, columns: Sequence[str]) -> Iterator[Document]:
@@ -45,5 +51,6 @@ def read_text_file(file: InputFile, options: ReadOptions, columns: Sequence[str]
 
 
 def _refuse_columns(file: InputFile, columns: Sequence[str]) -> None:
-    if columns:
-        raise InputError(f"{file.name}: plain text has no column {columns[0]!r}. Give a table or JSON.")
+    for column in columns:
+        if not find_path(file.partition, column, file.name):
+            raise InputError(f"{file.name}: plain text has no column {column!r}. Give a table or JSON.")

@@ -3,22 +3,25 @@
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from noc_core.corpus import standard_input
 from noc_core.corpus.archives import open_members
-from noc_core.corpus.documents import Document, ReadOptions
+from noc_core.corpus.avro import read_avro
+from noc_core.corpus.columnar import read_orc, read_parquet
+from noc_core.corpus.documents import FORMATS, Document, ReadOptions
+from noc_core.corpus.fields import LABEL_FIELD, SUBLABEL_FIELD, find_path, value_at
 from noc_core.corpus.input_file import InputFile, split_extensions
 from noc_core.corpus.json_file import read_json
 from noc_core.corpus.json_lines import read_json_lines
 from noc_core.corpus.notices import warn_once
-from noc_core.corpus.parquet import read_parquet
 from noc_core.corpus.plain_text import read_text_file, read_text_lines
 from noc_core.corpus.tables import read_table
 from noc_core.corpus.workbooks import read_workbook
 from noc_core.errors import InputError
-from noc_core.storage.outputs import SKIPPED_PREFIXES
+from noc_core.storage.globs import is_hidden
 
-__all__ = ["Document", "ReadOptions", "is_hidden", "read_documents", "readable_files"]
+__all__ = ["Document", "ReadOptions", "read_documents", "readable_files"]
 
 Reader = Callable[[InputFile, ReadOptions, Sequence[str]], Iterator[Document]]
 
@@ -36,28 +39,45 @@ _TEXT_READERS: dict[str, Reader] = {
 # These have a compression of their own.
 _BINARY_READERS: dict[str, Reader] = {
     ".parquet": read_parquet,
+    ".orc": read_orc,
+    ".avro": read_avro,
     ".xlsx": read_workbook,
     ".xlsm": read_workbook,
 }
+_READERS = _TEXT_READERS | _BINARY_READERS
+_NOT_READ = {
+    ".lzo": "LZO compression",
+    ".lzo_deflate": "LZO compression",
+    ".seq": "a SequenceFile",
+    ".ris": "a RIS export",
+    ".nbib": "a PubMed export",
+    ".ciw": "a Web of Science export",
+    ".bib": "BibTeX",
+}
 # Notes, mail and news folders, whose files often have a number or nothing for an extension.
 _WHOLE_FILE_EXTENSIONS = {".txt", ".text", ".md", ".rst", ""}
-_HIDDEN_NAMES = {"thumbs.db", "desktop.ini"}
 _LEAVING_OUT = "To leave it out, give a glob such as 'folder/*.csv'."
 _ABOUT_THE_DATA = re.compile(r"(readme|licen[cs]e|copying|changelog)(\.(txt|md|rst|html?))?", re.IGNORECASE)
 
 
 def read_documents(
-    path: str, options: ReadOptions, name: str | None = None, columns: Sequence[str] = ()
+    path: str,
+    options: ReadOptions,
+    name: str | None = None,
+    columns: Sequence[str] = (),
+    observe: Callable[[bytes], object] | None = None,
 ) -> Iterator[Document]:
     """Yield a file's documents in order, each with its values of `columns`.
 
     One without an id gets `name:row`, or `name` if it is the whole file. The name defaults to the file's
     own; with several files, pass the one from `inputs.name_files`, so that these ids cannot collide.
+    `observe` is given the very bytes that the documents come from, as they are stored.
     """
     if standard_input.is_spool(path):
         file, name = InputFile.at(path, standard_input.NAME), standard_input.NAME
     else:
         file, name = InputFile.at(path), name or os.path.basename(path)
+    file = replace(file, observe=observe)
     if not _is_archive(path):
         yield from _read(file, options, name, columns)
         return
@@ -76,7 +96,7 @@ def read_documents(
 
 def readable_files(paths: Sequence[str], options: ReadOptions, archived: bool = False) -> list[str]:
     """Those files of one folder, glob or archive that hold documents; an error if none does."""
-    readers = {path: _find_reader(*split_extensions(path), options) for path in paths}
+    readers = {path: _find_reader(path, *split_extensions(path), options) for path in paths}
     readable = [path for path in paths if readers[path] or _is_archive(path)]
     notes = {path for path in paths if _ABOUT_THE_DATA.fullmatch(os.path.basename(path))}
     unknown = sorted(set(paths).difference(readable, notes))
@@ -98,26 +118,44 @@ def readable_files(paths: Sequence[str], options: ReadOptions, archived: bool = 
     return [path for path in readable if not (archived and path in doubtful)]
 
 
-def is_hidden(name: str) -> bool:
-    return (name.startswith(SKIPPED_PREFIXES) and name not in (".", "..")) or name.lower() in _HIDDEN_NAMES
-
-
 def _read(file: InputFile, options: ReadOptions, name: str, columns: Sequence[str]) -> Iterator[Document]:
-    reader = _find_reader(file.extension, file.compression, options)
+    reader = _find_reader(file.name, file.extension, file.compression, options)
     if reader is None:
         raise _unknown_format(file.name)
+    file = replace(file, extension=_format_of(file.name, file.extension, options))
     # A file name need not be valid UTF-8, but an id must.
     name = name.encode(errors="surrogateescape").decode(errors="backslashreplace")
+    given = {
+        column: value_at(file.partition, find_path(file.partition, column, file.name))
+        for column in (*columns, LABEL_FIELD, SUBLABEL_FIELD)
+    }
     for row, document in enumerate(reader(file, options, columns), 1):
         if not document.id:
             document.id = name if reader is read_text_file else f"{name}:{row}"
+        if file.partition:
+            document.columns = {each: document.columns.get(each) or given[each] or "" for each in columns}
+            document.label = document.label or given[LABEL_FIELD] or None
+            document.sublabel = document.sublabel or given[SUBLABEL_FIELD] or None
         yield document
 
 
-def _find_reader(extension: str, compression: str, options: ReadOptions) -> Reader | None:
+def _format_of(path: str, extension: str, options: ReadOptions) -> str:
+    """As an extension. A name that says more than .txt does wins over --format."""
+    if not options.format or extension in _NOT_READ or _ABOUT_THE_DATA.fullmatch(os.path.basename(path)):
+        return extension
+    given = f".{options.format}"
+    if extension == ".txt" or extension not in _READERS:
+        return given
+    if not (extension.startswith(given) or given.startswith(extension)):  # as .json and jsonl do
+        warn_once(f"Files that end in {extension} are read as such, whatever --format says.")
+    return extension
+
+
+def _find_reader(path: str, extension: str, compression: str, options: ReadOptions) -> Reader | None:
+    extension = _format_of(path, extension, options)
     if options.file_per_document and (extension in _WHOLE_FILE_EXTENSIONS or extension[1:].isdigit()):
         return read_text_file
-    return _TEXT_READERS.get(extension) or (None if compression else _BINARY_READERS.get(extension))
+    return (_TEXT_READERS if compression else _READERS).get(extension)
 
 
 def _is_archive(path: str) -> bool:
@@ -125,8 +163,9 @@ def _is_archive(path: str) -> bool:
 
 
 def _unknown_format(path: str) -> InputError:
+    if kind := _NOT_READ.get(split_extensions(path)[0]):
+        return InputError(f"{path}: noc does not read {kind}. Unpack it, or export it as CSV or JSON Lines.")
     return InputError(
-        f"{path}: unknown kind of file. Export, unpack or rename it as .jsonl, .json, .csv, .tsv, .txt or "
-        ".html (each also .gz, .bz2, .xz or .zst), .xlsx, .parquet or .zip; "
-        "for text files that are one document each, add --file-per-document."
+        f"{path}: unknown kind of file. Say what it holds with --format ({', '.join(FORMATS)}), or export it "
+        "as one of those. For text files that are one document each, add --file-per-document."
     )

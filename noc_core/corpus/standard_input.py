@@ -61,6 +61,8 @@ def _extensions(path: str, options: ReadOptions) -> str:
                 return ".xlsx"
         return ".zip"
     compression = next((name for magic, name in _COMPRESSIONS.items() if re.match(magic, start)), "")
+    if options.format:
+        return f".{options.format}{compression}"
     file = InputFile(NAME, "", compression, lambda: open(path, "rb"))  # noqa: SIM115
     return _text_format(opening(file, options.encoding), options) + compression
 

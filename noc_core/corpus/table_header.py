@@ -1,6 +1,7 @@
 """Finding the header row of a table, and with it the delimiter."""
 
 import csv
+import re
 from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 from typing import NamedTuple
@@ -13,6 +14,15 @@ HEADER_SEARCH_LINES = 50
 DELIMITERS = ",;\t|"
 # Not found in text: with one column, commas need no quotes.
 NO_DELIMITER = "\x1f"
+NULL = "\\N"  # as Hive and databases write it
+# Text that is neither a table with a header nor a document a line.
+_OTHER_LAYOUTS = {
+    "Hive's text format, with ^A between columns that have no names": r"\A.*\x01",
+    "a tagged export of Web of Science": r"^PT [A-Z]\n(AU|AF|TI|CA|GP|BE|BA) ",
+    "a tagged export of PubMed": r"^PMID- ?\d+\n[A-Z]{2,4} *- ",
+    "a tagged export in RIS": r"^TY  - [A-Za-z]+ *\n+[A-Z][A-Z\d]  -",
+    "a tagged export of EndNote": r"^%0 .+\n%[A-Z] ",
+}
 
 
 class Header(NamedTuple):
@@ -35,11 +45,21 @@ def read_head(lines: Iterator[str]) -> list[str]:
     return head
 
 
+def refuse_other_layouts(head: Sequence[str], path: str) -> None:
+    for layout, pattern in _OTHER_LAYOUTS.items():
+        if re.search(pattern, "".join(head), re.MULTILINE):
+            raise InputError(
+                f"{path}: this is {layout}, which noc does not read. "
+                "Export it as CSV or tab-delimited text with a header, and name the column with --text-field."
+            )
+
+
 def find_header(head: Sequence[str], options: ReadOptions, path: str) -> Header:
     """The row, among a file's first lines, that names a text field."""
     readings = [list(_rows(head, delimiter)) for delimiter in DELIMITERS]
     header = best_header(readings, options)
     if header is None:
+        refuse_other_layouts(head, path)
         raise no_header(readings, options, path)
     if len(header.names) == 1:
         return header._replace(delimiter=NO_DELIMITER)

@@ -1,46 +1,61 @@
 """CSV and TSV, as spreadsheets and scripts write them."""
 
 import csv
+import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain
 
 from noc_core.corpus.documents import MAX_DOCUMENT_CHARACTERS, Document, ReadOptions, too_large
-from noc_core.corpus.fields import find_columns
+from noc_core.corpus.fields import Columns, find_columns
 from noc_core.corpus.input_file import InputFile
 from noc_core.corpus.lines import lines_of
-from noc_core.corpus.table_header import NO_DELIMITER, Header, find_header, read_head
+from noc_core.corpus.table_header import NO_DELIMITER, NULL, Header, find_header, read_head
+from noc_core.corpus.table_rows import Row, document_rows
 from noc_core.errors import InputError
 
 _QUOTING_REMEDY = 'Put the cell in quotes, and double each quote inside it ("").'
+_ESCAPE = re.compile(r'\\[\\"]')
 
 
 def read_table(file: InputFile, options: ReadOptions, others: Sequence[str]) -> Iterator[Document]:
-    lines = lines_of(file, options.encoding)
+    return table_documents(lines_of(file, options.encoding), file, options, others)
+
+
+def table_documents(
+    lines: Iterator[str], file: InputFile, options: ReadOptions, others: Sequence[str]
+) -> Iterator[Document]:
     head = read_head(lines)
     if not any(line.strip() for line in head):
         if any(line.strip() for line in lines):
             raise InputError(f"{file.name}:1: no header near the top. Remove the blank lines above it.")
         return
     header = find_header(head, options, file.name)
-    columns = find_columns(header.names, options, others, f"{file.name}:{header.first_line}")
+    columns = find_columns(header.names, options, others, f"{file.name}:{header.first_line}", file.partition)
+    rows = _full_rows(_rows(chain(head[header.last_line :], lines), header, file), header, columns)
+    for place, cells in document_rows(rows, header.names, columns):
+        yield columns.document(cells, place)
+
+
+def _full_rows(rows: Iterable[Row], header: Header, columns: Columns) -> Iterator[Row]:
+    """Those that are not blank, each with a cell for every column."""
     width = len(header.names)
     needed = max(min(columns.texts), columns.id or 0) + 1
     widths = _Widths(min(columns.texts), header.delimiter)
 
-    for place, cells in _rows(chain(head[header.last_line :], lines), header, file):
+    for place, cells in rows:
         # With one column, "" is the only way to write an empty document.
         blank = len(cells) != 1 or width > 1
         if blank and not any(cell.strip() for cell in cells):
-            continue
-        if width > 1 and cells[:width] == header.names:  # where two exports were concatenated
             continue
         if len(cells) < needed or any(cell.strip() for cell in cells[width:]):
             raise InputError(
                 f"{place}: the header has {width} columns but this row has {len(cells)}. Mend or remove "
                 f"the row; a cell that holds {header.delimiter!r} or a line break must be in quotes."
             )
-        widths.check(cells, place)
-        yield columns.document(cells + [""] * (width - len(cells)), place)
+        if cells[:width] != header.names:
+            widths.check(cells, place)
+        yield place, ["" if cell == NULL else cell for cell in cells[:width]] + [""] * (width - len(cells))
 
 
 class _Widths:
@@ -66,22 +81,23 @@ class _Widths:
             )
 
 
-def _rows(lines: Iterable[str], header: Header, file: InputFile) -> Iterator[tuple[str, list[str]]]:
-    """Yield the place where each row starts, and its cells."""
+def _rows(lines: Iterator[str], header: Header, file: InputFile) -> Iterator[Row]:
+    """Quotes in a cell are doubled, until a row shows that they have a backslash, as Spark writes them."""
     number = header.last_line + 1
     row_lines: list[str] = []
-    characters = 0
+    characters, backslashes = 0, False
 
-    def recorded_lines() -> Iterator[str]:
+    def recorded(source: Iterable[str]) -> Iterator[str]:
         nonlocal characters
-        for line in lines:
+        for line in source:
             row_lines.append(line)
             characters += len(line)
             if characters > MAX_DOCUMENT_CHARACTERS + 1:
-                raise too_large(f"{file.name}:{number}", "Look for an unclosed quote, or split the document.")
-            yield line
+                raise csv.Error
+            yield _ESCAPE.sub(lambda found: found[0].replace('\\"', '""'), line) if backslashes else line
 
-    reader = csv.reader(recorded_lines(), delimiter=header.delimiter, skipinitialspace=True, strict=True)
+    parse = partial(csv.reader, delimiter=header.delimiter, skipinitialspace=True, strict=True)
+    reader = parse(recorded(lines))
     is_tsv = header.delimiter == "\t" or (header.delimiter == NO_DELIMITER and file.extension == ".tsv")
     tabs = len(header.names) - 1
     while True:
@@ -90,9 +106,20 @@ def _rows(lines: Iterable[str], header: Header, file: InputFile) -> Iterator[tup
             cells = next(reader)
         except StopIteration:
             return
-        except csv.Error as error:
-            if not (is_tsv and len(row_lines) == 1 and "expected after" in str(error)):
-                raise _bad_quote(place) from None
+        except csv.Error:
+            cells = None
+        # Read in the wrong way, \", ends a cell early, and leaves its closing quote to another.
+        is_broken = cells is None or (len(cells) > tabs + 1 and any(cell.endswith('"') for cell in cells))
+        if is_broken and not backslashes and any('\\"' in line for line in row_lines):
+            reader = parse(recorded(chain(row_lines.copy(), lines)))
+            row_lines.clear()
+            characters, backslashes = 0, True
+            continue
+        if characters > MAX_DOCUMENT_CHARACTERS + 1:
+            raise too_large(place, "Look for an unclosed quote, or split the document.")
+        if cells is None:
+            if not (is_tsv and len(row_lines) == 1):
+                raise _bad_quote(place)
             # Scripts write TSV without quoting, so a cell may begin with a quotation.
             cells = row_lines[0].removesuffix("\n").split(header.delimiter)
         if (

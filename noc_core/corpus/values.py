@@ -13,6 +13,11 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 def as_text(value: object) -> str:
     if isinstance(value, str):
         return encodable(value)
+    if isinstance(value, bytes):
+        try:
+            return value.decode()
+        except UnicodeError:  # such as a UUID
+            return value.hex()
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return ""
     if isinstance(value, float) and value.is_integer():

@@ -15,11 +15,12 @@ from openpyxl.reader.excel import ExcelReader
 from openpyxl.styles.numbers import BUILTIN_FORMATS_MAX_SIZE
 from openpyxl.styles.stylesheet import apply_stylesheet
 from openpyxl.utils.escape import unescape
-from openpyxl.worksheet._reader import WorkSheetParser
+from openpyxl.worksheet._reader import FORMULA_TAG, VALUE_TAG, WorkSheetParser
 from openpyxl.xml.constants import SHARED_STRINGS
 
 from noc_core.corpus.archives import check_archive
 from noc_core.corpus.input_file import InputFile
+from noc_core.corpus.table_rows import UNSAVED
 from noc_core.corpus.values import as_text
 from noc_core.errors import InputError, NocError
 
@@ -31,6 +32,7 @@ MAX_STRINGS = (100_000_000, 6_000_000)
 MAX_OTHER_PART = (20_000_000, 300_000)
 
 _ROW = re.compile(rb"<(?:\w{1,20}:)?row[\s/>]")
+_RECALCULATE = re.compile(rb'fullCalcOnLoad="(1|true)"')
 
 
 class Sheet(NamedTuple):
@@ -68,14 +70,30 @@ def _rows(reader: Any, part: str, name: str) -> Iterator[tuple[int, dict[int, st
     with _explained(name), reader.archive.open(part) as source:
         reader.archive.check_sheet(part)
         digits = _padded_styles(book)
-        parser = WorkSheetParser(
+        parser = _SheetParser(
             source, reader.shared_strings, True, book.epoch, book._date_formats, book._timedelta_formats
         )
+        parser.is_stale = bool(_RECALCULATE.search(reader.archive.read(reader.parser.workbook_part_name)))
         for number, cells in parser.parse():
             parser.row_dimensions.clear()
             texts = {cell["column"] - 1: text for cell in cells if (text := _text(cell, digits)).strip()}
             if texts:
                 yield number, texts
+
+
+class _SheetParser(WorkSheetParser):
+    """Programs that cannot calculate save a formula with no result, or with 0 and a plea to recalculate."""
+
+    is_stale = False
+
+    def parse_cell(self, element: Any) -> dict[str, Any]:
+        cell = super().parse_cell(element)
+        if element.find(FORMULA_TAG) is not None:
+            result = element.findtext(VALUE_TAG)
+            is_missing = result is None or (not result and element.get("t") != "str")
+            if (is_missing and cell["value"] is None) or (self.is_stale and result in ("", "0")):
+                cell["value"] = UNSAVED
+        return cell
 
 
 def _text(cell: dict[str, Any], digits: dict[int, int]) -> str:

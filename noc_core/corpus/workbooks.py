@@ -8,6 +8,7 @@ from noc_core.corpus.fields import find_columns
 from noc_core.corpus.input_file import InputFile
 from noc_core.corpus.notices import warn_once
 from noc_core.corpus.table_header import HEADER_SEARCH_LINES, Header, best_header, no_header
+from noc_core.corpus.table_rows import UNSAVED, document_rows
 from noc_core.errors import InputError
 
 
@@ -32,11 +33,23 @@ def read_workbook(file: InputFile, options: ReadOptions, others: Sequence[str]) 
                     error = error or no_header([rows], options, name)
                 continue
             found = True
-            columns = find_columns(header.names, options, others, f"{name}:{header.first_line}")
-            for number, cells in chain(head, sheet.rows):
-                row = _dense(cells, len(header.names))
-                if number > header.last_line and row != header.names and any(row):
-                    yield columns.document(row, f"{name}:{number}")
+            columns = find_columns(
+                header.names, options, others, f"{name}:{header.first_line}", file.partition
+            )
+            body = (
+                (f"{name}:{number}", row)
+                for number, cells in chain(head, sheet.rows)
+                if number > header.last_line
+                and any(row := _dense(cells, len(header.names)))
+                and row != header.names
+            )
+            for place, row in document_rows(body, header.names, columns):
+                if UNSAVED in row and any(row[position] == UNSAVED for position in columns.used):
+                    raise InputError(
+                        f"{place}: a formula in this row has no saved result. Open the workbook in a "
+                        "spreadsheet program, have it recalculate all cells, and save it."
+                    )
+                yield columns.document(row, place)
     if error and not found:
         raise error
     if left_out:

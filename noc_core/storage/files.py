@@ -4,6 +4,7 @@ A missing file raises FileNotFoundError when read; every other fault of the stor
 """
 
 import io
+import os
 import posixpath
 import re
 from contextlib import AbstractContextManager
@@ -79,6 +80,11 @@ def _writable(path: str) -> Writable:
 def absolute(path: str) -> str:
     """The path in a form that means the same in any working directory."""
     return _backend(path).absolute(path)
+
+
+def identity(path: str) -> str:
+    """The same for every path that leads to one name."""
+    return os.path.realpath(path) if is_local(path) else absolute(path)
 
 
 def join(path: str, *parts: str) -> str:

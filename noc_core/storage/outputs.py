@@ -4,14 +4,14 @@ import os
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from noc_core.errors import InputError, NocError
-from noc_core.storage import files, layout, local
+from noc_core.storage import files, globs, layout, local
+from noc_core.storage.files import identity
+from noc_core.storage.own_outputs import is_own_output
 
 LOG_OPTION = "--log-file"  # appended to, so it may be a device such as /dev/stderr
-SKIPPED_PREFIXES = (".", "_", "~$")  # of names that a folder or glob input leaves out
 
 
 class Folder(NamedTuple):
@@ -45,11 +45,6 @@ def is_run_or_store(path: str) -> bool:
     return layout.is_run(path) or layout.is_store(path)
 
 
-def identity(path: str) -> str:
-    """The same for every path that leads to one name."""
-    return os.path.realpath(path) if files.is_local(path) else files.absolute(path)
-
-
 def publish_stream(path: str, chunks: Iterable[bytes]) -> None:
     """All or nothing, without holding the content in memory."""
     with local.explained("write", tempfile.gettempdir()), tempfile.TemporaryFile() as spool:
@@ -73,8 +68,8 @@ def _fault(option: str, path: str, read: Sequence[str], folder: Folder | None) -
         return f"belongs to the run or store {owner}"
     if folder and f"{identity(folder.path)}/".startswith(f"{identity(path)}/"):
         return f"is needed as a folder, for {folder.path}"
-    # A new file is no input yet, but a training command writes its log before it lists its inputs.
-    for source in read if folder or files.exists(path) else ():
+    # A new file or an earlier result is no input, but a training command writes its log before it lists them.
+    for source in read if folder or (files.exists(path) and not is_own_output(path)) else ():
         if _gathers(source, path):
             return f"is also an input: {source} takes it in"
     # A file's other names cannot be looked up, so its content has to tell.
@@ -131,33 +126,9 @@ def _places(path: str) -> Iterator[tuple[str, str]]:
 
 def _gathers(source: str, path: str) -> bool:
     """Whether a folder or glob input reads the path, now or once it is written."""
-    if os.path.isfile(source):
-        return False
-    patterns = _spellings(source)
-    for place in _spellings(path):
-        while place:
-            if any(_matches(place, pattern) for pattern in patterns):
-                return place in patterns or not _is_left_out(place)
-            above, _, name = place.rpartition("/")
-            if name.startswith(SKIPPED_PREFIXES) or not name or _is_left_out(place):
-                break
-            place = above
+    with suppress(NocError):  # the command itself reports an input that cannot be looked into
+        return any(globs.takes_in(each, place) for each in _spellings(source) for place in _spellings(path))
     return False
-
-
-def _is_left_out(place: str) -> bool:
-    with suppress(NocError):  # one that cannot be looked into
-        return is_run_or_store(place)
-    return False
-
-
-def _matches(place: str, pattern: str) -> bool:
-    if place == pattern:
-        return True
-    if "**" not in pattern and place.count("/") != pattern.count("/"):
-        return False
-    hidden = place.rpartition("/")[2].startswith(SKIPPED_PREFIXES)
-    return not hidden and fnmatchcase(place, pattern.replace("**/", "*")) and not files.exists(pattern)
 
 
 def _file_key(path: str) -> object:

@@ -87,8 +87,12 @@ def map_fingerprint(workspace: Workspace, plan: VocabularyPlan, unit: int) -> It
 
 def map_files(workspace: Workspace, plan: VocabularyPlan, unit: int) -> Iterator[Record]:
     tokeniser, speller = Tokeniser(plan.text_rules), Speller(plan.text_rules)
+    # Of the very bytes that are read, since a file may change between two readings.
+    digests = [hashlib.sha256() for _ in plan.groups[unit]]
     documents = (
-        document for path, name in plan.groups[unit] for document in read_documents(path, plan.options, name)
+        document
+        for (path, name), digest in zip(plan.groups[unit], digests, strict=True)
+        for document in read_documents(path, plan.options, name, observe=digest.update)
     )
     form_partition = lru_cache(REMEMBERED_FORMS)(partial(_form_partition, speller=speller, plan=plan))
     for number, first in enumerate(documents):
@@ -108,7 +112,7 @@ def map_files(workspace: Workspace, plan: VocabularyPlan, unit: int) -> Iterator
             censuses[_partition(pair[0], plan)].ids.append(pair)
         for partition, census in enumerate(censuses):
             yield Record(f"census-{partition}", origin, pack(census))
-    yield from map_fingerprint(workspace, plan, unit)
+    yield Record("fingerprint", f"{unit:06}", b"".join(digest.digest() for digest in digests))
 
 
 def reduce_census(

@@ -86,7 +86,6 @@ SHEET = "xl/worksheets/sheet1.xml"
 SAVED = {
     **{f"a.csv.{name}": pack(saved("csv", RECORDS)) for name, pack in PACKERS.items()},
     "lines.json": saved("jsonl", RECORDS),
-    "array.jsonl": saved("json", RECORDS),
     "pretty.json": "\ufeff" + "\r\n".join(json.dumps(record, indent=2) for record in RECORDS),
     "tab.txt": saved("tsv", RECORDS),
     "title.txt": b"Reviews\t\r\n\r\n" + saved("tsv", RECORDS),
@@ -115,6 +114,7 @@ BROKEN = {
     "short.csv": ("id,text,label\n1,good book\n2,bad, battery\n", ":3: .*3 cells.*short.csv:2 has 2"),
     "long.csv": ("id,text,label\n1,bad, battery,\n2,good book,\n", ":2: .*4 cells"),
     "other-name.txt": ("id\treview\n1\tgood\n", ":1: .*'review'.*--text-field"),
+    "array.jsonl": (saved("json", RECORDS), ":1: .*one array, end its name in .json"),
     "cut.json": ('[{"text": "a"},\n', ":2: .*cut short"),
     "comma.json": ('[{"text": "a"}\n{"text": "b"}]', ":2: broken JSON"),
     "numbers.json": ("[1]", ":1: .*an object"),
@@ -166,13 +166,13 @@ def test_a_folder_is_read_without_the_files_about_it(tmp_path, caplog):
 
 
 def test_a_part_of_an_unknown_kind_never_goes_in_silence(tmp_path, caplog):
-    members = {"a.csv": saved("csv", RECORDS), "b.csv.lz4": b"more rows"}
+    members = {"a.csv": saved("csv", RECORDS), "b.csv.7z": b"more rows"}
     for name, content in members.items():
         (tmp_path / name).write_bytes(content)
-    with pytest.raises(InputError, match=r"b\.csv\.lz4: unknown kind.*give a glob"):
+    with pytest.raises(InputError, match=r"b\.csv\.7z: unknown kind.*give a glob"):
         list(read_inputs([str(tmp_path)], ReadOptions()))
     assert pairs(read(tmp_path, "a.zip", zipped(members))) == PAIRS
-    assert "1 file(s)" in caplog.text and "b.csv.lz4" in caplog.text
+    assert "1 file(s)" in caplog.text and "b.csv.7z" in caplog.text
 
 
 def test_a_readable_file_with_such_a_name_never_goes_in_silence(tmp_path, caplog):
