@@ -1,11 +1,12 @@
 """Where and how the jobs run."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from noc_core.errors import InputError
 
 RUNNERS = ("inline", "local", "hadoop")
+HADOOP_OPTIONS = ("queue", "container_memory", "python_bin", "archive", "jobconf")
 
 
 @dataclass(frozen=True)
@@ -28,3 +29,11 @@ class RunnerOptions:
         for setting in self.jobconf:
             if "=" not in setting[1:]:
                 raise InputError(f"Cannot use --jobconf {setting}. Write it as NAME=VALUE.")
+
+    def unheeded(self, given: Collection[str]) -> list[str]:
+        """A message for each of the options that the user gave, and that this runner has no use for."""
+        return [
+            f"--{name.replace('_', '-')} has no effect without --runner hadoop."
+            for name in HADOOP_OPTIONS
+            if name in given and self.runner != "hadoop"
+        ]

@@ -115,6 +115,9 @@ class TopicModel(TransformerMixin, BaseEstimator):
     def fit(self, X: Iterable[Any], y: object = None) -> "TopicModel":
         """Trains the model that `noc train` would on the same documents."""
         settings, launcher, guide = self._settings(), self._launcher(), self._guide()
+        given = self._given()
+        for message in settings.unheeded(given) + launcher.unheeded(given):
+            warnings.warn(message, stacklevel=2)
         lines = (
             json.dumps({"text": document.text, "tokens": document.runs}).encode() + b"\n"
             for document in as_documents(X)
@@ -296,6 +299,15 @@ class TopicModel(TransformerMixin, BaseEstimator):
                 raise InputError(f"{name} cannot be {value!r}. See help(TopicModel) for its type.")
         return Settings(**values)
 
+    def _given(self) -> dict[str, Any]:
+        """The settings that are neither defaults nor those of a loaded model, and the runner's options."""
+        loaded = getattr(self, "_loaded_settings", Settings)
+        return {
+            name: value
+            for name in (field.name for field in fields(Settings))
+            if (value := getattr(self, name)) not in (getattr(Settings, name), getattr(loaded, name))
+        } | (self.runner_options or {})
+
     def _languages(self) -> str:
         listed = self.language if isinstance(self.language, list | tuple) else [self.language]
         return ",".join(map(str, listed))
@@ -348,9 +360,11 @@ def load(path: Path) -> TopicModel:
     """A fitted `TopicModel`, from a model file, a RUN or a STORE."""
     trained = read_model(os.fspath(path))
     rules = trained.text_rules
-    return TopicModel(
+    estimator = TopicModel(
         **asdict(trained.settings),
         language=",".join(rules.languages) or ("en" if rules.version == 1 else "none"),
         stop_words=rules.stop_words,
         fold_words=rules.fold_words,
-    )._hold(trained)
+    )
+    estimator._loaded_settings = trained.settings
+    return estimator._hold(trained)

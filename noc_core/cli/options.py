@@ -1,15 +1,17 @@
 """Options that several commands share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import fields
 from typing import Any, TypeVar
 
 import click
+from click.core import ParameterSource
 
 from noc_core.corpus.stop_words import TextOptions
 from noc_core.errors import InputError
 from noc_core.models.kinds import MODEL_KINDS
 from noc_core.models.settings import Settings, option_name
+from noc_core.terminal import echo
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 Group = TypeVar("Group")
@@ -33,6 +35,21 @@ def field_option(cls: type, name: str, help: str, **details: Any) -> Callable[[C
 
 def gather(cls: type[Group], values: dict[str, Any]) -> Group:
     return cls(**{field.name: values[field.name] for field in fields(cls)})  # type: ignore[arg-type]
+
+
+def given_options() -> dict[str, Any]:
+    """Those that the running command has from its command line or from --config."""
+    context = click.get_current_context()
+    return {
+        name: value
+        for name, value in context.params.items()
+        if context.get_parameter_source(name) is not ParameterSource.DEFAULT
+    }
+
+
+def warn(messages: Iterable[str]) -> None:
+    for message in messages:
+        echo(f"Warning: {message}", err=True)
 
 
 def _load_config(context: click.Context, _: click.Parameter, path: str | None) -> None:

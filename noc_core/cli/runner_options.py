@@ -21,7 +21,7 @@ class _ListOption(click.Option):
         return tuple(part.strip() for text in texts for part in re.split(comma, text) if part.strip())
 
 
-def _list_option(name: str, metavar: str, help: str) -> Any:
+def list_option(name: str, metavar: str, help: str) -> Any:
     return click.option(name, cls=_ListOption, multiple=True, metavar=metavar, help=help)
 
 
@@ -34,7 +34,7 @@ runner_options = together(
         type=click.IntRange(1, 1024),
     ),
     field_option(JobLauncher, "reducers", "Reduce tasks in a job.", type=click.IntRange(1, 1024)),
-    _list_option("--memcached", "HOST:PORT[,...]", "Servers that cache what every task reads."),
+    list_option("--memcached", "HOST:PORT[,...]", "Servers that cache what every task reads."),
     field_option(JobLauncher, "queue", "Hadoop: the YARN queue.", metavar="NAME"),
     field_option(
         JobLauncher,
@@ -52,7 +52,7 @@ runner_options = together(
     field_option(
         JobLauncher, "archive", "Hadoop: a packed environment for nodes that lack noc.", metavar="FILE.tar.gz"
     ),
-    _list_option("--jobconf", "NAME=VALUE", "Hadoop: any other job setting; may be repeated."),
+    list_option("--jobconf", "NAME=VALUE", "Hadoop: any other job setting; may be repeated."),
 )
 
 

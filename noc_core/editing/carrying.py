@@ -26,6 +26,23 @@ def topics_to_pin(model: Model) -> Array:
     return np.array(pinned, np.int64)
 
 
+def topics_to_pin_cold(model: Model, guide: str) -> Array:
+    """The same for a cold chain. `guide` is a digest; the model's own guide starts its topics itself."""
+    draft, pinned = Draft(model), set(topics_to_pin(model).tolist())
+    guided = set(draft.guided.values()) if guide == draft.guide else set()
+
+    def is_pinned(leaf: int) -> bool:
+        if (owner := draft.owners[leaf]) == DROPPED:
+            return True
+        fixed = [topic for topic in draft.path(owner) if draft.topics[topic].fixed]
+        # The chain may grow other branches, so a named one needs all of its leaves.
+        is_needed = leaf in pinned or any(draft.topics[topic].name for topic in fixed)
+        return is_needed and fixed[0] not in guided
+
+    leaves = np.flatnonzero(model.parameters.tree.child_counts() == 0).tolist()
+    return np.array(list(filter(is_pinned, leaves)), np.int64)
+
+
 def carry_edits(last: Model | None, model: Model, origins: Array, next_id: int) -> Draft:
     """`origins` gives each learnt topic's in the last model, or -1."""
     draft = Draft(model, next_id)

@@ -1,5 +1,6 @@
 """The edits that a user asks for."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -7,6 +8,8 @@ from noc_core.editing.draft import ROOT, Draft
 from noc_core.editing.regrouping import regroup
 from noc_core.errors import InputError
 from noc_core.models.model import Model
+
+log = logging.getLogger(__name__)
 
 LONGEST_NAME = 200
 
@@ -48,7 +51,23 @@ def edit_model(model: Model, edits: Edits, next_id: int = 0) -> Model:
         raise InputError("That would leave no topic but the root. Drop fewer.")
     if edits.themes is not None:
         regroup(draft, edits.themes)
+    _warn_of_undone(draft, edits, heirs)
     return draft.finish()
+
+
+def _warn_of_undone(draft: Draft, edits: Edits, heirs: dict[int, int]) -> None:
+    """A name or a move may be undone by a merge, a drop or a regrouping in the same command."""
+    shown = {topic: draft.topics.get(heirs.get(topic, topic)) for topic, _ in (*edits.names, *edits.moves)}
+    for topic, name in edits.names:
+        if not (now := shown[topic]) or now.name != checked_name(name):
+            log.warning(
+                f"The name of topic {topic} is undone by another of these edits. Make them one by one."
+            )
+    for topic, parent in edits.moves:
+        if not (now := shown[topic]) or now.parent != heirs.get(parent, parent):
+            log.warning(
+                f"The move of topic {topic} is undone by another of these edits. Make them one by one."
+            )
 
 
 def checked_name(name: str) -> str:

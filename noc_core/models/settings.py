@@ -1,6 +1,8 @@
 """The choices that decide which model a corpus gives."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from cython_ext.restaurant import LONGEST_NGRAM
 from noc_core.errors import InputError
@@ -62,12 +64,40 @@ class Settings:
                 f"--model {self.model} has one level, so --themes and --topics are one number. Give just one."
             )
         # What the model leaves no choice about is stored as it takes effect.
+        for name, (value, _) in self.forced().items():
+            object.__setattr__(self, name, value)
+
+    def forced(self) -> dict[str, tuple[int, str]]:
+        """The settings that the model leaves no choice about, each with its value and the reason."""
+        forced = {}
         if self.kind.flat:
-            object.__setattr__(self, "depth", 2)
+            forced["depth"] = 2, "has one level of topics"
         if self.kind.phrases is PhraseRule.NONE:
-            object.__setattr__(self, "ngram", 1)
+            forced["ngram"] = 1, "has no phrases"
         if self.kind.untied:
-            object.__setattr__(self, "ngram", 2)
+            forced["ngram"] = 2, "always has bigrams"
+        return forced
+
+    def unheeded(self, given: Mapping[str, Any]) -> list[str]:
+        """A message for each of the options that the user gave, and that cannot do what it says."""
+        model = f"--model {self.model}"
+        reasons = {
+            name: f"has no effect: {model} {reason}"
+            for name, (value, reason) in self.forced().items()
+            if given.get(name) != value
+        }
+        if self.kind.fixed_size:
+            reasons["merge_every"] = f"has no effect: {model} keeps its number of topics"
+        else:
+            reasons["topics"] = (
+                f"is only where the search starts, since {model} learns the number of topics. "
+                "--themes sets the first level, and --max-topics a limit"
+            )
+            if self.merge_every % self.sweeps_per_job:
+                reasons["merge_every"] = (
+                    f"is rounded up to whole jobs of --sweeps-per-job {self.sweeps_per_job}. Lower that too"
+                )
+        return [f"{option_name(name)} {given[name]} {reasons[name]}." for name in reasons if name in given]
 
     @property
     def kind(self) -> ModelKind:

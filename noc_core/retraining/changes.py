@@ -12,7 +12,7 @@ from noc_core.models.catalogue import Catalogue
 from noc_core.models.model import Model
 from noc_core.retraining.lineage import over_common_words
 
-KINDS = ("kept", "born", "merged", "retired", "moved")
+KINDS = ("kept", "born", "merged", "retired", "moved", "emptied")
 MERGED_SHARE = 0.5  # of a lost topic's tokens that one other topic must have gained
 SHOWN_WORDS = 5
 LEADING_PHRASES = 10
@@ -49,8 +49,12 @@ def _heirs(before: sparse.csr_matrix, after: sparse.csr_matrix, old: Array, new:
 
 
 def _topics(catalogue: Catalogue) -> dict[int, Topic]:
+    held = catalogue.tree.subtree_sums(
+        catalogue.sizes if catalogue.documents is None else catalogue.documents
+    )
     return {
         topic_id: {
+            "is_empty": not held[topic],
             "parent": catalogue.ids[catalogue.tree.parents[topic]] if topic else None,
             "share": float(catalogue.sizes[topic] / max(catalogue.sizes.sum(), 1)),
             "words": [catalogue.vocabulary[word] for word in catalogue.top_words(topic, SHOWN_WORDS)[0]],
@@ -97,6 +101,8 @@ def _changes(
             changes["kept"].append(entry | {"similarity": round(similarities[topic_id], 3)})
             if old["parent"] != new["parent"]:
                 changes["moved"].append({"id": topic_id, "from": old["parent"], "to": new["parent"]})
+            if new["is_empty"] and not old["is_empty"]:
+                changes["emptied"].append({"id": topic_id, "words": old["words"]})
         elif new:
             changes["born"].append(entry | {"parent": new["parent"]})
         elif topic_id in heirs:

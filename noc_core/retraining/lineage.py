@@ -32,6 +32,20 @@ def inherit_ids(model: Model, last: Model | None, next_id: int, kept: dict[int, 
     return replace(model, ids=ids), origins
 
 
+def found_again(model: Model, last: Model, founded: dict[int, int]) -> dict[int, int]:
+    """Those of the leaves that began with an old one's passages, and are still like it or nearest to it.
+
+    Where a topic's documents have gone, it begins with strays of some other subject.
+    """
+    cosines = cosines_of(*over_common_words(last, last.word_tokens(), model, model.word_tokens()))
+    cosines[last.parameters.tree.child_counts() > 0] = 0
+    return {
+        old: new
+        for old, new in founded.items()
+        if cosines[old, new] >= min(SAME_TOPIC, cosines[:, new].max())
+    }
+
+
 def over_common_words(
     last: Model, before: sparse.csr_matrix, model: Model, after: sparse.csr_matrix
 ) -> tuple[sparse.csr_matrix, sparse.csr_matrix]:

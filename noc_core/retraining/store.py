@@ -10,6 +10,7 @@ from typing import Any
 from noc_core.errors import InputError
 from noc_core.models.model import Model
 from noc_core.retraining.arrivals import Arrivals
+from noc_core.retraining.old_stores import migrated
 from noc_core.storage import files, lock
 from noc_core.storage.blocks import Block, unpack
 from noc_core.storage.layout import (
@@ -24,6 +25,7 @@ from noc_core.storage.layout import (
 from noc_core.storage.model_file import write_model
 from noc_core.storage.versions import (
     Index,
+    Rejection,
     Version,
     read_index,
     version_folder,
@@ -44,7 +46,7 @@ def open_store(store: str) -> Iterator[Index]:
     with lock.hold(store):
         if not files.exists(files.join(store, INDEX_FILE)):
             write_index(store, Index())
-        yield read_index(store)
+        yield migrated(store, read_index(store))
 
 
 def publish_version(
@@ -62,7 +64,7 @@ def publish_version(
     for name, data in {CHANGES_FILE: listed, **others}.items():
         files.publish(files.join(version_folder(store, version.version), name), data)
     next_id = max(index.next_id, int(model.ids.max()) + 1, max(model.catalogue.ids) + 1)
-    index = Index(version.version, next_id, [*index.versions, version])
+    index = replace(index, current=version.version, next_id=next_id, versions=[*index.versions, version])
     write_index(store, index)
     return index
 
@@ -125,5 +127,26 @@ def roll_back(store: str, number: int | None) -> int:
             listed = ", ".join(str(version.version) for version in index.versions) or "none"
             raise InputError(f"{store} has no {wanted} to go back to. Name one of those it keeps: {listed}.")
         check_whole(store, index, version.version)
-        write_index(store, replace(index, current=version.version))
+        assert current is not None
+        rejections = _rejections_after(store, index, current, version)
+        if "keep" in current.settings:  # an earlier, lower number would delete versions
+            index = index.with_settings(
+                version.version, version.settings | {"keep": current.settings["keep"]}
+            )
+        write_index(store, replace(index, current=version.version, rejections=rejections))
     return version.version
+
+
+def _rejections_after(store: str, index: Index, left: Version, restored: Version) -> list[Rejection]:
+    """A damaged version is left for its damage, so its corpus may be trained on again."""
+    line = index.ancestry(restored)
+    standing = [
+        rejection
+        for rejection in index.rejections
+        if rejection.rejected.version not in {version.version for version in line}
+    ]
+    return standing + [
+        Rejection(version, restored)
+        for version in index.ancestry(left)
+        if version not in line and version.differs_from(restored) and not damage(store, version.version)
+    ]

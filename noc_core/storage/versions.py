@@ -3,12 +3,13 @@
 import json
 from dataclasses import asdict, dataclass, field, fields, replace
 from datetime import datetime, timezone
+from typing import Any
 
 from noc_core.errors import InputError
 from noc_core.storage import files
 from noc_core.storage.layout import INDEX_FILE, VERSIONS_FOLDER
 
-FORMAT = 1
+FORMAT = 2
 
 
 @dataclass(frozen=True)
@@ -26,9 +27,24 @@ class Version:
     previous_perplexity: float | None
     changes: dict[str, int]  # topics kept, born, merged, retired and moved
     overridden: list[str]  # the gate's objections, if it was forced
+    corpus: str | None = None  # the fingerprint of the input's bytes; format 1 has none
+    settings: dict[str, Any] = field(default_factory=dict)  # the options that the store remembers
+    ingredients: dict[str, Any] | None = None  # of the recipe, as far as known, where there is no `corpus`
 
     def timestamp(self) -> float:
         return datetime.strptime(self.published, "%Y-%m-%dT%H:%M:%S%z").timestamp()
+
+    def differs_from(self, earlier: "Version") -> bool:
+        """By more than edits."""
+        return self.start != "edit" or self.recipe != earlier.recipe
+
+
+@dataclass(frozen=True)
+class Rejection:
+    """What a rollback did. It outlasts the files of both versions."""
+
+    rejected: Version
+    restored: Version
 
 
 @dataclass(frozen=True)
@@ -36,9 +52,25 @@ class Index:
     current: int | None = None
     next_id: int = 0  # only rises, so that no id ever means two topics
     versions: list[Version] = field(default_factory=list)  # oldest first
+    rejections: list[Rejection] = field(default_factory=list)
+    format: int = FORMAT
 
     def find(self, number: int | None) -> Version | None:
         return next((version for version in self.versions if version.version == number), None)
+
+    def ancestry(self, version: Version) -> list[Version]:
+        """The version and the kept ones that it came from, newest first."""
+        line = [version]
+        for earlier in reversed(self.versions):
+            if earlier.version == line[-1].previous:
+                line.append(earlier)
+        return line
+
+    def with_settings(self, number: int, settings: dict[str, Any]) -> "Index":
+        versions = [
+            replace(each, settings=settings) if each.version == number else each for each in self.versions
+        ]
+        return replace(self, versions=versions)
 
     @property
     def next_number(self) -> int:
@@ -67,10 +99,12 @@ def read_index(store: str) -> Index:
                 f"{path} has format version {table['format']}, and this noc reads up to {FORMAT}. "
                 "Upgrade noc."
             )
-        versions = [Version(*(entry[item.name] for item in fields(Version))) for entry in table["versions"]]
-        index = Index(table["current"], int(table["next_id"]), versions)
-        for version in versions:
-            version.timestamp()  # raises if it is no time
+        rejections = [
+            Rejection(_version(entry["rejected"]), _version(entry["restored"]))
+            for entry in (table["rejections"] if table["format"] > 1 else [])
+        ]
+        versions = list(map(_version, table["versions"]))
+        index = Index(table["current"], int(table["next_id"]), versions, rejections, table["format"])
         if (index.versions or index.current) and not index.find(index.current):
             raise ValueError("its current version is not listed")
         return index
@@ -82,7 +116,15 @@ def read_index(store: str) -> Index:
         ) from None
 
 
+def _version(entry: dict[str, Any]) -> Version:
+    version = Version(**{item.name: entry[item.name] for item in fields(Version) if item.name in entry})
+    version.timestamp()  # raises if it is no time
+    if not isinstance(version.settings, dict):
+        raise ValueError("a version's settings are not a table")
+    return version
+
+
 def write_index(store: str, index: Index) -> None:
     """Only while holding the store's lock."""
-    text = json.dumps({"format": FORMAT, **asdict(index)}, indent=1, allow_nan=False)
+    text = json.dumps({"format": index.format, **asdict(index)}, indent=1, allow_nan=False)
     files.publish(files.join(store, INDEX_FILE), f"{text}\n".encode())

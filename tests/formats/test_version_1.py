@@ -76,7 +76,7 @@ def test_a_tree_that_a_formula_sized_may_shrink_once(noc, tmp_path):
     corpus = write_documents(tmp_path / "corpus.jsonl", planted_documents(3, 0, 220, length=20))
     retrain = "retrain", store, corpus, "--min-count", 8, "--sweeps", 10, "--max-perplexity-rise", 100
     noc(*retrain, "--max-topics", 2)
-    noc(*retrain)
+    noc(*retrain, "--forget", "max-topics")
     assert "collapsed" in noc(*retrain, "--max-topics", 2, exit_code=3).stderr
 
 

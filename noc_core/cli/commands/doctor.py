@@ -13,11 +13,13 @@ from typing import Any
 import click
 
 from mrjobs.launch import JobLauncher
-from noc_core.cli.options import config_option, gather, quiet_option, settings_options
+from noc_core.cli.options import config_option, gather, given_options, quiet_option, settings_options, warn
 from noc_core.cli.read_options import read_options
 from noc_core.cli.runner_options import runner_options
 from noc_core.corpus.inputs import find_files
 from noc_core.corpus.readers import ReadOptions
+from noc_core.corpus.stop_words import TextOptions
+from noc_core.editing.guide import read_guide
 from noc_core.errors import LockedError, NocError
 from noc_core.models.settings import Settings
 from noc_core.storage import files, lock, memcached
@@ -48,8 +50,10 @@ def doctor(inputs: tuple[str, ...], output: str | None, quiet: bool, **values: A
     Example:
       noc doctor --runner hadoop --memcached cache:11211
     """
-    gather(Settings, values)
-    launcher = gather(JobLauncher, values)
+    settings, launcher = gather(Settings, values), gather(JobLauncher, values)
+    gather(TextOptions, values).rules()  # raises as `noc train` would, like the next line
+    read_guide(values["guide"]).check(settings)
+    warn(settings.unheeded(given_options()) + launcher.unheeded(given_options()))
     output = output or ("hdfs:///" if launcher.runner == "hadoop" else None)
     failures = []
 

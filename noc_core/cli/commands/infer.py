@@ -10,11 +10,12 @@ from typing import Any
 import click
 
 from mrjobs.launch import available_cores
+from mrjobs.options import RunnerOptions
 from noc_core.analysis.table_formats import output_format
 from noc_core.analysis.tag_formats import JSON_LINES, format_rows
 from noc_core.analysis.tagging import Row, Tagger, TagOptions
 from noc_core.cli.guard import guard_outputs
-from noc_core.cli.options import field_option, gather, prune_option, quiet_option
+from noc_core.cli.options import field_option, gather, given_options, prune_option, quiet_option, warn
 from noc_core.cli.read_options import read_options
 from noc_core.cli.results import write_result
 from noc_core.cli.runner_options import make_launcher, runner_options
@@ -53,6 +54,7 @@ def infer(
     """
     reading, options = gather(ReadOptions, values), gather(TagOptions, values)
     guard_outputs({"-o": output}, source)
+    warn(_unheeded(gather(RunnerOptions, values), given_options()))
     extension = output_format(output or "", JSON_LINES)
     model = read_model(source, whole=prune == 1)
     documents = with_distinct_ids(read_inputs(inputs, reading, values["keep"]))
@@ -71,6 +73,14 @@ def infer(
     if not quiet:
         counts = "".join(f", {count:,} {status}" for status, count in statuses.most_common())
         click.echo(f"{statuses.total():,} document(s){counts}", err=True)
+
+
+def _unheeded(runner: RunnerOptions, given: dict[str, Any]) -> Iterator[str]:
+    yield from runner.unheeded(given)
+    if "reducers" in given:
+        yield "--reducers has no effect: tagging has no reduce step."
+    if "memcached" in given and runner.runner == "inline":
+        yield "--memcached has no effect with --runner inline, which tags in this process."
 
 
 def _work_folder(runner: str, output: str | None, sources: Sequence[str]) -> str:

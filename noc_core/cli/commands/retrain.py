@@ -8,14 +8,10 @@ from typing import Any
 import click
 
 from noc_core.cli.guard import guard_outputs
-from noc_core.cli.options import config_option, field_option, gather, settings_options
+from noc_core.cli.options import config_option, field_option, given_options, settings_options
 from noc_core.cli.read_options import read_options
-from noc_core.cli.runner_options import make_launcher, runner_options
-from noc_core.corpus.readers import ReadOptions
-from noc_core.corpus.stop_words import TextOptions
-from noc_core.editing.guide import read_guide
+from noc_core.cli.runner_options import list_option, make_launcher, runner_options
 from noc_core.errors import LockedError, NocError
-from noc_core.models.settings import Settings
 from noc_core.retraining.policy import Policy
 from noc_core.storage import files
 from noc_core.storage.outputs import Folder
@@ -25,7 +21,8 @@ from noc_core.storage.outputs import Folder
 @click.argument("store")
 @click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
 @field_option(Policy, "from_scratch", "Start from nothing; topics still inherit their ids.", is_flag=True)
-@field_option(Policy, "force", "Publish even if the gate objects.", is_flag=True)
+@field_option(Policy, "force", "Publish even if the gate objects, or after a rollback.", is_flag=True)
+@list_option("--forget", "OPTION", "Unset an option that the store remembers, such as themes; or all.")
 @field_option(Policy, "keep", "Versions to keep.", type=click.IntRange(1), metavar="N")
 @field_option(
     Policy,
@@ -55,7 +52,8 @@ def retrain(
 ) -> None:
     """Train the next version on the corpus as it now stands, and publish it if it passes the gate.
 
-    Topics that survive keep their ids. Exits 3 if the gate refuses, and 4 if another run has the store.
+    The store remembers its options, and topics that survive keep their ids.
+    Exits 3 if the gate refuses, and 4 if another run has the store.
 
     \b
     Example:
@@ -100,12 +98,18 @@ def retrain(
 
 
 def _retrain(store: str, values: dict[str, Any], report: Any) -> bool:
+    from noc_core.progress import log
     from noc_core.retraining import cycle
-    from noc_core.training.driver import find_source
+    from noc_core.retraining.choices import Choices, names_to_forget
+    from noc_core.retraining.request import Request, make_request
 
-    settings, policy, inputs = gather(Settings, values), gather(Policy, values), values["inputs"]
-    launcher = make_launcher(values, inputs, store)
-    source = find_source(
-        inputs, gather(ReadOptions, values), gather(TextOptions, values), read_guide(values["guide"])
-    )
-    return cycle.retrain(store, cycle.Request(source, settings, policy), launcher, report)
+    given, forget = given_options(), names_to_forget(values["forget"])
+    launcher = make_launcher(values, values["inputs"], store)
+
+    def ask(remembered: Choices) -> Request:
+        request = make_request(values["inputs"], given, remembered, forget)
+        for message in request.settings.unheeded(given) + launcher.unheeded(given):
+            log.warning(message)
+        return request
+
+    return cycle.retrain(store, ask, launcher, report)

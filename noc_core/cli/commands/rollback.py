@@ -11,7 +11,8 @@ from noc_core.retraining.store import roll_back
 def rollback(store: str, version: int | None) -> None:
     """Make VERSION current; by default, the one that the current version replaced.
 
-    Nothing is deleted. Retraining leaves the choice alone until the corpus or the settings change.
+    Nothing is deleted, and that version's settings return. Retraining does not publish again what was
+    rolled back, unless it is given other settings or --force.
 
     \b
     Example:

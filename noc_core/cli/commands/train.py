@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from noc_core.cli.guard import guard_outputs
-from noc_core.cli.options import config_option, gather, quiet_option, settings_options
+from noc_core.cli.options import config_option, gather, given_options, quiet_option, settings_options, warn
 from noc_core.cli.read_options import read_options
 from noc_core.cli.runner_options import make_launcher, runner_options
 from noc_core.corpus.readers import ReadOptions
@@ -40,6 +40,7 @@ def train(inputs: tuple[str, ...], output: str, quiet: bool, **values: Any) -> N
     guard_outputs({}, folder=Folder(output))
     settings, options = gather(Settings, values), gather(ReadOptions, values)
     launcher = make_launcher(values, inputs, output)
+    warn(settings.unheeded(given_options()) + launcher.unheeded(given_options()))
     path = run_training(
         inputs,
         output,

@@ -23,12 +23,18 @@ def versions(store: str, as_json: bool) -> None:
     """
     index = read_index(store)
     if as_json:
+        from noc_core.retraining.old_stores import migrated  # late, as the table needs no model
+
+        index = migrated(store, index)
         listed = [asdict(entry) | {"path": version_folder(store, entry.version)} for entry in index.versions]
-        echo(json.dumps({"current": index.current, "versions": listed}))
+        for entry in listed:
+            del entry["ingredients"]
+        rejected = sorted({rejection.rejected.version for rejection in index.rejections})
+        echo(json.dumps({"current": index.current, "versions": listed, "rejected": rejected}))
         return
     echo(_ROW.format("", "version", "published", "start", "documents", "topics", "perplexity", "changes"))
-    for entry in index.versions:
-        echo(_ROW.format("*" if entry.version == index.current else "", *_cells(entry)))
+    for version in index.versions:
+        echo(_ROW.format("*" if version.version == index.current else "", *_cells(version)))
 
 
 def _cells(entry: Version) -> tuple[object, ...]:

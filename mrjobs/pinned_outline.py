@@ -1,0 +1,12 @@
+"""Map: sample the passages, and place those of edited topics. Reduce: search for the first tree."""
+
+from mrjobs.phase_job import PhaseJob
+from noc_core.retraining.cold_start import PINNED_OUTLINE
+
+
+class PinnedOutlineJob(PhaseJob):
+    phase = PINNED_OUTLINE
+
+
+if __name__ == "__main__":
+    PinnedOutlineJob.run()

@@ -1,0 +1,255 @@
+"""Trains a store's next version, and takes it through the gate."""
+
+import json
+import logging
+from contextlib import suppress
+from dataclasses import asdict, replace
+from functools import partial
+
+import numpy as np
+
+from noc_core.corpus.lottery import Lottery
+from noc_core.editing.carrying import carry_edits, close_first_level, topics_to_pin, topics_to_pin_cold
+from noc_core.editing.guiding import follow_guide
+from noc_core.errors import InputError
+from noc_core.models.model import Model
+from noc_core.models.settings import option_name
+from noc_core.retraining import lineage
+from noc_core.retraining.arrivals import Arrivals
+from noc_core.retraining.changes import list_changes
+from noc_core.retraining.cold_start import PinnedChain
+from noc_core.retraining.gate import RefusedError, judge_corpus, judge_model
+from noc_core.retraining.request import Request
+from noc_core.retraining.store import (
+    publish_version,
+    read_part,
+)
+from noc_core.retraining.translation import respelt
+from noc_core.retraining.trial import Trial
+from noc_core.retraining.warm_start import (
+    obstacle,
+    start_warm,
+    warm_sweeps,
+    with_new_hyperparameters,
+)
+from noc_core.storage import files
+from noc_core.storage.blocks import pack
+from noc_core.storage.layout import (
+    ARRIVALS_FILE,
+    ATTEMPT_FILE,
+    CANDIDATE_FILES,
+    CHECKPOINT_FILE,
+    METRICS_FILE,
+    clear_work,
+    remove_own,
+)
+from noc_core.storage.model_file import write_model
+from noc_core.storage.versions import Index, Version, now
+from noc_core.training import driver
+from noc_core.training.chain import Chain
+from noc_core.training.run import Checkpoint, Corpus, RunFolder
+
+log = logging.getLogger(__name__)
+
+
+def read_attempt(run: RunFolder) -> dict[str, object]:
+    """What the unfinished work in the run's folder was for."""
+    with suppress(FileNotFoundError, ValueError):
+        return json.loads(files.read(files.join(run.folder, ATTEMPT_FILE)))
+    return {}
+
+
+def clear_run(run: RunFolder) -> None:
+    """The checkpoint goes first, so that a crash cannot leave it without its blocks."""
+    files.remove(files.join(run.folder, CHECKPOINT_FILE))
+    clear_work(run.work)
+    remove_own(run.folder, CANDIDATE_FILES)
+    run.metrics = []
+
+
+def _find_predecessor(store: str, index: Index) -> tuple[Version | None, Model | None]:
+    """The current version; if its model is damaged, the newest that can still hand its ids on."""
+    for version in sorted(index.versions, key=lambda each: (each.version != index.current, -each.version)):
+        if model := read_part(store, version.version, Model):
+            return version, model
+        log.warning(f"Version {version.version} is damaged, so the ids that only it had end with it.")
+    return None, None
+
+
+def _warn_of_emptied(model: Model, emptied: list[int]) -> None:
+    names = dict(zip(model.catalogue.ids, model.catalogue.names, strict=True))
+    for topic in emptied:
+        named = f" ({names[topic]})" if names[topic] else ""
+        log.warning(f"Topic {topic}{named} has no documents left. `noc edit --drop {topic}` removes it.")
+
+
+def _warn_of_edited_shape(model: Model, request: Request) -> None:
+    """Edits outrank the options that shape the tree."""
+    if not model.arrangement:
+        return
+    given, levels = request.given, model.catalogue.tree.levels()
+    themes, topics, depth = int((levels == 1).sum()), len(levels) - model.settings.kind.flat, levels.max() + 1
+    findings = {
+        "themes": themes != given.get("themes", themes) and f"{themes} topics on its first level",
+        "max_topics": topics > given.get("max_topics", topics) and f"{topics} topics",
+        "depth": depth > given.get("depth", depth) and f"{depth} levels",
+    }
+    for name, finding in findings.items():
+        if finding:
+            log.warning(
+                f"{option_name(name)} {given[name]} is not met: edited topics keep their places, "
+                f"so the tree has {finding}. Change it with `noc edit`, or retrain into a new store."
+            )
+
+
+class Candidate:
+    def __init__(self, store: str, index: Index, run: RunFolder, request: Request, fingerprint: str) -> None:
+        self._store, self._index, self._run, self._request = store, index, run, request
+        self._fingerprint = fingerprint
+        self._number = index.next_number
+        self._current = index.find(index.current)
+        self._last, self._last_model = _find_predecessor(store, index)
+        self._last_arrivals = read_part(store, self._last.version, Arrivals) if self._last else None
+        cause = (
+            obstacle(self._last_model, request.settings) if self._last_model else "there is no version yet"
+        )
+        self._cold_because = "--from-scratch was given" if request.policy.from_scratch else cause
+
+    def publish(self, report: driver.Report) -> Index:
+        run, policy, current, last = self._run, self._request.policy, self._current, self._last
+        checkpoint, corpus = self._prepare()
+        if corpus.fingerprint != self._fingerprint:
+            clear_run(run)
+            raise InputError(
+                "The input changed while it was being read, so nothing was published. Run the command again "
+                "once the input is whole. An export should be written under a temporary name, and renamed."
+            )
+        last_model = self._last_model and respelt(self._last_model, corpus.text_rules, corpus.vocabulary)
+        read_alike = not last_model or last_model.text_rules.version == corpus.text_rules.version
+        objections = judge_corpus(corpus, current, policy, read_alike) if current else []
+        self._heed(objections, "Check the input")
+
+        assert corpus.lottery is not None
+        lottery = run.workspace.get(Lottery, corpus.lottery)
+        arrivals = Arrivals.of(lottery.lots, self._number, self._last_arrivals)
+        model = self._train(checkpoint, corpus, last_model, arrivals, report)
+        changes = list_changes(model, last_model)
+
+        unseen_below = min(corpus.held_out_share, last.held_out_share if last else 1)
+        trial = Trial.of(lottery, arrivals.versions < self._number, corpus.held_out_share, unseen_below)
+        verdict = judge_model(model, last_model, trial, policy)
+        objections += verdict.objections
+        if objections and not self._request.policy.force:
+            write_model(run.model_path, model)
+        self._heed(objections, f"Look at the refused model with `noc topics {run.folder}`")
+        if last and not len(trial.held_out):
+            log.warning("Perplexity was not compared: no document is held out from both versions")
+        for objection in objections:
+            log.warning(f"Forced past the gate: {objection}")
+
+        version = Version(
+            version=self._number,
+            previous=last.version if last else None,
+            published=now(),
+            start="cold" if self._cold_because else "warm",
+            recipe=self._request.recipe(corpus.fingerprint),
+            documents=corpus.documents,
+            tokens=corpus.tokens,
+            topics=len(model.catalogue),
+            held_out_share=corpus.held_out_share,
+            perplexity=verdict.perplexity,
+            previous_perplexity=verdict.previous_perplexity,
+            changes={kind: len(topics) for kind, topics in changes.items()},
+            overridden=objections,
+            corpus=corpus.fingerprint,
+            settings=self._request.choices,
+        )
+        others = {ARRIVALS_FILE: pack(arrivals), METRICS_FILE: run.metrics_lines()}
+        index = publish_version(self._store, self._index, version, model, changes, others)
+        counted = ", ".join(f"{count} {kind}" for kind, count in version.changes.items())
+        _warn_of_emptied(model, [topic["id"] for topic in changes["emptied"]])
+        _warn_of_edited_shape(model, self._request)
+        figures = {name: value for name, value in asdict(version).items() if name != "settings"}
+        log.info(f"Published version {version.version}: {counted}", extra={"figures": figures})
+        return index
+
+    def _prepare(self) -> tuple[Checkpoint, Corpus]:
+        run, request = self._run, self._request
+        attempt = {
+            "recipe": request.recipe(self._fingerprint),
+            "from": self._index.current,
+            "version": self._number,
+            "cold": bool(self._cold_because),
+        }
+        if read_attempt(run) == attempt:
+            try:
+                if checkpoint := run.load():
+                    corpus = run.verify(checkpoint)
+                    log.info(f"Resuming version {self._number}")
+                    return checkpoint, corpus
+            except InputError:
+                log.warning(f"The unfinished work on version {self._number} is damaged, so it starts again.")
+        clear_run(run)
+        files.publish(files.join(run.folder, ATTEMPT_FILE), json.dumps(attempt).encode())
+        return driver.begin(run, request.source, request.settings, request.policy.held_out)
+
+    def _train(
+        self,
+        checkpoint: Checkpoint,
+        corpus: Corpus,
+        last: Model | None,
+        arrivals: Arrivals,
+        report: driver.Report,
+    ) -> Model:
+        """The next version, with the last one's ids and edits."""
+        settings, guide = self._request.settings, self._request.source.guide
+        clues, pinned = guide.clues(corpus.text_rules, corpus.vocabulary), np.zeros(0, np.int64)
+        if self._cold_because:
+            log.info(f"Version {self._number} starts from nothing: {self._cold_because}")
+            chain: Chain = Chain(self._run, corpus, settings, clues)
+            start = chain.start
+            if last and len(pinned := topics_to_pin_cold(last, guide.digest())):
+                chain = PinnedChain(self._run, corpus, settings, clues)
+                start = partial(chain.start_pinned, last, pinned)
+        else:
+            assert last is not None and self._last_arrivals is not None
+            turnover, pinned = arrivals.turnover(self._last_arrivals), topics_to_pin(last)
+            if last.text_rules.version != corpus.text_rules.version:  # which alone must end no topic
+                pinned = np.flatnonzero(last.parameters.tree.child_counts() == 0)
+            is_followed = last.arrangement is not None and last.arrangement.guide == guide.digest()
+            # Text that is read in another way is as good as new.
+            is_new = last.text_rules != corpus.text_rules or (guide.topics and not is_followed)
+            settings = replace(settings, sweeps=warm_sweeps(settings, 1 if is_new else turnover))
+            log.info(
+                f"Version {self._number} starts from version {self._index.current}, {turnover:.1%} changed, "
+                f"and takes {settings.sweeps} of --sweeps {self._request.settings.sweeps}"
+            )
+            chain = Chain(self._run, corpus, settings, [] if is_followed else clues)
+            start = partial(start_warm, chain, corpus, settings, last, pinned)
+        checkpoint = driver.run_chain(self._run, checkpoint, settings, chain, start, report)
+        assert checkpoint.chain is not None
+        model, pins = chain.finish(with_new_hyperparameters(checkpoint.chain, settings))
+        driver.warn_of_shape(self._run, corpus, settings)
+        kept = {old: new for old, new in zip(pinned.tolist(), pins.tolist(), strict=False) if new > 0}
+        if last and self._cold_because:
+            kept = lineage.found_again(model, last, kept)
+        elif last and last.text_rules.version != corpus.text_rules.version:
+            model = replace(model, sized_by_score=last.sized_by_score)
+        model, origins = lineage.inherit_ids(model, last, self._index.next_id, kept)
+        draft = carry_edits(last, model, origins, self._index.next_id)
+        if guide.topics:
+            follow_guide(
+                draft, guide, clues, pins[len(pinned) :].tolist(), last.catalogue.ids if last else ()
+            )
+        close_first_level(draft)
+        return draft.finish() if guide.topics or (last and last.arrangement) else model
+
+    def _heed(self, objections: list[str], advice: str) -> None:
+        if objections and not self._request.policy.force:
+            stays = (
+                f"Version {self._index.current} stays current" if self._current else "Nothing was published"
+            )
+            raise RefusedError(
+                f"The gate refused the new version: {'; '.join(objections)}. "
+                f"{stays}. {advice}, or add --force to publish it all the same."
+            )

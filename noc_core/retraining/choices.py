@@ -1,0 +1,133 @@
+"""The options that a store remembers (docs/retraining.md, "What a store remembers")."""
+
+import logging
+import math
+import shlex
+import sys
+from collections.abc import Collection, Mapping
+from dataclasses import asdict, fields
+from typing import Any, TypeVar
+
+from noc_core.corpus.documents import ReadOptions
+from noc_core.corpus.stop_words import TextOptions, _own_words
+from noc_core.editing.guide import NO_GUIDE, Guide, WantedTopic, read_guide
+from noc_core.errors import InputError, NocError
+from noc_core.models.settings import Settings, option_name
+from noc_core.retraining.policy import Policy
+from noc_core.storage import files
+
+log = logging.getLogger(__name__)
+
+# Only the options that were given, so that the others follow noc's defaults.
+# One that names a file is {"file": its path, "content": what it held}.
+Choices = dict[str, Any]
+Group = TypeVar("Group")
+
+WORD_LISTS = ("stop_words", "extra_stop_words")
+FILES = (*WORD_LISTS, "guide")
+HOUSEKEEPING = ("keep", "max_perplexity_rise", "max_shrink")  # these change no model
+REMEMBERED = (
+    *(field.name for group in (Settings, TextOptions, ReadOptions) for field in fields(group)),
+    "guide",
+    "held_out",
+    *HOUSEKEEPING,
+)
+
+
+def read_choices(given: Mapping[str, Any]) -> Choices:
+    """Those of the given options that a store remembers, with their files read."""
+    choices = {name: value for name, value in given.items() if name in REMEMBERED}
+    for name, value in choices.items():
+        if name in FILES:
+            choices[name] = {"file": files.absolute(value), "content": _read(name, value)}
+        elif value == math.inf:  # JSON has no such number
+            choices[name] = sys.float_info.max
+    return choices
+
+
+def names_to_forget(options: Collection[str]) -> set[str]:
+    """From the values of --forget."""
+    names = {option: option.lstrip("-").replace("-", "_").lower() for option in options}
+    for option, name in names.items():
+        if name not in (*REMEMBERED, "all"):
+            listed = ", ".join(option_name(each).removeprefix("--") for each in sorted(REMEMBERED))
+            raise InputError(f"A store does not remember {option!r}. Give --forget all, or one of {listed}.")
+    return set(REMEMBERED if "all" in names.values() else names.values())
+
+
+def inherited(remembered: Choices, given: Choices, forget: Collection[str]) -> Choices:
+    """The remembered options that still hold."""
+    replaced = {*given, *forget}
+    if replaced.intersection(WORD_LISTS):
+        # An old model does not say which of the two options its own stop words came from.
+        replaced.update(name for name in WORD_LISTS if name in remembered and not remembered[name]["file"])
+    return {name: value for name, value in remembered.items() if name not in replaced}
+
+
+def announce(choices: Choices) -> None:
+    """Logs the options that were taken from the store, and warns of a file that differs from its copy."""
+    if choices:
+        log.info(f"Taken from the store: {as_options(choices)}")
+    for name in FILES:
+        if name in choices and (path := choices[name]["file"]):
+            try:
+                fault = "" if _read(name, path) == choices[name]["content"] else "has changed"
+            except NocError:
+                fault = "can no longer be read"
+            if fault:
+                log.warning(
+                    f"{path} {fault}, and the store's own copy is used. "
+                    f"Give {option_name(name)} again to replace that copy."
+                )
+
+
+def as_options(choices: Choices) -> str:
+    """As they would be typed."""
+    parts = []
+    for name, value in sorted(choices.items()):
+        if name in FILES:
+            parts.append(f"{option_name(name)} {shlex.quote(value['file']) if value['file'] else '(a list)'}")
+        elif not isinstance(value, bool):
+            parts += [f"{option_name(name)} {shlex.quote(each)}" for each in str(value).split("\n")]
+        elif value:
+            parts.append(option_name(name))
+    return " ".join(parts)
+
+
+def build(group: type[Group], choices: Choices) -> Group:
+    """One of the dataclasses of options, with its defaults for those that were not chosen."""
+    names = {field.name for field in fields(group)}  # type: ignore[arg-type]
+    return group(**{name: _value(choices, name) for name in names.intersection(choices)})
+
+
+def guide_of(choices: Choices) -> Guide:
+    topics = _value(choices, "guide") if "guide" in choices else None
+    return Guide([WantedTopic(**topic) for topic in topics]) if topics else NO_GUIDE
+
+
+def train_alike(first: Choices, second: Choices) -> bool:
+    """Whether both ask for the same model, wherever their files lie and whichever defaults they spell out."""
+
+    def meaning(choices: Choices) -> list[object]:
+        groups = [build(group, choices) for group in (Settings, ReadOptions)]
+        return [
+            *groups,
+            build(TextOptions, choices).rules(),
+            guide_of(choices),
+            build(Policy, choices).held_out,
+        ]
+
+    try:
+        return meaning(first) == meaning(second)
+    except InputError:  # what was once allowed cannot be what is asked for now
+        return False
+
+
+def _value(choices: Choices, name: str) -> Any:
+    return choices[name]["content"] if name in FILES else choices[name]
+
+
+def _read(name: str, path: str) -> list[Any]:
+    if name == "guide":
+        return list(map(asdict, read_guide(path).topics))
+    return _own_words(path, option_name(name))
