@@ -56,7 +56,8 @@ def test_a_refusal_reaches_standard_error_the_log_and_the_metrics(store, documen
 
 
 def test_a_log_or_metrics_file_that_cannot_be_written(store, documents):
-    beneath_a_file = store.corpus / "file"
+    (plain := store.corpus.with_name("plain")).touch()
+    beneath_a_file = plain / "file"
     assert "--log-file" in store.retrain(None, "--log-file", beneath_a_file, exit_code=2).stderr
     assert "Cannot write" in store.retrain(None, "--metrics-file", beneath_a_file, exit_code=1).stderr
     full = store.retrain(documents, "--quiet", "--log-file", "/dev/full").stderr
