@@ -1,6 +1,7 @@
 """How many documents each topic has for each value of a column, or in each period."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
@@ -25,6 +26,7 @@ MAX_VALUE_CHARACTERS = 1000
 _OWN_COLUMNS = ("topic", "label", "documents", "share")
 _ORDER_NAMES = {"dmy": "the day first", "mdy": "the month first", "ymd": "the year first"}
 _NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,3})?")
+_FLOAT = re.compile(r"-?(0|[1-9]\d*)(\.0+|(\.\d+)?[eE][-+]\d\d?)")
 
 
 class Breakdown:
@@ -102,7 +104,11 @@ class Breakdown:
             )
         if self.period and is_missing(value):
             value = ""
-        names = self._periods(value, place) if self.period and value else dict.fromkeys(self._counts, value)
+        names = (
+            self._periods(value, place)
+            if self.period and value
+            else dict.fromkeys(self._counts, _one_spelling(value))
+        )
         for order, name in names.items():
             counts = self._counts[order]
             if name not in counts:
@@ -174,6 +180,14 @@ def fill_breakdown(
         mains = main_topics(batch.tokens, fit.topics, model.catalogue.tree, fit.mixes)
         for document, main in zip(batch.documents, mains, strict=True):
             breakdown.add(main, document.columns[breakdown.column], document.place)
+
+
+def _one_spelling(value: str) -> str:
+    """pandas writes 3 as 3.0 in a column with a gap, and some keyboards give wide digits or loose accents."""
+    value = unicodedata.normalize("NFKC" if _NUMBER.fullmatch(value) else "NFC", value)
+    if _FLOAT.fullmatch(value) and (number := Decimal(value)) == int(number):
+        return str(int(number))
+    return value
 
 
 def _natural(value: str) -> tuple[Any, ...]:

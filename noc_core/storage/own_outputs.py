@@ -1,5 +1,6 @@
 """Knows noc's results by how they start, so that those of earlier releases and copies are known too."""
 
+import os
 import re
 import zlib
 from contextlib import suppress
@@ -27,6 +28,9 @@ _OTHERS = re.compile(r"/(part-[^/]*|[\d_]+)$|\.(txt|md|parquet|orc|avro|xlsx|zip
 
 
 def is_own_output(path: str) -> bool:
+    with suppress(OSError):  # the shell has made it for this very command, so it is still empty
+        if os.path.samestat(os.stat(path), os.fstat(1)):
+            return True
     if _OTHERS.search(path) or not files.exists(path) or not files.size(path):
         return False
     with files.open_binary(path) as stream:

@@ -3,6 +3,8 @@
 import hashlib
 import os
 import shutil
+import subprocess
+import sys
 from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
@@ -71,3 +73,10 @@ def test_the_fingerprint_is_of_the_bytes_that_were_read(monkeypatch):
     *_, last = map_files(SimpleNamespace(put=lambda name, _: name), plan, 0)
     assert path.read_bytes() == whole
     assert last.payload == hashlib.sha256(part).digest()
+
+
+def test_the_file_that_the_shell_sends_the_result_to_is_not_read():
+    program = "from noc_core.corpus.inputs import list_files; print(*list_files('data'))"
+    with open("data/out.txt", "w") as output:
+        subprocess.run([sys.executable, "-c", program], stdout=output, check=True)
+    assert Path("data/out.txt").read_text() == os.path.abspath("data/in.jsonl") + "\n"

@@ -42,3 +42,8 @@ def test_a_column_is_read(column, options, expected):
 def test_a_doubt_gets_a_message(column, message):
     with pytest.raises(InputError, match=message):
         periods(column)
+
+
+def test_the_spellings_of_a_value_count_as_one():
+    column = "2, 2.0, ２, 2.00E+00, 002, 1.10, 1.1, e\u0301, é"
+    assert periods(column, period=None) == ["1.1", "1.10", "002", "2", "é"]
