@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from noc_core.corpus.lottery import Lottery
+from noc_core.corpus.lottery import FEWEST_DOCUMENTS, MOST_HELD_OUT, Lottery
 from noc_core.editing.carrying import carry_edits, close_first_level, topics_to_pin, topics_to_pin_cold
 from noc_core.editing.guiding import follow_guide
 from noc_core.errors import InputError
@@ -129,6 +129,11 @@ class Candidate:
         objections = judge_corpus(corpus, current, policy, read_alike) if current else []
         self._heed(objections, "Check the input")
 
+        if self._request.given.get("held_out") and corpus.held_out_share in (0, MOST_HELD_OUT):
+            log.warning(
+                f"--held-out {policy.held_out} is not met: at most {MOST_HELD_OUT:.0%} of a corpus is held "
+                f"out, and none of one under {FEWEST_DOCUMENTS} documents."
+            )
         assert corpus.lottery is not None
         lottery = run.workspace.get(Lottery, corpus.lottery)
         arrivals = Arrivals.of(lottery.lots, self._number, self._last_arrivals)

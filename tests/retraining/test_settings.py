@@ -27,7 +27,7 @@ def test_an_option_holds_until_it_is_forgotten_or_rolled_back(noc, store, docume
 def test_reading_options_are_remembered(new_store):
     rows = [{"body": "oven pan stove"}, {"body": "phone cable screen"}] * 10
     new_store.retrain(rows, "--text-field", "body", "--sweeps", 2)
-    new_store.retrain(rows * 2, "--sweeps", 2)
+    assert "--held-out 9 is not met" in new_store.retrain(rows * 2, "--sweeps", 2, "--held-out", 9).stderr
     assert new_store.newest()["documents"] == 40
 
 

@@ -143,7 +143,7 @@ def test_retrains_in_a_row_keep_the_tree_and_predict_as_a_cold_run_does(noc, sto
 def test_other_settings_retrain_and_another_shape_starts_cold(store):
     store.retrain(None, "--seed", 1)
     assert store.newest()["start"] == "warm"
-    assert "--ngram has changed" in store.retrain(None, "--ngram", 2).stderr
+    assert "--ngram has changed" in store.retrain(None, "--ngram", 2, "--force").stderr
     assert store.newest()["start"] == "cold" and store.changes()["kept"]
 
 
