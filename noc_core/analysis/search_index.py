@@ -32,7 +32,7 @@ from noc_core.storage.paged import DamageError, PagedFile, paged_chunks
 
 log = logging.getLogger(__name__)
 
-VERSION = 3  # rises with any change in the layout, or in how documents are fitted
+VERSION = 4  # rises with any change in the layout, or in how documents are read or fitted
 _OPENING = re.compile(rb"noc-index ([1-9]\d{0,5})\n")
 
 
