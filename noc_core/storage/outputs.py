@@ -126,6 +126,8 @@ def _places(path: str) -> Iterator[tuple[str, str]]:
 
 def _gathers(source: str, path: str) -> bool:
     """Whether a folder or glob input reads the path, now or once it is written."""
+    if os.path.isfile(source):
+        return False
     with suppress(NocError):  # the command itself reports an input that cannot be looked into
         return any(globs.takes_in(each, place) for each in _spellings(source) for place in _spellings(path))
     return False
