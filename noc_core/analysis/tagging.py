@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import islice, pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,8 +17,8 @@ from noc_core.arrays import Array
 from noc_core.corpus.documents import Document
 from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.corpus.forms import WORD
+from noc_core.models.arrangement import DROPPED
 from noc_core.models.model import Model
-from noc_core.models.usage import main_topics
 from noc_core.phrases.finder import PhraseFinder
 
 THREAD_TOKENS = 5000  # fewer would not repay setting a thread's part up
@@ -34,12 +34,33 @@ class TagOptions:
     tokens: bool = False
 
 
-def fit_documents(model: Model, documents: EncodedDocuments, workers: int, decode: bool = True) -> Fit:
-    """By the topics of the model's catalogue. A document without a word has zeros for its mix.
+class Tags(NamedTuple):
+    """By the topics of the model's catalogue."""
 
-    Shares the documents out among threads, which changes no result.
-    """
-    catalogue, predictor = model.catalogue, model.predictor
+    mixes: Array  # [document, topic]
+    topics: Array  # [token]
+    links: Array  # [token]: whether it continues a phrase
+    mains: Array  # [document]: its main topic, or the root for none
+    dropped: Array  # [document]: whether it belongs to a dropped topic
+
+
+def tag_batch(model: Model, batch: DocumentBatch, workers: int) -> Tags:
+    catalogue, fit = model.catalogue, _fit_in_threads(model, batch.encoded, workers, decode=True)
+    mains = catalogue.main_topics(batch.tokens, fit.topics, fit.mixes)
+    return Tags(
+        catalogue.mixes(fit.mixes), catalogue.shown_as[fit.topics], fit.links, mains.clip(0), mains == DROPPED
+    )
+
+
+def fit_documents(model: Model, documents: EncodedDocuments, workers: int, decode: bool = True) -> Fit:
+    """By the topics of the model's catalogue."""
+    catalogue, fit = model.catalogue, _fit_in_threads(model, documents, workers, decode)
+    return Fit(catalogue.mixes(fit.mixes), catalogue.shown_as[fit.topics], fit.links)
+
+
+def _fit_in_threads(model: Model, documents: EncodedDocuments, workers: int, decode: bool) -> Fit:
+    """The threads change no result. A document without a word has zeros for its mix."""
+    predictor = model.predictor
 
     def fit(numbers: Array) -> Fit:
         part = documents.select(numbers)
@@ -48,7 +69,7 @@ def fit_documents(model: Model, documents: EncodedDocuments, workers: int, decod
         mixes = learnt.mixes.astype(float)
         mixes /= mixes.sum(axis=1, keepdims=True)  # since the kernel has single precision
         mixes[np.diff(part.document_starts) == 0] = 0
-        return Fit(catalogue.mixes(mixes), catalogue.shown_as[learnt.topics], learnt.links)
+        return learnt._replace(mixes=mixes)
 
     tokens = len(documents.words)
     threads = max(min(workers, tokens // THREAD_TOKENS), 1)
@@ -71,11 +92,11 @@ class Tagger:
 
     def tag(self, documents: Iterable[Document]) -> Iterator[Row]:
         for batch in document_batches(self._model, documents):
-            yield from self._rows(batch, fit_documents(self._model, batch.encoded, self._workers))
+            yield from self._rows(batch, tag_batch(self._model, batch, self._workers))
 
-    def _rows(self, batch: DocumentBatch, fit: Fit) -> Iterator[Row]:
+    def _rows(self, batch: DocumentBatch, fit: Tags) -> Iterator[Row]:
         starts, lengths = batch.encoded.token_starts(), batch.word_counts()
-        mains = main_topics(batch.tokens, fit.topics, self._catalogue.tree, fit.mixes)
+        mains = fit.mains
         weights = self._weights(fit.mixes, mains)
         columns = pairwise(starts.tolist()), self._topics(weights), self._phrases(batch, fit, starts)
         for number, (document, place, (first, end), topics, phrases) in enumerate(
@@ -122,7 +143,7 @@ class Tagger:
         for count in np.bincount(documents, minlength=weights.shape[1]).tolist():
             yield [{"id": self._ids[topic], "weight": weight} for topic, weight in islice(pairs, count)]
 
-    def _phrases(self, batch: DocumentBatch, fit: Fit, starts: Array) -> Iterator[list[Row]]:
+    def _phrases(self, batch: DocumentBatch, fit: Tags, starts: Array) -> Iterator[list[Row]]:
         """For each document, commonest first."""
         finder = PhraseFinder(self._catalogue.phrasebook, batch.tokens, batch.forms, fit.topics, fit.links)
         uses = zip(finder.texts, np.array(self._ids)[finder.topics].tolist(), strict=True)

@@ -1,4 +1,4 @@
-"""Cuts text into forms, by the present rules (docs/text.md)."""
+"""Cuts text into forms, by the rules of version 2 and later (docs/text.md)."""
 
 import re
 from functools import lru_cache
@@ -6,7 +6,9 @@ from functools import lru_cache
 import regex
 
 from noc_core.corpus.forms import BREAK_FORM, JOINT, NEGATION, READINGS, WORD, make_form
+from noc_core.corpus.long_tokens import Shortener
 from noc_core.corpus.markup import visible_text
+from noc_core.corpus.personal_data import is_personal_number, without_addresses, without_spaced_numbers
 from noc_core.corpus.segmenter import UNSPACED, segment
 from noc_core.corpus.spelling import Speller, plain_letters
 from noc_core.corpus.text_rules import TextRules
@@ -31,20 +33,20 @@ _LINK = regex.compile(
     """,
     regex.VERBOSE,
 )
+_JOIN = r"['·״\u200c\ue000&-] | _++ | (?<=\d)[.,](?=\d) | \.(?= (?: js | JS | NET | net | com | io ) \b )"
+_SHORTENER = Shortener(_JOIN)
 _TOKEN = regex.compile(
     r"""
       (?P<name> \d{2,4}\([a-z]\) | (?<!/) (?=[\d/]{4}) \d\d?/\d\d? (?![\w/]) )           # 401(k), 9/11
     | (?P<token>
           [\p{Ll}\p{Lu}] (?: \.[\p{Ll}\p{Lu}] ){1,5} (?! [\p{L}\p{M}\p{Nd}] )            # U.S
         | [\p{L}\p{Nd}] [\p{L}\p{M}\p{Nd}]*+
-          (?: (?: ['·״\u200c\ue000&-] | _++ | (?<=\d)[.,](?=\d)
-                | \.(?= (?: js | JS | NET | net | com | io ) \b ) )                      # Node.js
-              [\p{L}\p{Nd}] [\p{L}\p{M}\p{Nd}]*+ )*+
+          (?: (?: JOIN ) [\p{L}\p{Nd}] [\p{L}\p{M}\p{Nd}]*+ )*+                          # x-ray, Node.js
           (?: (?: \+\+ | \# ) (?!\w) )?                                                  # C++, C#
         | (?<! [\w.] ) \. (?i:net) \b
       )
     | [^\p{L}\p{Nd}\s.]++ | \.++
-    """,
+    """.replace("JOIN", _JOIN),
     regex.VERBOSE,
 )
 _RETWEET = ("RT", "rt")
@@ -61,6 +63,7 @@ class Cutter:
     def __init__(self, rules: TextRules) -> None:
         self._rules, self._speller = rules, Speller(rules)
         self._stop_words = frozenset(map(self._speller.unfolded, rules.stop_words))
+        self._stop_stems, self._stop_phrases = frozenset(rules.stop_stems), _stop_phrase_pattern(rules)
         self._negations = frozenset(map(self._speller.unfolded, rules.negations))
         self._token_forms = lru_cache(_REMEMBERED_TOKENS)(self._judge_token)
 
@@ -72,6 +75,10 @@ class Cutter:
         if not text.isascii():
             text = text.replace("\u2029", "\n\n").replace(_CUT, " . ").replace("\u2010", "-")
             text = re.sub(r"\xad[ \t]*\n[ \t]*", "", text)
+        if self._stop_phrases:
+            text = self._stop_phrases.sub(" . ", plain_letters(text))
+        if self._rules.drops_personal_data:
+            text = without_spaced_numbers(text)
         if "\n" in text:
             text = _HYPHEN_AT_LINE_END.sub(_CUT, _PARAGRAPH_END.sub(" . ", text))
         return text.split()
@@ -88,10 +95,12 @@ class Cutter:
         chunk = plain_letters(chunk)
         if "`" in chunk:
             chunk = _BACKTICK.sub("'", chunk)
+        if self._rules.drops_personal_data:
+            chunk = without_addresses(chunk)
         if _SIGN_OF_LINK.search(chunk):
             chunk = _LINK.sub("!", chunk)
         forms = []
-        for name, token in _TOKEN.findall(chunk):
+        for name, token in map(regex.Match.groups, _TOKEN.finditer(_SHORTENER.shorten(chunk))):
             if not token:
                 forms.append(make_form(WORD, name) if name else BREAK_FORM)
             elif _CUT in token:
@@ -115,6 +124,8 @@ class Cutter:
     def _judge_token(self, token: str, touches: bool) -> list[str]:
         if len(token) > MAX_WORD_CHARACTERS or token in _RETWEET or not (key := self._key(token)):
             return [BREAK_FORM]
+        if self._rules.drops_personal_data and is_personal_number(token):
+            return [BREAK_FORM]
         role = self._role(key)
         # In other scripts an apostrophe is a letter, not a joint between two words.
         if role == WORD and "'" in token and _LATIN.search(token):
@@ -131,7 +142,7 @@ class Cutter:
         return self._speller.unfolded(self._speller.plain(token))
 
     def _role(self, key: str) -> int:
-        if key in self._stop_words:
+        if key in self._stop_words or (self._stop_stems and self._speller.word_key(key) in self._stop_stems):
             is_word = False
         elif len(key) == 1:
             # A segmenter leaves the endings of verbs in single kana.
@@ -147,3 +158,9 @@ class Cutter:
 
     def _is_turkish_suffix(self, stem: str, ending: str) -> bool:
         return "tr" in self._rules.languages and len(stem) > 1 and not (stem[0].islower() or ending.istitle())
+
+
+def _stop_phrase_pattern(rules: TextRules) -> regex.Pattern[str] | None:
+    longest_first = sorted((entry for entry in rules.stop_words if " " in entry), key=len, reverse=True)
+    phrases = (r"\s++".join(map(regex.escape, phrase.split())) for phrase in longest_first)
+    return regex.compile(rf"(?i)(?<!\w)(?:{'|'.join(phrases)})(?!\w)") if longest_first else None

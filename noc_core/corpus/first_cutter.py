@@ -1,4 +1,4 @@
-"""Cuts text into forms by version 1 of the rules, for the models trained with it. Never change it."""
+"""Cuts text into forms by version 1 of the rules, for the models trained with it. Its results must stay."""
 
 import html
 import re
@@ -7,6 +7,7 @@ from collections.abc import Iterator
 import regex
 
 from noc_core.corpus.forms import BREAK_FORM, WORD, make_form
+from noc_core.corpus.long_tokens import Shortener
 from noc_core.corpus.spelling import lower_case, plain_letters
 from noc_core.corpus.text_rules import TextRules
 
@@ -24,6 +25,8 @@ _ENTITY = re.compile(r"&(?:amp;)?(#?\w{2,8};)")  # often escaped twice
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _PARAGRAPH_END = re.compile(r"\n[^\S\n]*\n")
 _WRAPPED_HYPHEN = re.compile(r"-(?<=\w-)[ \t]*\n[ \t]*(?=\w)")
+_JOIN = r"['·״\u200c-] | _++ | (?<=\d)[.,](?=\d)"
+_SHORTENER = Shortener(_JOIN)
 _TOKEN = regex.compile(
     r"""
       (?: [a-z]{2,10}:// | www\. ) [!-~\p{Latin}]+                   # URL
@@ -31,11 +34,11 @@ _TOKEN = regex.compile(
     | (?P<word>
           \p{Ll} (?: \.\p{Ll} ){1,5} (?! [\p{L}\p{M}\p{Nd}] )        # u.s
         | [\p{L}\p{Nd}] [\p{L}\p{M}\p{Nd}]*+
-          (?: (?: ['·״\u200c-] | _++ | (?<=\d)[.,](?=\d) ) [\p{L}\p{Nd}] [\p{L}\p{M}\p{Nd}]*+ )*+
+          (?: (?: JOIN ) [\p{L}\p{Nd}] [\p{L}\p{M}\p{Nd}]*+ )*+
           (?: (?: \+\+ | \# ) (?!\w) )?                              # c++, c#
       )
     | \S
-    """,
+    """.replace("JOIN", _JOIN),
     regex.VERBOSE,
 )
 _LETTER = regex.compile(r"\p{L}")
@@ -61,7 +64,7 @@ class FirstCutter:
         return _WRAPPED_HYPHEN.sub("-", _PARAGRAPH_END.sub(" . ", text)).split()
 
     def forms(self, chunk: str) -> Iterator[str]:
-        for token in _TOKEN.findall(lower_case(plain_letters(chunk))):
+        for token in _TOKEN.findall(_SHORTENER.shorten(lower_case(plain_letters(chunk)))):
             yield from (make_form(WORD, word) if word else BREAK_FORM for word in self._words(token))
 
     def _words(self, word: str) -> list[str]:

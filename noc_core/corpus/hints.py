@@ -23,12 +23,9 @@ def segmenting_hint(texts: Sequence[str], rules: TextRules) -> str | None:
     unsegmented = sum(len(word) for word in words if _UNSEGMENTED.search(word))
     if rules.cuts_unspaced or unsegmented <= 0.1 * sum(map(len, words)):
         return None
-    steps = [] if segmenter.LANGUAGES.intersection(rules.languages) else ["Add zh, ja or th to --language."]
-    if not segmenter.is_installed():
-        steps.append(segmenter.REMEDY)
     return (
         "The text looks like Chinese, Japanese or Thai without spaces, so whole clauses count as words. "
-        + " ".join(steps)
+        "Add zh, ja or th to --language."
     )
 
 

@@ -7,6 +7,7 @@ from functools import cached_property
 import regex
 
 from noc_core.corpus.forms import GIVEN, READINGS, WORD, make_form, role_of, text_of
+from noc_core.corpus.korean import without_particles
 from noc_core.corpus.text_rules import TextRules
 from noc_core.errors import InputError
 
@@ -56,6 +57,7 @@ class Speller:
         # Unless all is Turkish, there is no telling which small letter a capital I stands for.
         self._merged = str.maketrans(_INTERCHANGED | ({} if self._turkish else {"ı": "i"}))
         self._stem = _stemmer(rules.languages) if rules.fold_words else None
+        self._folds_particles = rules.folds_particles
 
     def plain(self, text: str) -> str:
         if self._as_is:
@@ -73,7 +75,8 @@ class Speller:
         return plain if plain.isascii() or self._as_is else plain.translate(self._merged)
 
     def word_key(self, plain: str) -> str:
-        return self._stem(self.unfolded(plain)) if self._stem else self.unfolded(plain)
+        key = without_particles(self.unfolded(plain)) if self._folds_particles else self.unfolded(plain)
+        return self._stem(key) if self._stem else key
 
     def shown(self, form: str) -> str:
         return text_of(form) if role_of(form) & GIVEN else self.plain(text_of(form))

@@ -3,14 +3,23 @@
 from dataclasses import dataclass, field
 
 # Models keep the version that they were trained with, so a change in how any text is read needs a new one.
-NEWEST_VERSION = 2
+NEWEST_VERSION = 3
 
 
 @dataclass(frozen=True)
 class TextRules:
-    stop_words: list[str] = field(default_factory=list)
+    stop_words: list[str] = field(default_factory=list)  # an entry with a space is a phrase
     negations: list[str] = field(default_factory=list)
     languages: list[str] = field(default_factory=list)
     fold_words: bool = False
     cuts_unspaced: bool = False  # whether scripts without spaces are cut into words
+    stop_stems: list[str] = field(default_factory=list)  # with `fold_words`: of the user's own stop words
     version: int = NEWEST_VERSION
+
+    @property
+    def drops_personal_data(self) -> bool:
+        return self.version >= 3
+
+    @property
+    def folds_particles(self) -> bool:
+        return self.version >= 3 and "ko" in self.languages

@@ -15,7 +15,7 @@ from noc_core.corpus.text_rules import TextRules
 from noc_core.corpus.wording import Wording
 from noc_core.errors import InputError
 
-_CUTTERS: dict[int, type[FirstCutter] | type[Cutter]] = {1: FirstCutter, 2: Cutter}
+_CUTTERS: dict[int, type[FirstCutter] | type[Cutter]] = {1: FirstCutter, 2: Cutter, 3: Cutter}
 # A form's code is its number, a character to a byte: Python joins strings far faster than bytes.
 _CODE_SIZE = 4
 _BREAK_CODE = "\0" * _CODE_SIZE

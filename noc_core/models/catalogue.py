@@ -8,9 +8,13 @@ from scipy import sparse
 
 from noc_core.arrays import Array, sum_by
 from noc_core.corpus.spelling import Speller
+from noc_core.corpus.wording import Tokens
 from noc_core.matrices import count_pairs, sum_rows
+from noc_core.models.arrangement import DROPPED
 from noc_core.models.counts import Counts
+from noc_core.models.disclosure import Disclosure
 from noc_core.models.tree import Tree
+from noc_core.models.usage import FITTING_SHARE, heaviest_topics, share_in_branch
 from noc_core.phrases.from_ngrams import table_from_ngrams
 from noc_core.phrases.phrasebook import Phrasebook
 
@@ -45,6 +49,35 @@ class Catalogue:
         owned = count_pairs(np.arange(len(self.shown_as)), self.shown_as, (len(self.shown_as), len(self)))
         return np.asarray(learnt @ owned)
 
+    def main_topics(self, tokens: Tokens, learnt: Array, mixes: Array) -> Array:
+        """[document]: its main topic, the root if none fits, or DROPPED. The arguments are the sampler's.
+
+        A dropped topic still competes for documents, or its own would pass to their second topic.
+        """
+        dropped, parents = np.flatnonzero(self._owners == DROPPED), self._model.parameters.tree.parents
+        numbers = self._owners.copy()
+        numbers[dropped] = len(self) + np.arange(len(dropped))
+        branches = np.append(self.tree.ancestors_at(1), numbers[dropped])
+        for topic in dropped[parents[dropped] > 0]:
+            branches[numbers[topic]] = branches[numbers[parents[topic]]]
+        if self._model.arrangement:
+            mixes = mixes @ count_pairs(np.arange(len(numbers)), numbers, (len(numbers), len(branches)))
+        mains = heaviest_topics(tokens, numbers[learnt], len(branches), mixes)
+        fits = share_in_branch(tokens, branches[numbers[learnt]], branches[mains]) >= FITTING_SHARE
+        return np.where(mains >= len(self), DROPPED, np.where(fits, mains, 0))
+
+    @cached_property
+    def dropped_ids(self) -> list[int]:
+        return self._model.ids[self._owners == DROPPED].tolist()
+
+    @cached_property
+    def disclosure(self) -> Disclosure:
+        model = self._model
+        table = model.phrases or table_from_ngrams(
+            Counts.total([seating.counts for seating in model.seatings()]), model.vocabulary, len(model.ids)
+        )
+        return Disclosure.of(model, table, self._owners == DROPPED)
+
     @cached_property
     def word_tokens(self) -> sparse.csr_matrix:
         """[topic, word]: the topic's own, without its subtopics'."""
@@ -57,10 +90,10 @@ class Catalogue:
 
     @cached_property
     def listed_tokens(self) -> sparse.csr_matrix:
-        """[topic, word]. A topic that only holds others together is described by theirs."""
+        """[topic, word], for the words that may be shown. An empty topic lists those of its subtopics."""
         hollow = (self.sizes == 0) & (self.tree.parents >= 0)
         below = sparse.diags(hollow, dtype=int) @ self.tree.subtrees() @ self.word_tokens
-        return sparse.csr_matrix(self.word_tokens + below).sorted_indices()
+        return self.disclosure.shown_columns(self.word_tokens + below)
 
     def top_words(self, topic: int, top: int) -> tuple[Array, Array]:
         """The commonest, and their shares of the topic."""
@@ -77,14 +110,11 @@ class Catalogue:
     def word_documents(self) -> tuple[sparse.csr_matrix, Array]:
         """[topic, word]: those of the topic's documents that use the word; and [topic]: all of them."""
         return (
-            sum_rows(self._model.word_documents(), self.shown_as, len(self)),
+            self.disclosure.shown_columns(sum_rows(self._model.word_documents(), self.shown_as, len(self))),
             sum_by(self.shown_as, self._model.topic_documents(), len(self)),
         )
 
     @cached_property
     def phrasebook(self) -> Phrasebook:
-        model = self._model
-        table = model.phrases or table_from_ngrams(
-            Counts.total([seating.counts for seating in model.seatings()]), model.vocabulary, len(model.ids)
-        )
-        return Phrasebook(table.renumbered(self._owners), self.tree, Speller(model.text_rules))
+        table = self.disclosure.phrases.renumbered(self._owners)
+        return Phrasebook(table, self.tree, Speller(self._model.text_rules))

@@ -50,15 +50,23 @@ class WordUsage:
 
 
 def main_topics(tokens: Tokens, topics: Array, tree: Tree, mixes: Array | None = None) -> Array:
-    """[document]: the topic below the root with most of its tokens; the root if that one does not fit.
+    """[document]: the topic below the root with most of its tokens; the root if that one does not fit."""
+    mains, branches = heaviest_topics(tokens, topics, len(tree), mixes), tree.ancestors_at(1)
+    return np.where(share_in_branch(tokens, branches[topics], branches[mains]) >= FITTING_SHARE, mains, 0)
 
-    Its weight in `mixes` settles a tie.
-    """
-    words, below = tokens.wording.word_counts(), topics > 0
-    starts = np.searchsorted(tokens.owners[below], np.arange(len(words) + 1))
-    counts = count_by_row(topics[below], starts, len(tree)).astype(float).tocoo()
+
+def heaviest_topics(tokens: Tokens, topics: Array, count: int, mixes: Array | None) -> Array:
+    """[document]: the topic below the root with most of its tokens. Its weight in `mixes` settles a tie."""
+    below = topics > 0
+    starts = np.searchsorted(tokens.owners[below], np.arange(len(tokens.wording.starts)))
+    counts = count_by_row(topics[below], starts, count).astype(float).tocoo()
     if mixes is not None:
         counts.data += mixes[counts.row, counts.col] / 2
-    mains, branches = largest_columns(counts).clip(0), tree.ancestors_at(1)
-    inside = np.bincount(tokens.owners, branches[topics] == branches[mains][tokens.owners], len(words))
-    return np.where(inside >= FITTING_SHARE * words, mains, 0)
+    return largest_columns(counts).clip(0)
+
+
+def share_in_branch(tokens: Tokens, token_branches: Array, document_branches: Array) -> Array:
+    """[document]: the share of its words, known or not, that lie in its branch."""
+    words = tokens.wording.word_counts()
+    inside = np.bincount(tokens.owners, token_branches == document_branches[tokens.owners], len(words))
+    return inside / words.clip(1)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from noc_core.arrays import Array, Tally, pair_keys, rows_by_group, split_keys, sum_by
+from noc_core.arrays import Array, pair_keys, rows_by_group, split_keys, sum_by
 from noc_core.corpus.forms import JOINT, WORD
 from noc_core.corpus.lexicon import Lexicon
 from noc_core.corpus.wording import Tokens
@@ -49,8 +49,7 @@ class CommonStretches:
     @classmethod
     def of(cls, spelt: Stretches, lexicon: Lexicon) -> "CommonStretches":
         by_form = spelt.ngrams
-        by_term = Ngrams(pair_keys(by_form.prefixes(), lexicon.terms[by_form.words()]), by_form.starts)
-        ngrams, rows = Ngrams.union([by_term])
+        ngrams, rows = _by_term(by_form, lexicon.terms)
         occurrences = sum_by(rows, spelt.occurrences, len(ngrams))
         sequences, sequence_of = ngrams.without_topics()
         uses = sum_by(sequence_of, occurrences, len(sequences))[sequence_of]
@@ -82,11 +81,12 @@ class CommonStretches:
 
 
 def count_stretches(
-    tokens: Tokens, links: Array, topics: Array, main_topics: Array, tree: Tree, partitions: int
+    tokens: Tokens, terms: Array, links: Array, topics: Array, main_topics: Array, tree: Tree, partitions: int
 ) -> Iterator[Stretches]:
     """For each partition of the words that stretches open with.
 
-    `links` says whether a token goes on from the one before, and `main_topics` has one for each document.
+    `terms` is the lexicon's. `links` says whether a token goes on from the one before, and `main_topics` has
+    one for each document.
     """
     wording, places, owners = tokens.wording, tokens.places, tokens.owners
     firsts, strand_of = np.flatnonzero(~links), np.cumsum(~links) - 1
@@ -106,12 +106,19 @@ def count_stretches(
         stretch, place = np.nonzero(rows[:, 1:] >= 0)
         whole = closing[starts[own][stretch] + place + 1]
         token, found = own[stretch[whole]], rows[stretch[whole], place[whole] + 1]
-        holders = Tally.of(pair_keys(found, owners[token])[at_home[token]]).keys
+        # A document counts once for a stretch, however many ways it spells it.
+        held, holders = found[at_home[token]], owners[token[at_home[token]]]
+        once = np.unique(pair_keys(_by_term(ngrams, terms)[1][held], holders), return_index=True)[1]
         yield Stretches(
             ngrams,
             np.bincount(found, minlength=len(ngrams)).astype(np.int32),
-            np.bincount(split_keys(holders)[0], minlength=len(ngrams)).astype(np.int32),
+            np.bincount(held[once], minlength=len(ngrams)).astype(np.int32),
         )
+
+
+def _by_term(by_form: Ngrams, terms: Array) -> tuple[Ngrams, Array]:
+    """The stretches without regard to spelling, and the row that each spelling has among them."""
+    return Ngrams.union([Ngrams(pair_keys(by_form.prefixes(), terms[by_form.words()]), by_form.starts)])
 
 
 def _starts(tokens: Tokens) -> Array:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -55,6 +56,12 @@ class PhraseTable:
         topic_of, occurrences, alone, documents = np.array(counts, np.int64)
         return cls(
             list(keys), list(written), topic_of, occurrences, alone, documents, np.array(shares, float)
+        )
+
+    def select(self, kept: Array) -> "PhraseTable":
+        keys, written, *columns = vars(self).values()
+        return PhraseTable(
+            list(compress(keys, kept)), list(compress(written, kept)), *(column[kept] for column in columns)
         )
 
     def renumbered(self, new_numbers: Array) -> "PhraseTable":

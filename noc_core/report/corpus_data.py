@@ -8,10 +8,9 @@ import numpy as np
 
 from noc_core.analysis.batches import document_batches
 from noc_core.analysis.breakdown import Breakdown
-from noc_core.analysis.tagging import fit_documents
+from noc_core.analysis.tagging import tag_batch
 from noc_core.corpus.documents import Document
 from noc_core.models.model import Model
-from noc_core.models.usage import main_topics
 from noc_core.report.selection import Selection, within_limits
 
 
@@ -24,12 +23,11 @@ def corpus_data(
     if breakdown:
         documents = (_checked(document, breakdown) for document in documents)
     for batch in document_batches(model, within_limits(documents) if full_text else documents, texts=True):
-        fit = fit_documents(model, batch.encoded, workers)
-        mains = main_topics(batch.tokens, fit.topics, catalogue.tree, fit.mixes)
-        sizes += np.bincount(mains, minlength=len(sizes))
-        selection.add(batch, fit, mains)
+        tags = tag_batch(model, batch, workers)
+        sizes += np.bincount(tags.mains, minlength=len(sizes))
+        selection.add(batch, tags)
         if breakdown:
-            for document, main in zip(batch.documents, mains, strict=True):
+            for document, main in zip(batch.documents, tags.mains, strict=True):
                 breakdown.add(main, document.columns[breakdown.column], document.place)
     return {
         "unit": "document",

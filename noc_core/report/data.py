@@ -8,6 +8,7 @@ from noc_core.analysis.topics import describe_topics
 from noc_core.analysis.tree_scores import topic_coherence
 from noc_core.arrays import Array
 from noc_core.corpus.spelling import Speller
+from noc_core.corpus.stop_words import TextOptions
 from noc_core.models.model import Model
 
 LISTED = 14  # words, and phrases
@@ -39,6 +40,7 @@ def model_data(model: Model) -> dict[str, Any]:
         )
     speller = Speller(rules)
     words = {word for topic in topics for word, *_ in topic["words"]} if rules.fold_words else ()
+    function_words = TextOptions(",".join(rules.languages) or "en").rules().stop_words
     knows_documents = catalogue.documents is not None
     sizes = catalogue.sizes if catalogue.documents is None else catalogue.documents
     return {
@@ -46,7 +48,8 @@ def model_data(model: Model) -> dict[str, Any]:
         "sweeps": model.settings.sweeps,
         "listed": LISTED,
         "searched": {"words": SEARCHED_WORDS, "phrases": SEARCHED_PHRASES},
-        "stopWords": rules.stop_words,
+        # The user's own stop words may be the very names that were to be kept out.
+        "stopWords": sorted(set(rules.stop_words).intersection(function_words)),
         "negations": rules.negations,
         "stems": {word: speller.word_key(word) for word in sorted(words)},
         "topics": topics,

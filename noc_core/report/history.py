@@ -7,8 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from noc_core.corpus.personal_data import holds_personal_data
+from noc_core.errors import InputError
+from noc_core.models.catalogue import Catalogue
 from noc_core.storage import files
 from noc_core.storage.layout import CHANGES_FILE, METRICS_FILE, MODEL_FILE
+from noc_core.storage.versions import read_index
 
 log = logging.getLogger(__name__)
 
@@ -22,10 +26,10 @@ PLOTTED = {
 }
 
 
-def history_data(model_file: str) -> dict[str, Any]:
+def history_data(model_file: str, catalogue: Catalogue) -> dict[str, Any]:
     return {
         "plots": _beside(model_file, METRICS_FILE, _plots) or [],
-        "changes": _beside(model_file, CHANGES_FILE, _changes),
+        "changes": _beside(model_file, CHANGES_FILE, lambda data: _changes(data, model_file, catalogue)),
     }
 
 
@@ -54,9 +58,39 @@ def _plots(data: bytes) -> list[dict[str, Any]]:
     return plots
 
 
-def _changes(data: bytes) -> dict[str, Any] | None:
+def _changes(data: bytes, model_file: str, catalogue: Catalogue) -> dict[str, Any] | None:
+    """An earlier release may have listed more than may be shown, and a drop is listed as an ending."""
     changes = json.loads(data)
     if changes["format"] != 1:
         raise ValueError("unknown format")
-    shown = {key: changes[key] for key in ("version", "previous", *CHANGE_KINDS)}
-    return None if changes["previous"] is None else shown
+    if changes["previous"] is None:
+        return None
+    if not _is_retrained(model_file, changes["version"]):
+        changes["retired"] = []
+    withheld, dropped = catalogue.disclosure.withheld_words(), set(catalogue.dropped_ids)
+    phrases = set(map(catalogue.phrasebook.speller.plain, catalogue.disclosure.phrases.written))
+    shown = {key: changes[key] for key in ("version", "previous")}
+    for kind in CHANGE_KINDS:
+        shown[kind] = [
+            topic
+            | {
+                "words": [
+                    word
+                    for word in topic.get("words", ())
+                    if word not in withheld and not holds_personal_data(word)
+                ],
+                "new_phrases": [phrase for phrase in topic.get("new_phrases", ()) if phrase in phrases],
+            }
+            for topic in changes[kind]
+            if topic["id"] not in dropped
+        ]
+    return shown
+
+
+def _is_retrained(model_file: str, number: int) -> bool:
+    """Whether its store says that this version came from a retrain, and not from an edit."""
+    try:
+        version = read_index(model_file.rsplit("/", 3)[0]).find(number)
+    except InputError:
+        return False
+    return version is not None and version.start != "edit"

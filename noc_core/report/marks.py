@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from noc_core.analysis.batches import DocumentBatch
-from noc_core.analysis.tagging import Fit
+from noc_core.analysis.tagging import Tags
 from noc_core.corpus.documents import Document
 from noc_core.corpus.forms import NEGATION, text_of
 from noc_core.corpus.markup import visible_text
@@ -31,9 +31,9 @@ class Mark(NamedTuple):
 class Marker:
     """For one batch of documents."""
 
-    def __init__(self, book: Phrasebook, batch: DocumentBatch, fit: Fit) -> None:
-        self._batch, self._topics, self._starts = batch, fit.topics, batch.encoded.token_starts()
-        self._finder = PhraseFinder(book, batch.tokens, batch.forms, fit.topics, fit.links)
+    def __init__(self, book: Phrasebook, batch: DocumentBatch, tags: Tags) -> None:
+        self._batch, self._topics, self._starts = batch, tags.topics, batch.encoded.token_starts()
+        self._finder = PhraseFinder(book, batch.tokens, batch.forms, tags.topics, tags.links)
         self._letters = ["".join(map(_letters, text_of(form))) for form in batch.forms]
 
     def mark(self, document: int) -> tuple[str, list[Mark]]:

@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 
 from noc_core.analysis.batches import DocumentBatch
-from noc_core.analysis.tagging import Fit
-from noc_core.arrays import Array
+from noc_core.analysis.tagging import Tags
 from noc_core.corpus.documents import Document
 from noc_core.errors import InputError
 from noc_core.models.catalogue import Catalogue
@@ -49,16 +48,20 @@ class Selection:
         # By main topic, each a heap of (clearness, lateness negated, entry).
         self._kept: dict[int, list[tuple[float, int, dict[str, Any]]]] = defaultdict(list)
 
-    def add(self, batch: DocumentBatch, fit: Fit, mains: Array) -> None:
-        marker, owners = Marker(self._catalogue.phrasebook, batch, fit), batch.tokens.owners
-        own_tokens = np.bincount(owners, fit.topics == mains[owners], len(mains))
+    def add(self, batch: DocumentBatch, tags: Tags) -> None:
+        marker, owners, mains = (
+            Marker(self._catalogue.phrasebook, batch, tags),
+            batch.tokens.owners,
+            tags.mains,
+        )
+        own_tokens = np.bincount(owners, tags.topics == mains[owners], len(mains))
         clearness = own_tokens / (batch.word_counts() + LENGTH_PRIOR)
         self._originals.start(batch)
         for document in np.argsort(-clearness, kind="stable").tolist():
             main = int(mains[document])
             kept = self._kept[main]
             is_full = not self._full_text and len(kept) == EXCERPTS
-            if is_full and clearness[document] <= kept[0][0]:
+            if tags.dropped[document] or (is_full and clearness[document] <= kept[0][0]):
                 continue
             original = self._originals.number(document)
             if not self._full_text and any(entry["original"] == original for *_, entry in kept):

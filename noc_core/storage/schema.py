@@ -36,6 +36,7 @@ _TEXT_RULES: Layout = {
     "languages": list[str],
     "fold_words": bool,
     ("segments", "cuts_unspaced"): bool,
+    "stop_stems": list[str],
     "version": int,
 }
 _SETTINGS: Layout = {
@@ -158,6 +159,11 @@ def _corpus_to_2(corpus: Fields) -> None:
 
 def _corpus_to_3(corpus: Fields) -> None:
     corpus["options"]["format"] = None
+    corpus["text_rules"]["stop_stems"] = []
+
+
+def _model_to_3(model: Fields) -> None:
+    model["text_rules"]["stop_stems"] = []
 
 
 SCHEMAS = {
@@ -190,7 +196,7 @@ SCHEMAS = {
                 "guide": str,
             },
         },
-        (_model_to_2,),
+        (_model_to_2, _model_to_3),
     ),
     "checkpoint": Schema(
         {

@@ -71,7 +71,7 @@ def map_shard(workspace: Workspace, plan: SummaryPlan, unit: int) -> Iterator[Re
             tokens, terms
         )
     for partition, stretches in enumerate(
-        count_stretches(tokens, links, topics, mains, tree, plan.partitions)
+        count_stretches(tokens, terms, links, topics, mains, tree, plan.partitions)
     ):
         yield Record(f"stretches-{partition}", origin, pack(stretches))
 

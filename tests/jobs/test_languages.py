@@ -7,8 +7,6 @@ import pytest
 from everyday import SUBJECTS, reviews, words_of
 from planted import write_documents
 
-from noc_core.corpus import segmenter
-
 SPANISH = "El trabajo de la empresa y los salarios que están en el estado, pero es por las horas del empleo."
 CHINESE = ["机器学习很有趣，电脑和软件都重要。", "足球比赛很精彩，球员和教练都高兴。"]
 
@@ -41,7 +39,7 @@ def test_a_second_language_gets_a_hint_that_works(train):
 
 
 def test_a_short_list_of_stop_words_gets_a_hint_that_works(train, tmp_path):
-    (tmp_path / "stop.txt").write_text("oven lid plot cable")
+    (tmp_path / "stop.txt").write_text("oven, lid, plot, cable")
     texts = [f"{text} It is to be in our home." for text in english()]
     told, words, _ = train(texts, "--stop-words", tmp_path / "stop.txt")
     assert "--extra-stop-words" in told and "the" in words
@@ -49,14 +47,19 @@ def test_a_short_list_of_stop_words_gets_a_hint_that_works(train, tmp_path):
     assert "stop-words" not in told and words.isdisjoint(["the", "oven"]) and "knife" in words
 
 
-def test_chinese_is_segmented_or_the_extra_is_named(train, monkeypatch):
+def test_chinese_is_segmented_or_the_option_is_named(train):
     pytest.importorskip("icu4py")
     assert "--language" in train(CHINESE * 20)[0]
     told, words, _ = train(CHINESE * 20, "--language", "zh")
     assert "without spaces" not in told and {"机器", "学习", "足球", "比赛"} < words
-    monkeypatch.setattr(segmenter, "is_installed", lambda: False)
-    assert "[segment]" in train(CHINESE * 20, "--language", "zh")[0]
-    assert "without spaces" not in train(["机器 学习 很 有趣"] * 20, "--language", "zh")[0]
+    assert "without spaces" not in train(["机器 学习 很 有趣"] * 20)[0]
+
+
+def test_korean_topics_list_different_nouns(train):
+    draw, nouns = random.Random(0), ["배송", "포장", "반품", "국물", "음식"]
+    particles = ["", "", "을", "은", "이", "에서"]
+    texts = [" ".join(draw.choice(nouns) + draw.choice(particles) for _ in range(8)) for _ in range(80)]
+    assert train(texts, "--language", "ko")[1] == set(nouns)
 
 
 def test_pages_and_cut_words_give_the_model_of_the_plain_text(train):

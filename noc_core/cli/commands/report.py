@@ -79,7 +79,7 @@ def write_report(
     path = model_path(model)
     documents = read_inputs(corpus, options, [] if by is None else [by]) if corpus else None
     trained = read_model(path, whole=bool(corpus))
-    data = model_data(trained) | history_data(files.absolute(path))
+    data = model_data(trained) | history_data(files.absolute(path), trained.catalogue)
     if documents is not None:
         breakdown = None if by is None else Breakdown(trained.catalogue, by, period, date_order)
         data |= corpus_data(trained, documents, full_text, breakdown, available_cores())

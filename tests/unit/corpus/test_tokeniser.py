@@ -18,11 +18,11 @@ from noc_core.corpus.tokeniser import Tokeniser
 from noc_core.corpus.wording import Tokens
 
 STOP_WORDS = ["the", "of", "and", "s", "l", "don't"]
-RULES = {version: TextRules(STOP_WORDS, ["don't"], version=version) for version in (1, 2)}
+RULES = {version: TextRules(STOP_WORDS, ["don't"], version=version) for version in (1, 2, 3)}
 TRICKY = st.text("aAÉßİIı한が学กเ-'’. \n1/&<>b@:\ue000\xadاَ")
 
 
-def split(text, rules=RULES[2]):
+def split(text, rules=RULES[3]):
     return "|".join(map(" ".join, Tokeniser(rules).runs(Document("", text))))
 
 
@@ -35,7 +35,7 @@ def vocabulary(text, *options, **more):
     return dict(build_lexicon(common_forms(counts, speller, 1), speller)[1])
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
@@ -56,7 +56,7 @@ def vocabulary(text, *options, **more):
         ("List<Item> low<b then high>top \x1b[32mgreen\x1b[0m tea", "list|item|low|then high|top green tea"),
     ],
 )
-def test_what_both_versions_read_alike(version, text, expected):
+def test_what_all_versions_read_alike(version, text, expected):
     assert split(text, RULES[version]) == expected
 
 
@@ -102,7 +102,7 @@ def test_a_page_of_any_depth_is_read(closing):
     assert split(page) == "first|deep|after"
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 @pytest.mark.parametrize("marks", ["\u0316\u0301", "\u0f73", "\u0301\uff9e", "\u0316\u200d\u0301"])
 def test_a_word_under_a_pile_of_marks_is_dropped(version, marks):
     assert split(f"hard,dri{marks * 300_000}ve,fails", RULES[version]) == "hard|fails"
