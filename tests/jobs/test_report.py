@@ -41,8 +41,11 @@ def test_documents_and_words_have_the_topics_of_infer(noc, report, shop_run, sho
     data = report("--full-text", model=model)
     lines = noc("infer", model, shop_corpus, "--tokens", "--min-weight", 0).stdout.splitlines()
     rows = {row["id"]: row for row in map(json.loads, lines)}
+    tagged = {name: row.get("topic", 0) for name, row in rows.items()}
+    unedited = map(json.loads, noc("infer", shop_run, shop_corpus).stdout.splitlines())
+    dropped = {row["id"] for row in unedited if edited and row.get("topic") == first}
     assert {each["id"]: each["topic"] for each in data["documents"]} == {
-        name: row.get("topic", 0) for name, row in rows.items()
+        name: topic for name, topic in tagged.items() if name not in dropped
     }
     sizes = Counter(str(row.get("topic", 0)) for row in rows.values())
     assert Counter(data["sizes"]) == sizes
