@@ -21,7 +21,7 @@ from noc_core.analysis.batches import document_batches
 from noc_core.analysis.breakdown import Breakdown, fill_breakdown
 from noc_core.analysis.evaluation import evaluate
 from noc_core.analysis.notebook import tree_html
-from noc_core.analysis.tagging import fit_documents
+from noc_core.analysis.tagging import infer_mixes
 from noc_core.analysis.topics import describe_topics
 from noc_core.arrays import Array
 from noc_core.corpus.documents import ReadOptions
@@ -278,8 +278,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         check_is_fitted(self)
         mixes, lengths = [np.zeros((0, len(self._order)))], [np.zeros(0, np.int64)]
         for batch in document_batches(self._trained, as_documents(X)):
-            fit = fit_documents(self._trained, batch.encoded, self._threads(), False)
-            mixes.append(fit.mixes[:, self._order])
+            mixes.append(infer_mixes(self._trained, batch.encoded, self._threads())[:, self._order])
             lengths.append(np.diff(batch.encoded.token_starts()))
         return np.concatenate(mixes), np.concatenate(lengths)
 

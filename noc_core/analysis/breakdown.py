@@ -12,12 +12,11 @@ from noc_core.analysis.columns import output_names
 from noc_core.analysis.dates import ORDERS, PERIODS, USUAL_ORDERS, YearFirstDoubt, is_missing, read_date
 from noc_core.analysis.labels import label_topics
 from noc_core.analysis.placements import placements
-from noc_core.analysis.tagging import fit_documents
+from noc_core.analysis.tagging import tag_batch
 from noc_core.corpus.documents import Document
 from noc_core.errors import InputError
 from noc_core.models.catalogue import Catalogue
 from noc_core.models.model import Model
-from noc_core.models.usage import main_topics
 
 MAX_VALUES = 1000
 MAX_PERIODS = 20_000
@@ -176,8 +175,7 @@ def fill_breakdown(
             yield document
 
     for batch in document_batches(model, checked()):
-        fit = fit_documents(model, batch.encoded, workers)
-        mains = main_topics(batch.tokens, fit.topics, model.catalogue.tree, fit.mixes)
+        mains = tag_batch(model, batch, workers).mains
         for document, main in zip(batch.documents, mains, strict=True):
             breakdown.add(main, document.columns[breakdown.column], document.place)
 

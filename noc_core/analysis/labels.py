@@ -1,5 +1,6 @@
 """A short name for each topic, from the terms that its documents use (docs/commands.md, "Labels")."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from noc_core.arrays import Array
 from noc_core.models.catalogue import Catalogue
 from noc_core.phrases.phrasebook import Phrase
 from noc_core.phrases.table import is_negated
+from noc_core.portable_math import log
 
 ROOT_LABEL = "all topics"
 CANDIDATES = 30
@@ -54,7 +56,7 @@ def label_topics(catalogue: Catalogue) -> list[str]:
             words = catalogue.top_words(topic, FEWEST_TERMS)[0]
             labels.append(", ".join(catalogue.vocabulary[word] for word in words))
             continue
-        lead = max(free, key=lambda term: term.score * min(term.share / LEADING_SHARE, 1) ** 3)
+        lead = max(free, key=lambda term: term.score * math.prod([min(term.share / LEADING_SHARE, 1)] * 3))
         leads.add((parent, lead.text))
         labels.append(_compose([lead, *terms]))
     return labels
@@ -68,7 +70,7 @@ def _rate(users: Array, documents: float, usual: Array) -> Array:
 def _score(users: Array, documents: float, others: Array) -> Array:
     """How much it tells of a document's topic that it has the term. One user may be chance."""
     share = (users - 0.5).clip(0) / max(documents, 1)
-    return share * np.log((share / others.clip(1e-12)).clip(1 + 1e-6))
+    return share * log((share / others.clip(1e-12)).clip(1 + 1e-6))
 
 
 def _terms(

@@ -23,6 +23,7 @@ from noc_core.phrases.finder import PhraseFinder
 
 THREAD_TOKENS = 5000  # fewer would not repay setting a thread's part up
 DIGITS = 5  # of a weight
+_POWERS_OF_TEN = np.array([float(10**power) for power in range(300)])
 
 Row = dict[str, Any]
 
@@ -52,10 +53,9 @@ def tag_batch(model: Model, batch: DocumentBatch, workers: int) -> Tags:
     )
 
 
-def fit_documents(model: Model, documents: EncodedDocuments, workers: int, decode: bool = True) -> Fit:
-    """By the topics of the model's catalogue."""
-    catalogue, fit = model.catalogue, _fit_in_threads(model, documents, workers, decode)
-    return Fit(catalogue.mixes(fit.mixes), catalogue.shown_as[fit.topics], fit.links)
+def infer_mixes(model: Model, documents: EncodedDocuments, workers: int) -> Array:
+    """[document, topic of the catalogue]."""
+    return model.catalogue.mixes(_fit_in_threads(model, documents, workers, decode=False).mixes)
 
 
 def _fit_in_threads(model: Model, documents: EncodedDocuments, workers: int, decode: bool) -> Fit:
@@ -138,7 +138,7 @@ class Tagger:
         topics, documents = np.nonzero(weights)
         listed = weights[topics, documents]
         order = np.lexsort((-listed, documents))
-        scales = 10.0 ** (DIGITS - 1 - np.floor(np.log10(listed)))
+        scales = _POWERS_OF_TEN[DIGITS - 1 + np.searchsorted(-1 / _POWERS_OF_TEN, -listed)]
         pairs = zip(topics[order].tolist(), (np.rint(listed * scales) / scales)[order].tolist(), strict=True)
         for count in np.bincount(documents, minlength=weights.shape[1]).tolist():
             yield [{"id": self._ids[topic], "weight": weight} for topic, weight in islice(pairs, count)]

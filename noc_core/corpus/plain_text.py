@@ -25,7 +25,7 @@ def read_text_lines(file: InputFile, options: ReadOptions, columns: Sequence[str
         yield from table_documents(chain(head, lines), file, options, columns)
         return
     refuse_other_layouts(head, file.name)
-    _refuse_columns(file, columns)
+    _refuse_columns(file, options, columns)
     if has_columns:
         warn_once(
             f"{file.name} has columns, but each whole line is read. "
@@ -40,7 +40,9 @@ def read_text_lines(file: InputFile, options: ReadOptions, columns: Sequence[str
 
 
 def read_text_file(file: InputFile, options: ReadOptions, columns: Sequence[str]) -> Iterator[Document]:
-    _refuse_columns(file, columns)
+    _refuse_columns(file, options, columns)
+    if options.text_field != ReadOptions.text_field:
+        warn_once("--text-field does not apply to a file that is one document.")
     text = io.StringIO()
     for line in lines_of(file, options.encoding):
         text.write(line)
@@ -50,7 +52,9 @@ def read_text_file(file: InputFile, options: ReadOptions, columns: Sequence[str]
     yield Document(id="", text=text.getvalue(), place=f"{file.name}:1")
 
 
-def _refuse_columns(file: InputFile, columns: Sequence[str]) -> None:
+def _refuse_columns(file: InputFile, options: ReadOptions, columns: Sequence[str]) -> None:
+    if options.id_field != ReadOptions.id_field:
+        warn_once("--id-field does not apply to plain text, whose ids come from the file's name.")
     for column in columns:
         if not find_path(file.partition, column, file.name):
             raise InputError(f"{file.name}: plain text has no column {column!r}. Give a table or JSON.")

@@ -123,6 +123,10 @@ def _read(file: InputFile, options: ReadOptions, name: str, columns: Sequence[st
     if reader is None:
         raise _unknown_format(file.name)
     file = replace(file, extension=_format_of(file.name, file.extension, options))
+    if options.file_per_document and reader is not read_text_file:
+        warn_once(f"--file-per-document does not apply to {file.extension} files, which hold many documents.")
+    if options.encoding != ReadOptions.encoding and reader not in _TEXT_READERS.values():
+        warn_once(f"--encoding does not apply to {file.extension} files, which name their own.")
     # A file name need not be valid UTF-8, but an id must.
     name = name.encode(errors="surrogateescape").decode(errors="backslashreplace")
     given = {

@@ -36,9 +36,9 @@ class TextOptions:
         rules = TextRules(languages=codes, fold_words=self.fold_words, cuts_unspaced=cuts_unspaced)
         speller = Speller(rules)
         built_in = _entries((word for code in codes for word in function_words(code)), speller)
-        listed = built_in if self.stop_words is None else _own_words(self.stop_words, "--stop-words")
+        listed = built_in if self.stop_words is None else own_words(self.stop_words, "--stop-words")
         if self.extra_stop_words is not None:
-            listed = listed + _own_words(self.extra_stop_words, "--extra-stop-words")
+            listed = listed + own_words(self.extra_stop_words, "--extra-stop-words")
         stop_words = _entries(listed, speller)
         # The built-in lists spell each form out, and their stems would take `mining` along with `mine`.
         folded = set(stop_words).difference(built_in) if self.fold_words else ()
@@ -75,7 +75,7 @@ def _lines(code: str) -> list[str]:
     return (resources.files("noc_core.corpus") / f"function_words/{code}.txt").read_text("utf-8").splitlines()
 
 
-def _own_words(own: OwnStopWords, option: str) -> list[str]:
+def own_words(own: OwnStopWords, option: str) -> list[str]:
     return _read_words(os.fspath(own), option) if isinstance(own, str | os.PathLike) else list(own)
 
 

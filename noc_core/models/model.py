@@ -17,6 +17,7 @@ from noc_core.models.predictor import Predictor
 from noc_core.models.settings import Settings
 from noc_core.models.usage import WordUsage
 from noc_core.phrases.table import PhraseTable
+from noc_core.portable_math import expm1
 from noc_core.storage.blocks import pack, unpack
 from noc_core.storage.encoding import Sections
 from noc_core.storage.schema import stored_as
@@ -80,5 +81,6 @@ class Model:
             shape = len(self.ids), len(self.vocabulary)
             return matrix_of(self.usage.words, shape).astype(float)
         documents = self.topic_documents()
-        rates = sparse.diags(1 / documents.clip(1e-9)) @ self.word_tokens()
-        return sparse.csr_matrix(sparse.diags(-documents) @ (-rates).expm1())
+        rates = sparse.csr_matrix(sparse.diags(1 / documents.clip(1e-9)) @ self.word_tokens())
+        rates.data = expm1(-rates.data)
+        return sparse.csr_matrix(sparse.diags(-documents) @ rates)

@@ -49,9 +49,9 @@ class WordUsage:
             yield WordUsage(self.documents[first:end], Tally(self.words.keys[rows], self.words.values[rows]))
 
 
-def main_topics(tokens: Tokens, topics: Array, tree: Tree, mixes: Array | None = None) -> Array:
+def main_topics(tokens: Tokens, topics: Array, tree: Tree) -> Array:
     """[document]: the topic below the root with most of its tokens; the root if that one does not fit."""
-    mains, branches = heaviest_topics(tokens, topics, len(tree), mixes), tree.ancestors_at(1)
+    mains, branches = heaviest_topics(tokens, topics, len(tree), None), tree.ancestors_at(1)
     return np.where(share_in_branch(tokens, branches[topics], branches[mains]) >= FITTING_SHARE, mains, 0)
 
 

@@ -9,7 +9,7 @@ from dataclasses import asdict, fields
 from typing import Any, TypeVar
 
 from noc_core.corpus.documents import ReadOptions
-from noc_core.corpus.stop_words import TextOptions, _own_words
+from noc_core.corpus.stop_words import TextOptions, own_words
 from noc_core.editing.guide import NO_GUIDE, Guide, WantedTopic, read_guide
 from noc_core.errors import InputError, NocError
 from noc_core.models.settings import Settings, option_name
@@ -130,4 +130,4 @@ def _value(choices: Choices, name: str) -> Any:
 def _read(name: str, path: str) -> list[Any]:
     if name == "guide":
         return list(map(asdict, read_guide(path).topics))
-    return _own_words(path, option_name(name))
+    return own_words(path, option_name(name))

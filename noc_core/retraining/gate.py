@@ -3,11 +3,11 @@
 from dataclasses import astuple, dataclass, field
 
 import numpy as np
-from scipy.special import entr
 
 from noc_core.analysis.inference import Batch
 from noc_core.errors import NocError
 from noc_core.models.model import Model
+from noc_core.portable_math import entr, exp, log
 from noc_core.retraining.policy import Policy
 from noc_core.retraining.translation import translate_model, word_numbers
 from noc_core.retraining.trial import Trial
@@ -70,14 +70,14 @@ def judge_model(model: Model, last: Model | None, trial: Trial, policy: Policy) 
     completions = [Batch(translate_model(each, shared).predictor, documents).complete() for each in models]
     scores, owners = [scores for scores, _ in completions], completions[0][1]
     with np.errstate(over="ignore"):
-        new, old = [float(np.exp(-scores[index].mean())) for index in (0, -1)]
+        new, old = [float(exp(-scores[index].mean())) for index in (0, -1)]
     if not np.isfinite(new):
         return Verdict([*objections, "the new model's held-out perplexity is not finite"])
     if last is None or not np.isfinite(old):
         return Verdict(objections, new)
     losses = scores[1] - scores[0]
-    error = np.linalg.norm(np.bincount(owners, losses - losses.mean())) / len(losses)
-    if losses.mean() > max(np.log1p(policy.max_perplexity_rise), STANDARD_ERRORS * error):
+    error = np.sqrt(np.square(np.bincount(owners, losses - losses.mean())).sum()) / len(losses)
+    if losses.mean() > max(log(1 + policy.max_perplexity_rise), STANDARD_ERRORS * error):
         objections.append(
             f"held-out perplexity rose from {old:.1f} to {new:.1f}, "
             f"by more than --max-perplexity-rise {policy.max_perplexity_rise}"
@@ -88,4 +88,4 @@ def judge_model(model: Model, last: Model | None, trial: Trial, policy: Policy) 
 def _effective_topics(model: Model) -> float:
     """Falls both when topics are lost and when a few swallow the others' tokens."""
     sizes = model.sizes
-    return float(np.exp(entr(sizes / sizes.sum()).sum()))
+    return float(exp(entr(sizes / sizes.sum()).sum()))

@@ -7,7 +7,7 @@ import numpy as np
 
 from noc_core.analysis.batches import document_batches
 from noc_core.analysis.evaluation import main_branches, main_leaves
-from noc_core.analysis.tagging import fit_documents
+from noc_core.analysis.tagging import infer_mixes
 from noc_core.storage.model_file import read_model
 from scripts.experiments.label_peers import (
     PEERS,
@@ -89,7 +89,7 @@ def tree_agreement(scratch: Path, corpus: Path, **options: Any) -> dict[str, Any
     model, documents = read_model(str(scratch / "run")), list(documents_of(corpus))
     found = []
     for batch in document_batches(model, documents):
-        mixes = fit_documents(model, batch.encoded, 1, decode=False).mixes
+        mixes = infer_mixes(model, batch.encoded, 1)
         found.append(
             np.where(mixes.any(axis=1), [main_branches(model, mixes), main_leaves(model, mixes)], -1)
         )

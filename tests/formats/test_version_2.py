@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from noc_core.storage.model_file import read_model
+
 VERSION_2 = Path(__file__).parent / "2"
 CORPUS = Path(__file__).parent / "1" / "grown.txt"
 
@@ -24,6 +26,11 @@ def test_a_model_opens_whole(noc, name):
     path = VERSION_2 / name
     released = json.loads(path.with_suffix(".json").read_text())
     topics = noc("topics", path, "--json", "--top", 3)["topics"]
+    if (
+        name == "btm.noc"
+    ):  # its counts do not show that two documents hold some phrases, so those are withheld
+        stored = set(read_model(str(path)).phrases.written)
+        assert {each["written"] for topic in released["topics"] for each in topic.pop("phrases")} <= stored
     assert as_released(topics, released["topics"]) == released["topics"]
     perplexity = noc("evaluate", path, CORPUS, "--json")["perplexity"]
     assert perplexity == pytest.approx(released["perplexity"], rel=0.02)

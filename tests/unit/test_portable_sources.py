@@ -13,18 +13,19 @@ DECIDING = [
         for package in ["structure", "models", "training", "phrases", "editing", "retraining"]
     ),
     *("arrays.py", "matrices.py", "portable_math.py", "randomness.py"),
-    *("analysis/inference.py", "analysis/coherence.py"),
+    *("analysis/inference.py", "analysis/coherence.py", "analysis/labels.py", "analysis/tagging.py"),
 ]
 EXCUSED = {
     # These products have a sparse matrix on one side.
     "matrices.py": {"@"},
     "models/catalogue.py": {"@"},
-    "models/model.py": {"@", "expm1"},
+    "models/model.py": {"@"},
+    "models/disclosure.py": {"@"},
+    "analysis/labels.py": {"@"},
     "editing/draft.py": {"@", "argsort"},  # it sorts a permutation, which has no ties
     "retraining/changes.py": {"@"},
     "retraining/lineage.py": {"@", "**"},  # NumPy squares an array by multiplying
     "phrases/finder.py": {"argsort"},  # no two phrases start at one token
-    "retraining/gate.py": {"exp", "log1p", "linalg", "special"},
 }
 ADVICE = """Use noc_core.portable_math for functions and draws, matrices.product for @, np.square or
 np.sqrt for **, and kind="stable" in argsort. In a kernel, cimport from cython_ext.elementary."""
