@@ -94,7 +94,8 @@ def _terms(
         for phrase in phrases:
             if phrase.documents < least:
                 break
-            if key in phrase.words and not is_negated(phrase.parts) and len(phrase.words) <= FEWEST_TERMS:
+            is_plain = len(set(phrase.words)) == len(phrase.words) <= FEWEST_TERMS
+            if key in phrase.words and is_plain and not is_negated(phrase.parts):
                 text, share = book.text(phrase), phrase.documents / documents
                 break
         yield Term(text, share, scores[word])

@@ -51,7 +51,7 @@ def build_lexicon(
         spellings: dict[str, int] = defaultdict(int)
         for form, count in forms.items():
             spellings[speller.shown(form)] += count
-        named[not role_of(form) & WORD, max(sorted(spellings), key=spellings.__getitem__)] |= forms
+        named[not role_of(form) & WORD, speller.best_spelling(spellings)] |= forms
     order = sorted((is_joint, -sum(forms.values()), name) for (is_joint, name), forms in named.items())
     spelt = [sorted(named[is_joint, name]) for is_joint, _, name in order]
     lexicon = Lexicon(

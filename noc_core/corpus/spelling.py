@@ -1,7 +1,7 @@
 """Which spellings are one word."""
 
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 
 import regex
@@ -80,6 +80,11 @@ class Speller:
 
     def shown(self, form: str) -> str:
         return text_of(form) if role_of(form) & GIVEN else self.plain(text_of(form))
+
+    def best_spelling(self, counts: Mapping[str, int]) -> str:
+        """The commonest, except that a Korean noun is shown with as few particles as the corpus allows."""
+        spellings = sorted(counts, key=lambda spelling: (-counts[spelling], spelling))
+        return min(spellings, key=len) if self._folds_particles else spellings[0]
 
     def key(self, form: str) -> str:
         if form.startswith(_PLAIN_WORD) and form.isascii() and not (self._stem or self._turkish):

@@ -36,9 +36,9 @@ def test_an_untied_models_linked_words_keep_their_own_topics(noc, small_corpus, 
         dealt.append(follow(*arguments))
         return dealt[-1]
 
-    def count(tokens, links, topics, *rest, count=summary_phase.count_stretches):
+    def count(tokens, terms, links, topics, *rest, count=summary_phase.count_stretches):
         counted.append(np.diff(topics)[links[1:]])
-        return count(tokens, links, topics, *rest)
+        return count(tokens, terms, links, topics, *rest)
 
     retrain = "retrain", tmp_path / "store", small_corpus, "--model", "btm", "--sweeps", 10, "--force"
     noc(*retrain)

@@ -57,7 +57,7 @@ def test_chinese_is_segmented_or_the_option_is_named(train):
 
 def test_korean_topics_list_different_nouns(train):
     draw, nouns = random.Random(0), ["배송", "포장", "반품", "국물", "음식"]
-    particles = ["", "", "을", "은", "이", "에서"]
+    particles = ["", "을", "을", "은", "이", "에서"]
     texts = [" ".join(draw.choice(nouns) + draw.choice(particles) for _ in range(8)) for _ in range(80)]
     assert train(texts, "--language", "ko")[1] == set(nouns)
 
