@@ -3,7 +3,7 @@ from typing import final
 import numpy as np
 from numpy.typing import NDArray
 
-from noc_core.models.kinds import ModelKind
+from noc_core.model.kinds import ModelKind
 
 @final
 class TopicPrior:

@@ -25,7 +25,7 @@ class Mixture:
     @property
     def feature_tables(self) -> NDArray[np.float64]: ...
     def reassign(
-        self, bags: NDArray[np.int32], heat: float, fixed_number: bool, seed: int
+        self, bags: NDArray[np.int32], temperature: float, fixed_number: bool, seed: int
     ) -> tuple[NDArray[np.float64], NDArray[np.int32]]:
         """Draws each bag's group; with no heat, the best. Gives each bag's fit and its next choice."""
 

@@ -196,7 +196,7 @@ cdef class Mixture:
     cdef inline double alone(self, double length) noexcept nogil:
         cdef double concentration = self.prior.concentration
         return (
-            self.prior.opening + length * log(concentration) + log_growth(concentration, length)
+            self.prior.new_group_log_prior + length * log(concentration) + log_growth(concentration, length)
             - log_rising(concentration, length)
         )
 
@@ -268,7 +268,7 @@ cdef class Mixture:
                 return group
         return -1
 
-    def reassign(self, const int32_t[::1] bags, double heat, bint fixed_number, uint64_t seed):
+    def reassign(self, const int32_t[::1] bags, double temperature, bint fixed_number, uint64_t seed):
         self.scorer.check(bags)
         found = np.zeros(self.group_of.shape[0]), np.full(self.group_of.shape[0], -1, np.int32)
         cdef double[::1] fits = found[0]
@@ -297,19 +297,19 @@ cdef class Mixture:
                         chosen = fresh if chosen < 0 or alone > self.weights[chosen] else chosen
                 if chosen < 0:
                     continue
-                if heat:
-                    chosen = self.draw(self.weights[chosen], heat, &random)
+                if temperature:
+                    chosen = self.draw(self.weights[chosen], temperature, &random)
                 rivals[bag] = own if chosen == other else other
                 fits[bag] = self.weights[chosen]
                 self.move(bag, chosen)
         return found
 
-    cdef inline int draw(self, double best, double heat, Random* random) noexcept nogil:
+    cdef inline int draw(self, double best, double temperature, Random* random) noexcept nogil:
         cdef int group, chosen = -1
         cdef double weight, total = 0
         for group in range(self.slots):
             if self.weights[group] > best - NEGLIGIBLE:
-                weight = exp((self.weights[group] - best) / heat)
+                weight = exp((self.weights[group] - best) / temperature)
                 total += weight
                 if uniform(random) * total < weight:
                     chosen = group

@@ -22,7 +22,7 @@ cdef struct Bags:
 cdef struct Prior:
     const double* base  # [feature]
     double concentration
-    double opening  # the log weight of one more group
+    double new_group_log_prior  # the log weight of one more group
 
 
 cdef struct Pool:

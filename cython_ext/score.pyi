@@ -14,7 +14,7 @@ class Scorer:
         members: NDArray[np.int32],  # [bag]: how many it stands for
         base: NDArray[np.float64],  # [feature]
         concentration: float,
-        opening: float,  # the log weight of one more group
+        new_group_log_prior: float,  # the log weight of one more group
     ) -> None: ...
     @property
     def bag_count(self) -> int: ...

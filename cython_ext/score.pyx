@@ -19,7 +19,7 @@ cdef struct Half:
 
 @cython.final
 cdef class Scorer:
-    def __init__(self, bags, const int32_t[::1] members, const double[::1] base, concentration, opening):
+    def __init__(self, bags, const int32_t[::1] members, const double[::1] base, concentration, new_group_log_prior):
         self.bag_count, self.feature_count = bags.shape
         if members.shape[0] != self.bag_count or base.shape[0] != self.feature_count:
             raise ValueError("expected members for each bag, and a base for each feature")
@@ -31,7 +31,7 @@ cdef class Scorer:
         cdef double[:, ::1] gathered = np.empty((2, self.feature_count + 1))
         self.arrays = starts, features, counts, members, base, scratch, gathered
         self.bags = Bags(&starts[0], &features[0], &counts[0], &members[0])
-        self.prior = Prior(&base[0], concentration, opening)
+        self.prior = Prior(&base[0], concentration, new_group_log_prior)
         self.pool = Pool(&scratch[0, 0], &scratch[1, 0], 0, &gathered[0, 0], &gathered[1, 0], 0, 0, 0, 0, 0)
 
     cdef check(self, bags):
@@ -84,7 +84,7 @@ cdef class Scorer:
         score = (
             score + (pool.size - pool.tables) * log(pool.backoff) + pool.tables * log(concentration)
             + log_growth(concentration, pool.tables) - log_rising(concentration, pool.size)
-            + (self.prior.opening + lgamma(pool.members))
+            + (self.prior.new_group_log_prior + lgamma(pool.members))
         )
         self.clear()
         return score

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from cython_ext.dishes import Dishes
 from cython_ext.switches import TopicSwitches
-from noc_core.models.kinds import ModelKind
+from noc_core.model.kinds import ModelKind
 
 @final
 class UntiedSampler:

@@ -1,7 +1,7 @@
 """Map: hash the input files, so that a run resumes only on its own corpus."""
 
 from mrjobs.phase_job import PhaseJob
-from noc_core.training.vocabulary_phase import FINGERPRINT
+from noc_core.jobs.vocabulary_phase import FINGERPRINT
 
 
 class FingerprintJob(PhaseJob):

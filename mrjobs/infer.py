@@ -3,7 +3,7 @@
 from mrjob.step import MRStep
 
 from mrjobs.phase_job import PhaseJob
-from noc_core.training.infer_phase import INFER
+from noc_core.jobs.infer_phase import INFER
 
 
 class InferJob(PhaseJob):

@@ -1,7 +1,7 @@
 """A sweep job without its sweeps, for a MergeTopic phase that has no other job to ride on."""
 
 from mrjobs.phase_job import PhaseJob
-from noc_core.training.sweep_phases import MERGE_TOPICS
+from noc_core.jobs.sweep_phases import MERGE_TOPICS
 
 
 class MergeTopicsJob(PhaseJob):

@@ -18,8 +18,8 @@ from mrjob.step import MRStep
 
 from mrjobs.routing import routed, unrouted
 from noc_core.errors import InputError
-from noc_core.storage import files
-from noc_core.training.phases import BATCH_BYTES, Phase, Record, Workspace, in_threads
+from noc_core.filesystems import files
+from noc_core.jobs.phases import BATCH_BYTES, Phase, Record, Workspace, in_threads
 
 HEARTBEAT_SECONDS = 5.0
 COUNTER_GROUP = "noc"

@@ -3,7 +3,7 @@
 from mrjob.step import MRStep
 
 from mrjobs.phase_job import PhaseJob
-from noc_core.training.probe_phase import PROBE
+from noc_core.jobs.probe_phase import PROBE
 
 
 class ProbeJob(PhaseJob):

@@ -1,7 +1,7 @@
 """Map: deal documents out. Reduce: build the shards."""
 
 from mrjobs.phase_job import PhaseJob
-from noc_core.training.shard_phase import SHARDS
+from noc_core.jobs.shard_phase import SHARDS
 
 
 class ShardsJob(PhaseJob):

@@ -1,7 +1,7 @@
 """Map: give tokens their first topics. Reduce: sum the counts and seat them."""
 
 from mrjobs.phase_job import PhaseJob
-from noc_core.training.sweep_phases import START
+from noc_core.jobs.sweep_phases import START
 
 
 class StartJob(PhaseJob):

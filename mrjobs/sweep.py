@@ -1,7 +1,7 @@
 """Map: sweeps over shards. Reduce: sum the counts and rebuild the suffix trees."""
 
 from mrjobs.phase_job import PhaseJob
-from noc_core.training.sweep_phases import SWEEP
+from noc_core.jobs.sweep_phases import SWEEP
 
 
 class SweepJob(PhaseJob):

@@ -1,7 +1,7 @@
 """Map: tokenise files. Reduce: count words and check ids."""
 
 from mrjobs.phase_job import PhaseJob
-from noc_core.training.vocabulary_phase import VOCABULARY
+from noc_core.jobs.vocabulary_phase import VOCABULARY
 
 
 class VocabularyJob(PhaseJob):

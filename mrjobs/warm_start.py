@@ -1,7 +1,7 @@
 """Map: draw topics under the last version. Reduce: sum the counts and seat them."""
 
 from mrjobs.phase_job import PhaseJob
-from noc_core.retraining.warm_phase import WARM_START
+from noc_core.jobs.warm_phase import WARM_START
 
 
 class WarmStartJob(PhaseJob):

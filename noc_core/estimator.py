@@ -16,27 +16,27 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import estimator_html_repr
 from sklearn.utils.validation import check_is_fitted
 
-from mrjobs.launch import JobLauncher, available_cores
-from noc_core.analysis.batches import document_batches
-from noc_core.analysis.breakdown import Breakdown, fill_breakdown
-from noc_core.analysis.evaluation import evaluate
-from noc_core.analysis.notebook import tree_html
-from noc_core.analysis.tagging import infer_mixes
-from noc_core.analysis.topics import describe_topics
+from mrjobs.runners.launch import JobLauncher, available_cores
 from noc_core.arrays import Array
-from noc_core.corpus.documents import ReadOptions
-from noc_core.corpus.in_memory import as_documents, with_column
-from noc_core.corpus.stop_words import OwnStopWords, TextOptions
-from noc_core.corpus.values import as_text
+from noc_core.breakdown.counting import Breakdown, fill_breakdown
 from noc_core.editing.edits import Edits, edit_model
 from noc_core.editing.guide import NO_GUIDE, Guide, parse_guide, read_guide
 from noc_core.errors import InputError
+from noc_core.evaluation.held_out import evaluate
+from noc_core.filesystems import files
+from noc_core.inference.batches import document_batches
+from noc_core.inference.tagging import infer_mixes
 from noc_core.matrices import count_pairs
-from noc_core.models.model import Model
-from noc_core.models.settings import Settings
-from noc_core.storage import files
-from noc_core.storage.model_file import read_model, write_model
+from noc_core.model.model import Model
+from noc_core.model.model_file import read_model, write_model
+from noc_core.model.settings import Settings
+from noc_core.reading.documents import ReadOptions
+from noc_core.reading.in_memory import as_documents, with_column
+from noc_core.reading.values import as_text
 from noc_core.storage.outputs import Folder, check_outputs, publish_stream
+from noc_core.text.stop_words import OwnStopWords, TextOptions
+from noc_core.topics.descriptions import describe_topics
+from noc_core.topics.notebook import tree_html
 from noc_core.train import run_training
 
 LISTED = 20  # words, and phrases, for each of `topics_`

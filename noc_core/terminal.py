@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from noc_core.storage import local
+from noc_core.filesystems import local
 
 # Control characters, and those that reorder or break a line. Joiners are part of words, and stay.
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]")

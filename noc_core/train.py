@@ -1,12 +1,12 @@
 """Trains while showing progress, for the commands and the Python API."""
 
-from noc_core.corpus.readers import ReadOptions
-from noc_core.corpus.stop_words import TextOptions
 from noc_core.editing.guide import NO_GUIDE, Guide
-from noc_core.models.settings import Settings
+from noc_core.jobs.phases import Launcher
+from noc_core.model.settings import Settings
 from noc_core.progress import show_progress
+from noc_core.reading.readers import ReadOptions
+from noc_core.text.stop_words import TextOptions
 from noc_core.training import driver
-from noc_core.training.phases import Launcher
 
 
 def run_training(

@@ -21,8 +21,8 @@ from typing import Any
 import click
 
 import noc_core
-from mrjobs.launch import available_cores
-from noc_core.storage import files
+from mrjobs.runners.launch import available_cores
+from noc_core.filesystems import files
 from scripts import peak_memory
 
 

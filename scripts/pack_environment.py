@@ -13,7 +13,7 @@ from pathlib import Path
 import click
 from packaging.requirements import Requirement
 
-from mrjobs.hadoop_task import PACKAGES
+from mrjobs.runners.hadoop_task import PACKAGES
 
 LAUNCHER = """#!/bin/sh
 PYTHONPATH=$(cd "$(dirname "$0")/../packages" && pwd) exec {python} -S "$@"

@@ -6,10 +6,10 @@ import numpy as np
 from kernels import Chain, make_story, spell
 from reference import fitting
 
-from noc_core.analysis.inference import Batch
 from noc_core.corpus.encoded import EncodedDocuments
-from noc_core.models.model import Model
-from noc_core.models.settings import Settings
+from noc_core.inference.fitting import DocumentFitter
+from noc_core.model.model import Model
+from noc_core.model.settings import Settings
 
 ROUNDING = 1e-4  # the kernel has single precision
 # Each has topics too rare to stay on a shortlist.
@@ -37,7 +37,7 @@ def small_model(name, order, least=1):
 
 
 def batch_of(predictor, documents):
-    return Batch(predictor, EncodedDocuments.of(documents, int))
+    return DocumentFitter(predictor, EncodedDocuments.of(documents, int))
 
 
 def misfit(name, order):

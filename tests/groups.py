@@ -8,7 +8,7 @@ from scipy import sparse
 
 from cython_ext.mixture import Mixture
 from cython_ext.score import Scorer
-from noc_core.structure.grouping import Grouping, Prior
+from noc_core.tree_search.grouping import Grouping, Prior
 
 FEATURES = 40
 BASE = np.arange(FEATURES, 0, -1) / (FEATURES * (FEATURES + 1) // 2)

@@ -8,22 +8,22 @@ import numpy as np
 from reference.joint import Story, posterior
 
 from noc_core.arrays import Tally, pair_keys
+from noc_core.baselines import segments
 from noc_core.corpus.encoded import EncodedDocuments
-from noc_core.models import segments
-from noc_core.models.kinds import MODEL_KINDS, WordModel
-from noc_core.models.parameters import Hyperparameters, Parameters
-from noc_core.models.restaurants import Restaurants
-from noc_core.models.sampler import (
+from noc_core.corpus.shard import Shard
+from noc_core.model.kinds import MODEL_KINDS, WordModel
+from noc_core.model.parameters import Hyperparameters, Parameters
+from noc_core.model.settings import Settings
+from noc_core.sampling.restaurants import Restaurants
+from noc_core.sampling.sampler import (
     Assignments,
     build_sampler,
     count_ngrams,
     load_counts,
     shared_topic_links,
 )
-from noc_core.models.settings import Settings
-from noc_core.models.shard import Shard
-from noc_core.models.shared_counts import SharedCounts
-from noc_core.models.tree import Tree
+from noc_core.sampling.shared_counts import SharedCounts
+from noc_core.tree import Tree
 
 # A chi-square's distance from its mean, in standard deviations. Correlated draws inflate it a little.
 MISFIT_LIMIT = 5

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 CODE = """
 import sys
-from noc_core.storage import files, lock
+from noc_core.filesystems import files, lock
 with lock.hold(sys.argv[1]):
     print("held", flush=True)
     input()

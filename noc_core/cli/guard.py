@@ -6,10 +6,10 @@ from typing import Any
 
 import click
 
-from noc_core.corpus.inputs import list_files
 from noc_core.errors import NocError
-from noc_core.storage import files
-from noc_core.storage.model_file import model_path
+from noc_core.filesystems import files
+from noc_core.model.model_file import model_path
+from noc_core.reading.inputs import list_files
 from noc_core.storage.outputs import Folder, check_outputs
 
 # Parameters, of any command, that name something to read.

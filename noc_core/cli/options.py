@@ -7,11 +7,11 @@ from typing import Any, TypeVar
 import click
 from click.core import ParameterSource
 
-from noc_core.corpus.stop_words import TextOptions
 from noc_core.errors import InputError
-from noc_core.models.kinds import MODEL_KINDS
-from noc_core.models.settings import Settings, option_name
+from noc_core.model.kinds import MODEL_KINDS
+from noc_core.model.settings import Settings, option_name
 from noc_core.terminal import echo
+from noc_core.text.stop_words import TextOptions
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 Group = TypeVar("Group")

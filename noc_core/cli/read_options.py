@@ -3,7 +3,7 @@
 import click
 
 from noc_core.cli.options import field_option, together
-from noc_core.corpus.documents import FORMATS, ReadOptions
+from noc_core.reading.documents import FORMATS, ReadOptions
 
 
 def _join_fields(context: click.Context, _: click.Parameter, names: tuple[str, ...]) -> str:

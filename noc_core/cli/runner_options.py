@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from mrjobs.launch import JobLauncher
-from mrjobs.options import RUNNERS
+from mrjobs.runners.launch import JobLauncher
+from mrjobs.runners.options import RUNNERS
 from noc_core.cli.options import field_option, gather, together
 
 

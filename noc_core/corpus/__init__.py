@@ -1,1 +1,1 @@
-"""Documents: reading, tokenising, the vocabulary and binary shards."""
+"""Documents as arrays of word numbers: shards, n-grams and passages."""

@@ -5,8 +5,8 @@ import numpy as np
 from noc_core.arrays import Array
 from noc_core.editing.draft import ROOT, Draft
 from noc_core.matrices import cosines_of
-from noc_core.models.arrangement import DROPPED
-from noc_core.models.model import Model
+from noc_core.model.arrangement import DROPPED
+from noc_core.model.model import Model
 
 
 def topics_to_pin(model: Model) -> Array:
@@ -52,18 +52,18 @@ def carry_edits(last: Model | None, model: Model, origins: Array, next_id: int) 
     draft.themed, draft.guided, draft.guide = old.themed, old.guided, old.guide
     fixed = {topic: shown for topic, shown in old.topics.items() if shown.fixed}
     parents = {topic: shown.parent for topic, shown in fixed.items()}
-    heirs: dict[int, int] = {}
+    successors: dict[int, int] = {}
     vacant = fixed.keys() - draft.topics.keys()
     for topic, origin in zip(model.ids.tolist(), origins.tolist(), strict=True):
         if topic == ROOT or topic in fixed or origin <= 0 or (holder := old.owners[origin]) == ROOT:
             continue
         if holder == DROPPED:
-            heirs[topic] = DROPPED
+            successors[topic] = DROPPED
         elif holder not in fixed:
             if old.topics[holder].parent in fixed:
                 parents[topic] = old.topics[holder].parent
         elif topic == last.ids[origin] or fixed[holder].merged or holder in vacant:
-            heirs[topic] = holder
+            successors[topic] = holder
             vacant.discard(holder)
         else:  # it has split off
             parents[topic] = holder if old.children(holder) else fixed[holder].parent
@@ -71,7 +71,7 @@ def carry_edits(last: Model | None, model: Model, origins: Array, next_id: int) 
         # Until all move at once, each stays where the sampler has it.
         shown.parent = draft.topics[topic].parent if topic in draft.topics else ROOT
         draft.topics[topic] = shown
-    draft.rehang(parents, heirs)
+    draft.rehang(parents, successors)
     return draft
 
 

@@ -8,9 +8,9 @@ import numpy as np
 from scipy import sparse
 
 from noc_core.matrices import count_pairs
-from noc_core.models.arrangement import DROPPED, Arrangement
-from noc_core.models.model import Model
-from noc_core.models.tree import Tree
+from noc_core.model.arrangement import DROPPED, Arrangement
+from noc_core.model.model import Model
+from noc_core.tree import Tree
 
 ROOT = 0
 
@@ -85,13 +85,13 @@ class Draft:
         for above in self.path(topic):
             self.topics[above].fixed = True
 
-    def absorb(self, topic: int, heir: int) -> None:
+    def absorb(self, topic: int, successor: int) -> None:
         """Its words go to the heir, which may be DROPPED. So do its children, or else to its parent."""
         parent = self.topics.pop(topic).parent
         for child in self.children(topic):
-            self.topics[child].parent = parent if heir in (DROPPED, child) else heir
-        self.owners = [heir if owner == topic else owner for owner in self.owners]
-        self.guided = {name: heir if holder == topic else holder for name, holder in self.guided.items()}
+            self.topics[child].parent = parent if successor in (DROPPED, child) else successor
+        self.owners = [successor if owner == topic else owner for owner in self.owners]
+        self.guided = {name: successor if holder == topic else holder for name, holder in self.guided.items()}
 
     def renumber(self, topic: int, free_id: int) -> None:
         self.topics[free_id] = replace(self.topics[topic])
@@ -101,17 +101,17 @@ class Draft:
         for member in reversed(self.subtree(topic)):
             self.absorb(member, DROPPED)
 
-    def rehang(self, parents: Mapping[int, int], heirs: Mapping[int, int]) -> None:
+    def rehang(self, parents: Mapping[int, int], successors: Mapping[int, int]) -> None:
         """Gives topics those parents, or lets those heirs absorb them. Parents and heirs must be fixed.
 
         A branch that loses most of what it held follows it, since its words are theirs.
         """
         sizes, followers = self.sizes(), dict[int, int]()
         for branch in reversed(self.subtree(ROOT)[1:]):
-            if self.topics[branch].fixed or branch in heirs:
+            if self.topics[branch].fixed or branch in successors:
                 continue
             goals = {
-                child: heirs.get(child, followers.get(child, parents.get(child)))
+                child: successors.get(child, followers.get(child, parents.get(child)))
                 for child in self.children(branch)
             }
             votes: Counter[int | None] = Counter()
@@ -124,11 +124,11 @@ class Draft:
                     followers[branch] = goal
         for topic, parent in parents.items():
             self.topics[topic].parent = parent
-        for topic, heir in (*followers.items(), *heirs.items()):
-            if topic in self.topics and topic in heirs and heir == DROPPED:
+        for topic, successor in (*followers.items(), *successors.items()):
+            if topic in self.topics and topic in successors and successor == DROPPED:
                 self.drop(topic)
             elif topic in self.topics:
-                self.absorb(topic, heir)
+                self.absorb(topic, successor)
 
     def finish(self) -> Model:
         """With larger siblings first."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from noc_core.editing.draft import ROOT, Draft
 from noc_core.editing.regrouping import regroup
 from noc_core.errors import InputError
-from noc_core.models.model import Model
+from noc_core.model.model import Model
 
 log = logging.getLogger(__name__)
 
@@ -33,17 +33,19 @@ def edit_model(model: Model, edits: Edits, next_id: int = 0) -> Model:
         draft.topics[topic].name = checked_name(name)
         draft.fix(topic)
     _move(draft, dict(edits.moves))
-    heirs: dict[int, int] = {}
+    successors: dict[int, int] = {}
     for group in edits.merges:
-        first, *others = dict.fromkeys(heirs.get(topic, topic) for topic in group)
+        first, *others = dict.fromkeys(successors.get(topic, topic) for topic in group)
         for other in others:
             _merge(draft, first, other)
-            heirs = {topic: first if heir == other else heir for topic, heir in heirs.items()} | {
-                other: first
-            }
+            successors = {
+                topic: first if successor == other else successor for topic, successor in successors.items()
+            } | {other: first}
     for topic in edits.drops:
-        if topic in heirs:
-            raise InputError(f"Topic {topic} is both merged into {heirs[topic]} and dropped. Choose one.")
+        if topic in successors:
+            raise InputError(
+                f"Topic {topic} is both merged into {successors[topic]} and dropped. Choose one."
+            )
         if topic in draft.topics:  # or else it went with its parent
             draft.fix(draft.topics[topic].parent)
             draft.drop(topic)
@@ -51,20 +53,22 @@ def edit_model(model: Model, edits: Edits, next_id: int = 0) -> Model:
         raise InputError("That would leave no topic but the root. Drop fewer.")
     if edits.themes is not None:
         regroup(draft, edits.themes)
-    _warn_of_undone(draft, edits, heirs)
+    _warn_of_undone(draft, edits, successors)
     return draft.finish()
 
 
-def _warn_of_undone(draft: Draft, edits: Edits, heirs: dict[int, int]) -> None:
+def _warn_of_undone(draft: Draft, edits: Edits, successors: dict[int, int]) -> None:
     """A name or a move may be undone by a merge, a drop or a regrouping in the same command."""
-    shown = {topic: draft.topics.get(heirs.get(topic, topic)) for topic, _ in (*edits.names, *edits.moves)}
+    shown = {
+        topic: draft.topics.get(successors.get(topic, topic)) for topic, _ in (*edits.names, *edits.moves)
+    }
     for topic, name in edits.names:
         if not (now := shown[topic]) or now.name != checked_name(name):
             log.warning(
                 f"The name of topic {topic} is undone by another of these edits. Make them one by one."
             )
     for topic, parent in edits.moves:
-        if not (now := shown[topic]) or now.parent != heirs.get(parent, parent):
+        if not (now := shown[topic]) or now.parent != successors.get(parent, parent):
             log.warning(
                 f"The move of topic {topic} is undone by another of these edits. Make them one by one."
             )

@@ -8,16 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from noc_core.corpus.documents import Document
-from noc_core.corpus.forms import WORD, role_of
-from noc_core.corpus.spelling import WordIndex
-from noc_core.corpus.text_rules import TextRules
-from noc_core.corpus.tokeniser import Tokeniser
 from noc_core.editing.edits import checked_name
 from noc_core.errors import InputError
-from noc_core.models.settings import Settings
+from noc_core.model.settings import Settings
+from noc_core.reading.documents import Document
 from noc_core.storage.toml import read_toml
-from noc_core.structure.anchors import Clues
+from noc_core.text.forms import WORD, role_of
+from noc_core.text.spelling import WordIndex
+from noc_core.text.text_rules import TextRules
+from noc_core.text.tokeniser import Tokeniser
+from noc_core.tree_search.anchors import SeedWords
 
 log = logging.getLogger(__name__)
 
@@ -52,7 +52,7 @@ class Guide:
                 f"The guide has {wanted} topics, with room for {room}. Raise --topics or --max-topics."
             )
 
-    def clues(self, rules: TextRules, vocabulary: list[str]) -> list[Clues]:
+    def seed_words(self, rules: TextRules, vocabulary: list[str]) -> list[SeedWords]:
         """[topic]. Seed words are read as text is; those that the corpus lacks are reported, and left out."""
         tokeniser, index = Tokeniser(rules), WordIndex(rules, vocabulary)
 
@@ -65,9 +65,9 @@ class Guide:
 
         found = []
         for topic in self.topics:
-            clues = {text: numbers(text) for text in topic.words}
-            found.append(list(filter(None, clues.values())))
-            if lacking := ", ".join(text for text, words in clues.items() if not words):
+            seed_words = {text: numbers(text) for text in topic.words}
+            found.append(list(filter(None, seed_words.values())))
+            if lacking := ", ".join(text for text, words in seed_words.items() if not words):
                 log.warning(
                     f"The corpus lacks these seed words of {topic.name!r}, or they are rare or stop words: "
                     f"{lacking}."

@@ -7,13 +7,13 @@ from scipy import sparse
 
 from noc_core.editing.draft import ROOT, Draft
 from noc_core.editing.guide import Guide
-from noc_core.editing.sorting import sort_leaves
-from noc_core.models.arrangement import DROPPED
-from noc_core.structure.anchors import Clues
+from noc_core.editing.guide_assignment import sort_leaves
+from noc_core.model.arrangement import DROPPED
+from noc_core.tree_search.anchors import SeedWords
 
 
 def follow_guide(
-    draft: Draft, guide: Guide, clues: list[Clues], pins: Sequence[int], settled: Container[int] = ()
+    draft: Draft, guide: Guide, seed_words: list[SeedWords], pins: Sequence[int], settled: Container[int] = ()
 ) -> None:
     """`pins` has the learnt leaf that each of the guide's topics began, if the chain was given the guide.
 
@@ -31,7 +31,7 @@ def follow_guide(
     known |= {draft.owners[leaf]: place for place, leaf in enumerate(pins) if leaf >= 0}
     documents = draft.sums(sparse.csr_matrix(model.topic_documents()[:, None]), leaves).toarray().ravel()
     given = np.array([known.get(leaf, -1) for leaf in leaves], np.int64)
-    sorted_into = sort_leaves(draft.sums(model.word_documents(), leaves), documents, clues, given)
+    sorted_into = sort_leaves(draft.sums(model.word_documents(), leaves), documents, seed_words, given)
     homes = {
         leaf: topics[place]
         for leaf, place in zip(leaves, sorted_into.tolist(), strict=True)
@@ -47,9 +47,9 @@ def follow_guide(
         )
         return alone or len(list(draft.path(topic))) + 1 >= model.settings.depth
 
-    heirs = {leaf: home for leaf, home in homes.items() if takes_in(home)}
-    draft.rehang({leaf: home for leaf, home in homes.items() if leaf not in heirs}, heirs)
-    for topic in set(heirs.values()) - {DROPPED}:
+    successors = {leaf: home for leaf, home in homes.items() if takes_in(home)}
+    draft.rehang({leaf: home for leaf, home in homes.items() if leaf not in successors}, successors)
+    for topic in set(successors.values()) - {DROPPED}:
         draft.topics[topic].merged |= len(list(draft.path(topic))) + 1 >= model.settings.depth
     _hand_ids_on(draft, {old: size for old, size in sizes.items() if old in settled}, holders)
 

@@ -7,7 +7,7 @@ import numpy as np
 from noc_core.editing.draft import ROOT, Draft
 from noc_core.errors import InputError
 from noc_core.randomness import Purpose, generator
-from noc_core.structure.kinship import grow_branches
+from noc_core.tree_search.branches import grow_branches
 
 
 def regroup(draft: Draft, themes: int) -> None:

@@ -7,19 +7,19 @@ import numpy as np
 
 from cython_ext.keys import group_keys
 from noc_core.arrays import Array, Tally, find_sorted, pair_keys, split_keys, sum_by
-from noc_core.corpus.wording import MOST_JOINTS, Tokens
 from noc_core.portable_math import kl_div
 from noc_core.storage.schema import stored_as
+from noc_core.text.surface import MOST_CONNECTORS, Tokens
 
 EVIDENCE = 2.0  # nats; chance gets that far about once in forty
-_TERM_BITS = 63 // MOST_JOINTS
+_TERM_BITS = 63 // MOST_CONNECTORS
 
 
 @stored_as("word_pairs")
 @dataclass(frozen=True)
 class WordPairs:
     pairs: Array  # [row]: (word, next word)
-    joints: Array  # [row]: the terms between them, packed; 0 if there are none, or they cannot be bridged
+    connectors: Array  # [row]: the terms between them, packed; 0 if there are none, or they cannot be bridged
     counts: Array  # [row]
 
     @classmethod
@@ -32,19 +32,19 @@ class WordPairs:
     def total(cls, parts: Sequence["WordPairs"]) -> "WordPairs":
         return cls._summed(
             np.concatenate([part.pairs for part in parts]),
-            np.concatenate([part.joints for part in parts]),
+            np.concatenate([part.connectors for part in parts]),
             np.concatenate([part.counts for part in parts]),
         )
 
     @classmethod
-    def _summed(cls, pairs: Array, joints: Array, counts: Array) -> "WordPairs":
-        (pairs, pair_of), (joints, joint_of) = group_keys(pairs), group_keys(joints)
-        sums = Tally.of(pair_keys(pair_of, joint_of), counts)
-        pair_of, joint_of = split_keys(sums.keys)
-        return cls(pairs[pair_of], joints[joint_of], sums.values.astype(np.int32))
+    def _summed(cls, pairs: Array, connectors: Array, counts: Array) -> "WordPairs":
+        (pairs, pair_of), (connectors, connector_of) = group_keys(pairs), group_keys(connectors)
+        sums = Tally.of(pair_keys(pair_of, connector_of), counts)
+        pair_of, connector_of = split_keys(sums.keys)
+        return cls(pairs[pair_of], connectors[connector_of], sums.values.astype(np.int32))
 
     def select(self, kept: Array) -> "WordPairs":
-        return WordPairs(self.pairs[kept], self.joints[kept], self.counts[kept])
+        return WordPairs(self.pairs[kept], self.connectors[kept], self.counts[kept])
 
     def partitions(self, count: int) -> Array:
         """[row]: the same for both orders of two words."""
@@ -55,7 +55,7 @@ class WordPairs:
 
         Words that merely share a topic come in either order alike.
         """
-        found = self.select((self.joints > 0) & (self.counts > 1))
+        found = self.select((self.connectors > 0) & (self.counts > 1))
         first, second = split_keys(found.pairs)
         distinct, pair_of = group_keys(self.pairs)
         reverse = Tally(distinct, sum_by(pair_of, self.counts, len(distinct))).at(pair_keys(second, first))
@@ -67,20 +67,23 @@ class WordPairs:
     def crossed(self, tokens: Tokens, terms: Array) -> Array:
         """[token]: whether one of these leads to it."""
         later = np.flatnonzero(tokens.gaps > 0)
-        pairs, joints = _keys(tokens, terms, later)
-        (own_pairs, pair_of), (own_joints, joint_of) = group_keys(self.pairs), group_keys(self.joints)
-        wanted = pair_keys(find_sorted(own_pairs, pairs), find_sorted(own_joints, joints))
+        pairs, connectors = _keys(tokens, terms, later)
+        (own_pairs, pair_of), (own_connectors, connector_of) = (
+            group_keys(self.pairs),
+            group_keys(self.connectors),
+        )
+        wanted = pair_keys(find_sorted(own_pairs, pairs), find_sorted(own_connectors, connectors))
         crossed = np.zeros(len(tokens.words), bool)
-        crossed[later] = find_sorted(pair_keys(pair_of, joint_of), wanted) >= 0
+        crossed[later] = find_sorted(pair_keys(pair_of, connector_of), wanted) >= 0
         return crossed
 
 
 def _keys(tokens: Tokens, terms: Array, later: Array) -> tuple[Array, Array]:
     """Of each of those tokens with the one before."""
-    joints = np.zeros(len(later), np.int64)
-    for back in range(1, MOST_JOINTS + 1):
+    connectors = np.zeros(len(later), np.int64)
+    for back in range(1, MOST_CONNECTORS + 1):
         wide = np.flatnonzero(tokens.gaps[later] >= back)
-        joints[wide] = (
-            joints[wide] << _TERM_BITS | terms[tokens.wording.forms[tokens.places[later[wide]] - back]]
+        connectors[wide] = (
+            connectors[wide] << _TERM_BITS | terms[tokens.surface.forms[tokens.places[later[wide]] - back]]
         )
-    return pair_keys(tokens.words[later - 1], tokens.words[later]), joints
+    return pair_keys(tokens.words[later - 1], tokens.words[later]), connectors

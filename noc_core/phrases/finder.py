@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from noc_core.arrays import Array
-from noc_core.corpus.wording import Tokens
 from noc_core.phrases.phrasebook import Phrasebook
 from noc_core.phrases.stretches import LONGEST_PHRASE
+from noc_core.text.surface import Tokens
 
 
 class Use(NamedTuple):
@@ -26,7 +26,7 @@ class PhraseFinder:
         lookup, places, negated = book.lookup, tokens.places, tokens.negations >= 0
         openings = np.where(negated, tokens.negations, places)
         firsts, lasts = _spans(tokens, openings, (links > 0) | (tokens.gaps > 0))
-        terms = tokens.wording.look_up(lookup.number_forms(forms))
+        terms = tokens.surface.look_up(lookup.number_forms(forms))
 
         def entries_from(starts: Array, spans: Array) -> Array:
             phrases = lookup.phrases(terms, starts[firsts[spans]], places[lasts[spans]] + 1)
@@ -44,7 +44,7 @@ class PhraseFinder:
         self.firsts, self.lasts, self.topics = firsts[kept], lasts[kept], lookup.topics[entries[kept]]
         self.texts = lookup.texts(entries[kept])
         for use in np.flatnonzero(bare[kept]).tolist():
-            written = tokens.wording.forms[openings[self.firsts[use]] : places[self.lasts[use]] + 1]
+            written = tokens.surface.forms[openings[self.firsts[use]] : places[self.lasts[use]] + 1]
             self.texts[use] = book.speller.plain("".join(forms[form][1:] for form in written).lstrip(" "))
 
     def find(self, first: int, end: int) -> list[Use]:

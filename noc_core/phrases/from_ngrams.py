@@ -5,7 +5,7 @@ from collections import defaultdict
 import numpy as np
 
 from noc_core.arrays import sum_by
-from noc_core.models.counts import Counts
+from noc_core.model.counts import Counts
 from noc_core.phrases.stretches import LEAST_COUNT, LONGEST_PHRASE, STRETCHES_PER_TOPIC
 from noc_core.phrases.table import Parts, PhraseTable, Usage
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from cython_ext.keys import find_keys
 from noc_core.arrays import Array, pair_keys, split_keys, starts_of, sum_by
-from noc_core.corpus.spelling import Speller
-from noc_core.models.ngrams import Ngrams
+from noc_core.corpus.ngrams import Ngrams
 from noc_core.phrases.stretches import LONGEST_PHRASE
 from noc_core.phrases.table import PhraseTable, Term, is_negated, phrase_score, term_of, terms_of
+from noc_core.text.spelling import Speller
 
 REMEMBERED_FORMS = 50_000
 

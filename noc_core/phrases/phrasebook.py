@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from noc_core.corpus.spelling import Speller
-from noc_core.models.tree import Tree
 from noc_core.phrases.lookup import PhraseLookup
 from noc_core.phrases.table import Parts, PhraseTable, inner_part, is_negated, phrase_score
+from noc_core.text.spelling import Speller
+from noc_core.tree import Tree
 
 REPEATED_WORDS = 3  # two phrases with this stretch in common say the same
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from noc_core.arrays import Array, pair_keys, rows_by_group, split_keys, sum_by
-from noc_core.corpus.forms import JOINT, WORD
-from noc_core.corpus.lexicon import Lexicon
-from noc_core.corpus.wording import Tokens
-from noc_core.models.ngrams import Ngrams
-from noc_core.models.tree import Tree
+from noc_core.corpus.ngrams import Ngrams
+from noc_core.text.forms import CONNECTOR, WORD
+from noc_core.text.lexicon import Lexicon
+from noc_core.text.surface import Tokens
+from noc_core.tree import Tree
 
 LEAST_COUNT = 2
 LONGEST_PHRASE = 8  # forms
@@ -88,7 +88,7 @@ def count_stretches(
     `terms` is the lexicon's. `links` says whether a token goes on from the one before, and `main_topics` has
     one for each document.
     """
-    wording, places, owners = tokens.wording, tokens.places, tokens.owners
+    surface, places, owners = tokens.surface, tokens.places, tokens.owners
     firsts, strand_of = np.flatnonzero(~links), np.cumsum(~links) - 1
     # A strand belongs to its most particular word. Of two, the first has the say.
     ranks = pair_keys(tree.levels()[topics], np.arange(len(topics))[::-1])
@@ -96,13 +96,13 @@ def count_stretches(
     ends = places[np.append(firsts[1:], len(places)) - 1][strand_of] + 1
     starts = _starts(tokens)
     opening = np.flatnonzero((starts >= 0) & (ends - starts > 1))
-    closing = np.zeros(len(wording.forms), bool)
+    closing = np.zeros(len(surface.forms), bool)
     closing[places[~tokens.denied]] = True
     at_home = tree.subtrees()[topics, main_topics[owners]] > 0
     for chosen in rows_by_group(tokens.words[opening] % partitions, partitions) if partitions else ():
         own = opening[chosen]
         lengths = (ends - starts)[own].clip(max=LONGEST_PHRASE)
-        ngrams, rows = Ngrams.of_stretches(topics[own], wording.forms, starts[own], lengths, LONGEST_PHRASE)
+        ngrams, rows = Ngrams.of_stretches(topics[own], surface.forms, starts[own], lengths, LONGEST_PHRASE)
         stretch, place = np.nonzero(rows[:, 1:] >= 0)
         whole = closing[starts[own][stretch] + place + 1]
         token, found = own[stretch[whole]], rows[stretch[whole], place[whole] + 1]
@@ -123,7 +123,7 @@ def _by_term(by_form: Ngrams, terms: Array) -> tuple[Ngrams, Array]:
 
 def _starts(tokens: Tokens) -> Array:
     """[token]: where a stretch that opens with it starts, or -1. A negated word starts at its negation."""
-    wording, places, negations = tokens.wording, tokens.places, tokens.negations
-    obstacles = np.cumsum((wording.roles & WORD > 0) | (wording.forms < 0), dtype=np.int32)
-    next_to_it = (wording.roles[negations] & JOINT > 0) & (obstacles[places - 1] == obstacles[negations])
+    surface, places, negations = tokens.surface, tokens.places, tokens.negations
+    obstacles = np.cumsum((surface.roles & WORD > 0) | (surface.forms < 0), dtype=np.int32)
+    next_to_it = (surface.roles[negations] & CONNECTOR > 0) & (obstacles[places - 1] == obstacles[negations])
     return np.where(negations < 0, places, np.where(next_to_it, negations, -1))

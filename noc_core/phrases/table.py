@@ -9,15 +9,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from noc_core.arrays import Array
-from noc_core.corpus.forms import NEGATION, WORD, role_of
-from noc_core.corpus.lexicon import Lexicon
-from noc_core.corpus.spelling import Speller
 from noc_core.phrases.stretches import LEAST_COUNT, CommonStretches
+from noc_core.text.forms import NEGATION, WORD, role_of
+from noc_core.text.lexicon import Lexicon
+from noc_core.text.spelling import Speller
 
 EXTENSION_SHARE = 0.1  # of a phrase, for a longer one to be more than chance company
 ALONE_SHARE = 0.3  # of a whole phrase, that stands outside such longer ones
 
-# The keys of a phrase's words, each after those of the joints before it: ("", "waste", "of", "money").
+# The keys of a phrase's words, each after those of the connectors before it: ("", "waste", "of", "money").
 # Only a negation can stand before the first word.
 Parts = tuple[str, ...]
 Term = tuple[bool, str]  # whether it is a word, and its key
@@ -92,21 +92,21 @@ def term_of(form: str, speller: Speller) -> Term:
 
 
 def parts_of(terms: Iterable[Term]) -> Parts:
-    parts, joints = [], list[str]()
+    parts, connectors = [], list[str]()
     for is_word, key in terms:
         if is_word:
-            parts += [" ".join(joints), key]
-            joints = []
+            parts += [" ".join(connectors), key]
+            connectors = []
         else:
-            joints.append(key)
+            connectors.append(key)
     return tuple(parts)
 
 
 def terms_of(parts: Parts) -> list[Term]:
     terms = []
-    for joints, word in zip(parts[::2], parts[1::2], strict=False):
-        if joints:
-            terms += [(False, joint) for joint in joints.split(" ")]
+    for connectors, word in zip(parts[::2], parts[1::2], strict=False):
+        if connectors:
+            terms += [(False, connector) for connector in connectors.split(" ")]
         terms.append((True, word))
     return terms
 
@@ -123,8 +123,10 @@ def is_negated(parts: Parts) -> bool:
 
 def inner_part(parts: Parts, start: int, end: int) -> Parts:
     """From word to word, counted like a slice. It keeps the negation of its first word."""
-    joints = parts[2 * start]
-    return joints[joints.rfind(_NEGATES) :] if _NEGATES in joints else "", *parts[2 * start + 1 : 2 * end]
+    connectors = parts[2 * start]
+    return connectors[connectors.rfind(_NEGATES) :] if _NEGATES in connectors else "", *parts[
+        2 * start + 1 : 2 * end
+    ]
 
 
 def _standing_alone(stretches: Mapping[Parts, Usage]) -> Iterator[tuple[Parts, Usage, int]]:

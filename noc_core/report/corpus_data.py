@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from noc_core.analysis.batches import document_batches
-from noc_core.analysis.breakdown import Breakdown
-from noc_core.analysis.tagging import tag_batch
-from noc_core.corpus.documents import Document
-from noc_core.models.model import Model
+from noc_core.breakdown.counting import Breakdown
+from noc_core.inference.batches import document_batches
+from noc_core.inference.tagging import tag_batch
+from noc_core.model.model import Model
+from noc_core.reading.documents import Document
 from noc_core.report.selection import Selection, within_limits
 
 

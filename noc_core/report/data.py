@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from noc_core.analysis.topics import describe_topics
-from noc_core.analysis.tree_scores import topic_coherence
 from noc_core.arrays import Array
-from noc_core.corpus.spelling import Speller
-from noc_core.corpus.stop_words import TextOptions
-from noc_core.models.model import Model
+from noc_core.evaluation.tree_scores import topic_coherence
+from noc_core.model.model import Model
+from noc_core.text.spelling import Speller
+from noc_core.text.stop_words import TextOptions
+from noc_core.topics.descriptions import describe_topics
 
 LISTED = 14  # words, and phrases
 SEARCHED_WORDS, SEARCHED_PHRASES = 200, 50  # of each topic

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from noc_core.corpus.personal_data import holds_personal_data
 from noc_core.errors import InputError
-from noc_core.models.catalogue import Catalogue
-from noc_core.storage import files
+from noc_core.filesystems import files
 from noc_core.storage.layout import CHANGES_FILE, METRICS_FILE, MODEL_FILE
 from noc_core.storage.versions import read_index
+from noc_core.text.personal_data import holds_personal_data
+from noc_core.topics.catalogue import Catalogue
 
 log = logging.getLogger(__name__)
 

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from noc_core.analysis.batches import DocumentBatch
-from noc_core.analysis.tagging import Tags
-from noc_core.corpus.documents import Document
-from noc_core.corpus.forms import NEGATION, text_of
-from noc_core.corpus.markup import visible_text
+from noc_core.inference.batches import DocumentBatch
+from noc_core.inference.tagging import Tags
 from noc_core.phrases.finder import PhraseFinder
 from noc_core.phrases.phrasebook import Phrasebook
+from noc_core.reading.documents import Document
+from noc_core.text.forms import NEGATION, text_of
+from noc_core.text.markup import visible_text
 
 _LINK = re.compile(r"(?:https?://|www\.)[!-~]+")  # its words are not the text's
 
@@ -39,10 +39,10 @@ class Marker:
     def mark(self, document: int) -> tuple[str, list[Mark]]:
         """A mark takes in its negation, or it would say the opposite of the text."""
         tokens, text = self._batch.tokens, _readable(self._batch.documents[document])
-        origin, last = tokens.wording.starts[document : document + 2].tolist()
+        origin, last = tokens.surface.starts[document : document + 2].tolist()
         first, end = self._starts[document : document + 2].tolist()
-        spans = list(_locate(text, [self._letters[form] for form in tokens.wording.forms[origin:last]]))
-        negating = np.flatnonzero(tokens.wording.roles[origin:last] & NEGATION)
+        spans = list(_locate(text, [self._letters[form] for form in tokens.surface.forms[origin:last]]))
+        negating = np.flatnonzero(tokens.surface.roles[origin:last] & NEGATION)
         in_phrase = {
             token for use in self._finder.find(first, end) for token in range(use.first + 1, use.last + 1)
         }

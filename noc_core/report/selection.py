@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from noc_core.analysis.batches import DocumentBatch
-from noc_core.analysis.tagging import Tags
-from noc_core.corpus.documents import Document
 from noc_core.errors import InputError
-from noc_core.models.catalogue import Catalogue
-from noc_core.report.copies import Originals
+from noc_core.inference.batches import DocumentBatch
+from noc_core.inference.tagging import Tags
+from noc_core.reading.documents import Document
 from noc_core.report.marks import Mark, Marker
+from noc_core.report.near_duplicates import NearDuplicates
+from noc_core.topics.catalogue import Catalogue
 
 MOST_DOCUMENTS = 100_000  # with --full-text, as is the next
 MOST_TEXT_BYTES = 50_000_000
@@ -44,7 +44,7 @@ def within_limits(documents: Iterable[Document]) -> list[Document]:
 class Selection:
     def __init__(self, catalogue: Catalogue, full_text: bool) -> None:
         self._catalogue, self._full_text = catalogue, full_text
-        self._originals, self._arrivals = Originals(), count()
+        self._near_duplicates, self._arrivals = NearDuplicates(), count()
         # By main topic, each a heap of (clearness, lateness negated, entry).
         self._kept: dict[int, list[tuple[float, int, dict[str, Any]]]] = defaultdict(list)
 
@@ -56,14 +56,14 @@ class Selection:
         )
         own_tokens = np.bincount(owners, tags.topics == mains[owners], len(mains))
         clearness = own_tokens / (batch.word_counts() + LENGTH_PRIOR)
-        self._originals.start(batch)
+        self._near_duplicates.start(batch)
         for document in np.argsort(-clearness, kind="stable").tolist():
             main = int(mains[document])
             kept = self._kept[main]
             is_full = not self._full_text and len(kept) == EXCERPTS
             if tags.dropped[document] or (is_full and clearness[document] <= kept[0][0]):
                 continue
-            original = self._originals.number(document)
+            original = self._near_duplicates.number(document)
             if not self._full_text and any(entry["original"] == original for *_, entry in kept):
                 continue
             entry = {

@@ -8,42 +8,42 @@ from functools import partial
 
 import numpy as np
 
-from noc_core.corpus.lottery import FEWEST_DOCUMENTS, MOST_HELD_OUT, Lottery
+from noc_core.corpus.hash_sample import FEWEST_DOCUMENTS, MOST_HELD_OUT, HashSample
 from noc_core.editing.carrying import carry_edits, close_first_level, topics_to_pin, topics_to_pin_cold
 from noc_core.editing.guiding import follow_guide
 from noc_core.errors import InputError
-from noc_core.models.model import Model
-from noc_core.models.settings import option_name
+from noc_core.filesystems import files
+from noc_core.model.model import Model
+from noc_core.model.model_file import write_model
+from noc_core.model.settings import option_name
 from noc_core.retraining import lineage
-from noc_core.retraining.arrivals import Arrivals
 from noc_core.retraining.changes import list_changes
 from noc_core.retraining.cold_start import PinnedChain
+from noc_core.retraining.first_seen import FirstSeen
 from noc_core.retraining.gate import RefusedError, judge_corpus, judge_model
+from noc_core.retraining.gate_data import GateData
 from noc_core.retraining.request import Request
 from noc_core.retraining.store import (
     publish_version,
     read_part,
 )
 from noc_core.retraining.translation import respelt
-from noc_core.retraining.trial import Trial
 from noc_core.retraining.warm_start import (
     obstacle,
     start_warm,
     warm_sweeps,
     with_new_hyperparameters,
 )
-from noc_core.storage import files
 from noc_core.storage.blocks import pack
 from noc_core.storage.layout import (
-    ARRIVALS_FILE,
     ATTEMPT_FILE,
     CANDIDATE_FILES,
     CHECKPOINT_FILE,
+    FIRST_SEEN_FILE,
     METRICS_FILE,
     clear_work,
     remove_own,
 )
-from noc_core.storage.model_file import write_model
 from noc_core.storage.versions import Index, Version, now
 from noc_core.training import driver
 from noc_core.training.chain import Chain
@@ -109,7 +109,7 @@ class Candidate:
         self._number = index.next_number
         self._current = index.find(index.current)
         self._last, self._last_model = _find_predecessor(store, index)
-        self._last_arrivals = read_part(store, self._last.version, Arrivals) if self._last else None
+        self._last_first_seen = read_part(store, self._last.version, FirstSeen) if self._last else None
         cause = (
             obstacle(self._last_model, request.settings) if self._last_model else "there is no version yet"
         )
@@ -134,20 +134,22 @@ class Candidate:
                 f"--held-out {policy.held_out} is not met: at most {MOST_HELD_OUT:.0%} of a corpus is held "
                 f"out, and none of one under {FEWEST_DOCUMENTS} documents."
             )
-        assert corpus.lottery is not None
-        lottery = run.workspace.get(Lottery, corpus.lottery)
-        arrivals = Arrivals.of(lottery.lots, self._number, self._last_arrivals)
-        model = self._train(checkpoint, corpus, last_model, arrivals, report)
+        assert corpus.hash_sample is not None
+        hash_sample = run.workspace.get(HashSample, corpus.hash_sample)
+        first_seen = FirstSeen.of(hash_sample.hashes, self._number, self._last_first_seen)
+        model = self._train(checkpoint, corpus, last_model, first_seen, report)
         changes = list_changes(model, last_model)
 
         unseen_below = min(corpus.held_out_share, last.held_out_share if last else 1)
-        trial = Trial.of(lottery, arrivals.versions < self._number, corpus.held_out_share, unseen_below)
-        verdict = judge_model(model, last_model, trial, policy)
+        gate_data = GateData.of(
+            hash_sample, first_seen.versions < self._number, corpus.held_out_share, unseen_below
+        )
+        verdict = judge_model(model, last_model, gate_data, policy)
         objections += verdict.objections
         if objections and not self._request.policy.force:
             write_model(run.model_path, model)
         self._heed(objections, f"Look at the refused model with `noc topics {run.folder}`")
-        if last and not len(trial.held_out):
+        if last and not len(gate_data.held_out):
             log.warning("Perplexity was not compared: no document is held out from both versions")
         for objection in objections:
             log.warning(f"Forced past the gate: {objection}")
@@ -169,7 +171,7 @@ class Candidate:
             corpus=corpus.fingerprint,
             settings=self._request.choices,
         )
-        others = {ARRIVALS_FILE: pack(arrivals), METRICS_FILE: run.metrics_lines()}
+        others = {FIRST_SEEN_FILE: pack(first_seen), METRICS_FILE: run.metrics_lines()}
         index = publish_version(self._store, self._index, version, model, changes, others)
         counted = ", ".join(f"{count} {kind}" for kind, count in version.changes.items())
         _warn_of_emptied(model, [topic["id"] for topic in changes["emptied"]])
@@ -203,22 +205,22 @@ class Candidate:
         checkpoint: Checkpoint,
         corpus: Corpus,
         last: Model | None,
-        arrivals: Arrivals,
+        first_seen: FirstSeen,
         report: driver.Report,
     ) -> Model:
         """The next version, with the last one's ids and edits."""
         settings, guide = self._request.settings, self._request.source.guide
-        clues, pinned = guide.clues(corpus.text_rules, corpus.vocabulary), np.zeros(0, np.int64)
+        seed_words, pinned = guide.seed_words(corpus.text_rules, corpus.vocabulary), np.zeros(0, np.int64)
         if self._cold_because:
             log.info(f"Version {self._number} starts from nothing: {self._cold_because}")
-            chain: Chain = Chain(self._run, corpus, settings, clues)
+            chain: Chain = Chain(self._run, corpus, settings, seed_words)
             start = chain.start
             if last and len(pinned := topics_to_pin_cold(last, guide.digest())):
-                chain = PinnedChain(self._run, corpus, settings, clues)
+                chain = PinnedChain(self._run, corpus, settings, seed_words)
                 start = partial(chain.start_pinned, last, pinned)
         else:
-            assert last is not None and self._last_arrivals is not None
-            turnover, pinned = arrivals.turnover(self._last_arrivals), topics_to_pin(last)
+            assert last is not None and self._last_first_seen is not None
+            turnover, pinned = first_seen.turnover(self._last_first_seen), topics_to_pin(last)
             if last.text_rules.version != corpus.text_rules.version:  # which alone must end no topic
                 pinned = np.flatnonzero(last.parameters.tree.child_counts() == 0)
             is_followed = last.arrangement is not None and last.arrangement.guide == guide.digest()
@@ -229,7 +231,7 @@ class Candidate:
                 f"Version {self._number} starts from version {self._index.current}, {turnover:.1%} changed, "
                 f"and takes {settings.sweeps} of --sweeps {self._request.settings.sweeps}"
             )
-            chain = Chain(self._run, corpus, settings, [] if is_followed else clues)
+            chain = Chain(self._run, corpus, settings, [] if is_followed else seed_words)
             start = partial(start_warm, chain, corpus, settings, last, pinned)
         checkpoint = driver.run_chain(self._run, checkpoint, settings, chain, start, report)
         assert checkpoint.chain is not None
@@ -244,7 +246,7 @@ class Candidate:
         draft = carry_edits(last, model, origins, self._index.next_id)
         if guide.topics:
             follow_guide(
-                draft, guide, clues, pins[len(pinned) :].tolist(), last.catalogue.ids if last else ()
+                draft, guide, seed_words, pins[len(pinned) :].tolist(), last.catalogue.ids if last else ()
             )
         close_first_level(draft)
         return draft.finish() if guide.topics or (last and last.arrangement) else model

@@ -8,9 +8,9 @@ from scipy import sparse
 
 from noc_core.arrays import Array
 from noc_core.matrices import cosines_of
-from noc_core.models.catalogue import Catalogue
-from noc_core.models.model import Model
+from noc_core.model.model import Model
 from noc_core.retraining.lineage import over_common_words
+from noc_core.topics.catalogue import Catalogue
 
 KINDS = ("kept", "born", "merged", "retired", "moved", "emptied")
 MERGED_SHARE = 0.5  # of a lost topic's tokens that one other topic must have gained
@@ -31,21 +31,25 @@ def list_changes(model: Model, last: Model | None) -> dict[str, list[Topic]]:
     before, after = over_common_words(last, then.word_tokens, model, now.word_tokens)
     ids, old, new = np.intersect1d(then.ids, now.ids, return_indices=True)
     similarities = dict(zip(ids.tolist(), cosines_of(before, after)[old, new].tolist(), strict=True))
-    heirs = {then.ids[lost]: now.ids[heir] for lost, heir in _heirs(before, after, old, new).items()}
-    return _changes(_topics(then), _topics(now), similarities, heirs, _new_phrases(now, then))
+    successors = {
+        then.ids[lost]: now.ids[successor] for lost, successor in _successors(before, after, old, new).items()
+    }
+    return _changes(_topics(then), _topics(now), similarities, successors, _new_phrases(now, then))
 
 
-def _heirs(before: sparse.csr_matrix, after: sparse.csr_matrix, old: Array, new: Array) -> dict[int, int]:
+def _successors(
+    before: sparse.csr_matrix, after: sparse.csr_matrix, old: Array, new: Array
+) -> dict[int, int]:
     """For each lost topic whose words another has gained, that topic."""
     inherited = sparse.csr_matrix((np.ones(len(old)), (new, old)), (after.shape[0], before.shape[0])) @ before
     gains = (after - inherited).maximum(0).tocsc()
-    heirs = {}
+    successors = {}
     for lost in np.setdiff1d(np.arange(before.shape[0]), old).tolist():
         row = before[lost]
         taken = np.minimum(gains[:, row.indices].toarray(), row.data).sum(axis=1)
         if taken.max() > MERGED_SHARE * row.sum():
-            heirs[lost] = int(taken.argmax())
-    return heirs
+            successors[lost] = int(taken.argmax())
+    return successors
 
 
 def _topics(catalogue: Catalogue) -> dict[int, Topic]:
@@ -83,7 +87,7 @@ def _changes(
     before: dict[int, Topic],
     after: dict[int, Topic],
     similarities: dict[int, float],
-    heirs: dict[int, int],
+    successors: dict[int, int],
     phrases: dict[int, list[str]],
 ) -> dict[str, list[Topic]]:
     changes: dict[str, list[Topic]] = {kind: [] for kind in KINDS}
@@ -105,8 +109,8 @@ def _changes(
                 changes["emptied"].append({"id": topic_id, "words": old["words"]})
         elif new:
             changes["born"].append(entry | {"parent": new["parent"]})
-        elif topic_id in heirs:
-            changes["merged"].append(entry | {"into": heirs[topic_id]})
+        elif topic_id in successors:
+            changes["merged"].append(entry | {"into": successors[topic_id]})
         else:
             changes["retired"].append(entry)
     return changes

@@ -8,13 +8,13 @@ from collections.abc import Collection, Mapping
 from dataclasses import asdict, fields
 from typing import Any, TypeVar
 
-from noc_core.corpus.documents import ReadOptions
-from noc_core.corpus.stop_words import TextOptions, own_words
 from noc_core.editing.guide import NO_GUIDE, Guide, WantedTopic, read_guide
 from noc_core.errors import InputError, NocError
-from noc_core.models.settings import Settings, option_name
+from noc_core.filesystems import files
+from noc_core.model.settings import Settings, option_name
+from noc_core.reading.documents import ReadOptions
 from noc_core.retraining.policy import Policy
-from noc_core.storage import files
+from noc_core.text.stop_words import TextOptions, own_words
 
 log = logging.getLogger(__name__)
 

@@ -6,21 +6,21 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from noc_core.arrays import Array
-from noc_core.models.model import Model
-from noc_core.models.parameters import Hyperparameters, Parameters
-from noc_core.models.shard import Shard
+from noc_core.corpus.passages import Passages, cut_passages
+from noc_core.corpus.shard import Shard
+from noc_core.jobs.outline_phase import OutlinePlan, ProposalSummary, reduce_surveys, survey_shard
+from noc_core.jobs.phases import Phase, Record, Workspace
+from noc_core.jobs.sweep_phases import START
+from noc_core.jobs.warm_phase import draw_topics
+from noc_core.model.model import Model
+from noc_core.model.parameters import Hyperparameters, Parameters
 from noc_core.randomness import Purpose, generator
 from noc_core.retraining.translation import translate_model
-from noc_core.retraining.warm_phase import draw_topics
 from noc_core.storage.blocks import pack, unpack
-from noc_core.structure.passages import Passages, cut_passages
-from noc_core.structure.search import FROM_NOTHING
-from noc_core.structure.survey import Survey
-from noc_core.training.chain import Chain, Footing
-from noc_core.training.outline_phase import Found, OutlinePlan, reduce_surveys, survey_shard
-from noc_core.training.phases import Phase, Record, Workspace
+from noc_core.training.chain import Chain, StepInput
 from noc_core.training.run import ChainState, step_folder
-from noc_core.training.sweep_phases import START
+from noc_core.tree_search.passage_sample import PassageSample
+from noc_core.tree_search.search import FROM_NOTHING
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ def map_shard(workspace: Workspace, plan: PinnedPlan, unit: int) -> Iterator[Rec
     leaves = np.where(np.isin(leaves, search.pins.leaves), leaves, 0).clip(0)
     record = survey_shard(search, unit, documents, leaves[passages.owners()])
     # All other passages start as one group, under the root's number, as they do in any cold chain.
-    survey = unpack(Survey, record.payload)
+    survey = unpack(PassageSample, record.payload)
     yield Record(record.key, record.origin, pack(replace(survey, leaves=survey.leaves.clip(0))))
 
 
@@ -60,7 +60,7 @@ class PinnedChain(Chain):
             f"{step_folder(0)}/model", translate_model(last, corpus.vocabulary), shared=True
         )
         result = run.launch(PINNED_OUTLINE, PinnedPlan(search, name), len(search.shards))
-        found = unpack(Found, result.under("outline")[0].payload)
+        found = unpack(ProposalSummary, result.under("outline")[0].payload)
         run.note(PINNED_OUTLINE, result, **found.figures)
         base = np.sqrt(corpus.word_counts)
         switches = np.zeros((len(base), 2), np.int64) if settings.kind.switched else None
@@ -72,4 +72,4 @@ class PinnedChain(Chain):
             switches=switches,
             hyper=Hyperparameters.initial(settings),
         )
-        return self._step(START, Footing(0, parameters, found.pinned), source=found.name)
+        return self._step(START, StepInput(0, parameters, found.pinned), source=found.name)

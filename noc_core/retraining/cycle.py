@@ -3,16 +3,16 @@
 import logging
 from collections.abc import Callable
 
+from noc_core.filesystems import files
+from noc_core.jobs.phases import Launcher
 from noc_core.retraining.candidate import Candidate, clear_run, read_attempt
 from noc_core.retraining.choices import HOUSEKEEPING, Choices
 from noc_core.retraining.rejections import rejections_of, without
 from noc_core.retraining.request import Request
 from noc_core.retraining.store import check_whole, damage, drop_old_versions, open_store
-from noc_core.storage import files
 from noc_core.storage.layout import CANDIDATE_FOLDER, is_store
 from noc_core.storage.versions import Index, Version, write_index
 from noc_core.training.driver import Report
-from noc_core.training.phases import Launcher
 from noc_core.training.preparation import take_fingerprint
 from noc_core.training.run import RunFolder
 

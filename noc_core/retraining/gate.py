@@ -4,13 +4,13 @@ from dataclasses import astuple, dataclass, field
 
 import numpy as np
 
-from noc_core.analysis.inference import Batch
 from noc_core.errors import NocError
-from noc_core.models.model import Model
+from noc_core.inference.fitting import DocumentFitter
+from noc_core.model.model import Model
 from noc_core.portable_math import entr, exp, log
+from noc_core.retraining.gate_data import GateData
 from noc_core.retraining.policy import Policy
 from noc_core.retraining.translation import translate_model, word_numbers
-from noc_core.retraining.trial import Trial
 from noc_core.storage.versions import Version
 from noc_core.training.run import Corpus
 
@@ -43,7 +43,7 @@ def judge_corpus(corpus: Corpus, current: Version, policy: Policy, read_alike: b
     ][:1]
 
 
-def judge_model(model: Model, last: Model | None, trial: Trial, policy: Policy) -> Verdict:
+def judge_model(model: Model, last: Model | None, gate_data: GateData, policy: Policy) -> Verdict:
     parameters = model.parameters
     if not all(
         np.isfinite(part).all() for part in (parameters.weights, parameters.base, *astuple(parameters.hyper))
@@ -60,14 +60,16 @@ def judge_model(model: Model, last: Model | None, trial: Trial, policy: Policy) 
     known = set((last or model).vocabulary)
     shared = [word for word in model.vocabulary if word in known]
     numbers = word_numbers(model.vocabulary, shared)
-    documents = trial.held_out.translate(numbers).cut_runs()
+    documents = gate_data.held_out.translate(numbers).cut_runs()
     if not len(documents.words):
-        if len(trial.held_out):
+        if len(gate_data.held_out):
             objections.append("the held-out documents have no word that both versions know")
         return Verdict(objections)
-    models = [trial.condition(model, numbers >= 0), last] if last else [model]
+    models = [gate_data.condition(model, numbers >= 0), last] if last else [model]
     # Both are cut down to the shared words, or the larger vocabulary would pay for words never scored.
-    completions = [Batch(translate_model(each, shared).predictor, documents).complete() for each in models]
+    completions = [
+        DocumentFitter(translate_model(each, shared).predictor, documents).complete() for each in models
+    ]
     scores, owners = [scores for scores, _ in completions], completions[0][1]
     with np.errstate(over="ignore"):
         new, old = [float(exp(-scores[index].mean())) for index in (0, -1)]

@@ -8,7 +8,7 @@ from scipy.optimize import linear_sum_assignment
 
 from noc_core.arrays import Array
 from noc_core.matrices import cosines_of, count_pairs
-from noc_core.models.model import Model
+from noc_core.model.model import Model
 from noc_core.retraining.translation import word_numbers
 
 SAME_TOPIC = 0.5  # cosine of word counts

@@ -6,8 +6,8 @@ from contextlib import suppress
 from prometheus_client import CollectorRegistry, Gauge, generate_latest
 
 from noc_core.errors import NocError
+from noc_core.filesystems import files
 from noc_core.retraining.store import damage
-from noc_core.storage import files
 from noc_core.storage.versions import read_index
 
 _WHOLE = "Whether there is a current version, and it can be read."

@@ -5,15 +5,15 @@ from dataclasses import asdict, replace
 from itertools import product
 from typing import Any
 
-from noc_core.corpus.first_stop_lists import language_of
-from noc_core.corpus.stop_words import TextOptions, same_choices
-from noc_core.corpus.text_rules import TextRules
 from noc_core.errors import InputError
-from noc_core.models.model import Model
+from noc_core.model.model import Model
+from noc_core.model.model_file import read_model
 from noc_core.retraining.choices import Choices
 from noc_core.retraining.request import Request
-from noc_core.storage.model_file import read_model
 from noc_core.storage.versions import FORMAT, Index, Rejection, Version, version_folder
+from noc_core.text.stop_lists_v1 import language_of
+from noc_core.text.stop_words import TextOptions, same_choices
+from noc_core.text.text_rules import TextRules
 from noc_core.training.preparation import default_shards
 
 # As they were while stores had format 1.

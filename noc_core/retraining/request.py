@@ -6,10 +6,9 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from noc_core.corpus.documents import ReadOptions
-from noc_core.corpus.stop_words import TextOptions
 from noc_core.errors import InputError
-from noc_core.models.settings import Settings
+from noc_core.model.settings import Settings
+from noc_core.reading.documents import ReadOptions
 from noc_core.retraining.choices import (
     Choices,
     announce,
@@ -20,6 +19,7 @@ from noc_core.retraining.choices import (
     read_choices,
 )
 from noc_core.retraining.policy import Policy
+from noc_core.text.stop_words import TextOptions
 from noc_core.training.driver import find_source
 from noc_core.training.preparation import Source
 

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from noc_core.editing.edits import Edits, edit_model
 from noc_core.errors import InputError
+from noc_core.filesystems import files
+from noc_core.model.model_file import read_model
 from noc_core.retraining.changes import list_changes
 from noc_core.retraining.store import check_whole, open_store, publish_version
-from noc_core.storage import files
-from noc_core.storage.layout import ARRIVALS_FILE, METRICS_FILE
-from noc_core.storage.model_file import read_model
+from noc_core.storage.layout import FIRST_SEEN_FILE, METRICS_FILE
 from noc_core.storage.versions import Version, now, version_folder
 
 
@@ -34,7 +34,7 @@ def edit_store(store: str, edits: Edits) -> Version:
             changes={kind: len(topics) for kind, topics in changes.items()},
             overridden=[],
         )
-        paths = {name: files.join(folder, name) for name in (ARRIVALS_FILE, METRICS_FILE)}
+        paths = {name: files.join(folder, name) for name in (FIRST_SEEN_FILE, METRICS_FILE)}
         kept = {name: files.read(path) for name, path in paths.items() if files.exists(path)}
         publish_version(store, index, version, model, changes, kept)
     return version

@@ -8,21 +8,21 @@ from dataclasses import replace
 from typing import Any
 
 from noc_core.errors import InputError
-from noc_core.models.model import Model
-from noc_core.retraining.arrivals import Arrivals
+from noc_core.filesystems import files, lock
+from noc_core.model.model import Model
+from noc_core.model.model_file import write_model
+from noc_core.retraining.first_seen import FirstSeen
 from noc_core.retraining.old_stores import migrated
-from noc_core.storage import files, lock
 from noc_core.storage.blocks import Block, unpack
 from noc_core.storage.layout import (
-    ARRIVALS_FILE,
     CHANGES_FILE,
+    FIRST_SEEN_FILE,
     INDEX_FILE,
     MODEL_FILE,
     VERSION_FILES,
     VERSIONS_FOLDER,
     remove_own,
 )
-from noc_core.storage.model_file import write_model
 from noc_core.storage.versions import (
     Index,
     Rejection,
@@ -88,7 +88,7 @@ def read_part(store: str, number: int, cls: type[Block]) -> Block | None:
 
 
 def _read_part(store: str, number: int, cls: type[Block]) -> Block:
-    path = files.join(version_folder(store, number), MODEL_FILE if cls is Model else ARRIVALS_FILE)
+    path = files.join(version_folder(store, number), MODEL_FILE if cls is Model else FIRST_SEEN_FILE)
     try:
         return unpack(cls, files.read(path), path)
     except FileNotFoundError:
@@ -99,7 +99,7 @@ def damage(store: str, number: int) -> str | None:
     """What is wrong with the version's files, if anything."""
     try:
         _read_part(store, number, Model)
-        _read_part(store, number, Arrivals)
+        _read_part(store, number, FirstSeen)
     except InputError as error:
         return str(error)
     return None

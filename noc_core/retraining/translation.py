@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from noc_core.arrays import Array, Tally, pair_keys
-from noc_core.corpus.spelling import WordIndex
-from noc_core.corpus.text_rules import TextRules
-from noc_core.models.counts import Seating
-from noc_core.models.model import Model
-from noc_core.models.ngrams import Ngrams
+from noc_core.corpus.ngrams import Ngrams
+from noc_core.model.counts import Seating
+from noc_core.model.model import Model
+from noc_core.text.spelling import WordIndex
+from noc_core.text.text_rules import TextRules
 
 
 def word_numbers(words: list[str], vocabulary: list[str]) -> Array:

@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from noc_core.arrays import Array
-from noc_core.models.hyperparameters import draw_hyperparameters
-from noc_core.models.model import Model
-from noc_core.models.settings import Settings, option_name
+from noc_core.jobs.warm_phase import WARM_START
+from noc_core.model.model import Model
+from noc_core.model.settings import Settings, option_name
 from noc_core.randomness import Purpose, generator
 from noc_core.retraining.translation import translate_model
-from noc_core.retraining.warm_phase import WARM_START
+from noc_core.sampling.hyperparameters import draw_hyperparameters
 from noc_core.training.chain import Chain
 from noc_core.training.run import ChainState, Corpus
 

@@ -1,1 +1,1 @@
-"""Files, locks and broadcasts, on local disk, HDFS and Memcached."""
+"""What noc stores: blocks, their schemas, and the files of runs and stores."""

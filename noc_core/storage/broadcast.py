@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from noc_core.errors import NocError
-from noc_core.storage import files
+from noc_core.filesystems import files
 from noc_core.storage.memcached import Cache
 
 

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Container
 
-from noc_core.storage import files
+from noc_core.filesystems import files
 
 MODEL_FILE = "model.noc"
 CHECKPOINT_FILE = "checkpoint.noc"
@@ -14,7 +14,7 @@ INDEX_FILE = "store.json"
 VERSIONS_FOLDER = "versions"
 CANDIDATE_FOLDER = "candidate"
 ATTEMPT_FILE = "attempt"
-ARRIVALS_FILE = "arrivals.noc"
+FIRST_SEEN_FILE = "arrivals.noc"
 CHANGES_FILE = "changes.json"
 
 
@@ -26,7 +26,7 @@ def _any_of(*names: str) -> str:
 DRAFT = r"\.[0-9a-f]{32}\.draft"
 BLOCK = r".+-[0-9a-f]{32}"
 CANDIDATE_FILES = _any_of(CHECKPOINT_FILE, MODEL_FILE, METRICS_FILE, ATTEMPT_FILE)
-VERSION_FILES = _any_of(MODEL_FILE, METRICS_FILE, ARRIVALS_FILE, CHANGES_FILE)
+VERSION_FILES = _any_of(MODEL_FILE, METRICS_FILE, FIRST_SEEN_FILE, CHANGES_FILE)
 _WORK_PARTS = r"corpus|chunks|summary|hadoop|step-\d{6,}|job-\w+-[0-9a-f]{12}"
 
 # Patterns of the paths that are kept for noc. Either index would make the folder pass for the other kind.

@@ -7,8 +7,9 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from noc_core.errors import InputError, NocError
-from noc_core.storage import files, globs, layout, local
-from noc_core.storage.files import identity
+from noc_core.filesystems import files, globs, local
+from noc_core.filesystems.files import identity
+from noc_core.storage import layout
 from noc_core.storage.own_outputs import is_own_output
 
 LOG_OPTION = "--log-file"  # appended to, so it may be a device such as /dev/stderr

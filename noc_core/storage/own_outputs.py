@@ -5,7 +5,7 @@ import re
 import zlib
 from contextlib import suppress
 
-from noc_core.storage import files
+from noc_core.filesystems import files
 
 OPENING_BYTES = 1 << 14
 

@@ -69,14 +69,14 @@ _PARAMETERS: Layout = {
     },
     "segments": {"weights": Array, "concentration": float, "shares": Array, "keeping": float},
 }
-_SEGMENT_EVIDENCE = "segment_tables", "segment_sizes", "segment_draws", "segment_changes"
+_SEGMENT_STATISTICS = "segment_tables", "segment_sizes", "segment_draws", "segment_changes"
 _CHAIN: Layout = {
     "step": int,
     "sweeps": int,
     "merged_at": int,
     "parameters": _PARAMETERS,
     "documents": dict.fromkeys(
-        ("tables", "stops", "arrivals", "passes", "switches", *_SEGMENT_EVIDENCE), _TALLY
+        ("tables", "stops", "arrivals", "passes", "switches", *_SEGMENT_STATISTICS), _TALLY
     ),
     "words": dict.fromkeys(
         (
@@ -124,7 +124,7 @@ def _model_to_2(model: Fields) -> None:
     _name_model(model["parameters"], model["settings"])
 
 
-def _word_evidence_to_2(words: Fields) -> None:
+def _word_statistics_to_2(words: Fields) -> None:
     tokens, buddies = Tally(**words.pop("tokens")), Tally(**words.pop("buddies"))
     word_of, topic_of = split_keys(tokens.keys)
     tallies = {
@@ -146,8 +146,8 @@ def _checkpoint_to_2(checkpoint: Fields) -> None:
         chain["outline"] = None
         chain["counts"] = []  # the next job counts them again
         del documents["overlaps"], chain["seatings"]
-        _word_evidence_to_2(chain["words"])
-        for name in ("stops", "arrivals", *_SEGMENT_EVIDENCE):  # the next job counts them
+        _word_statistics_to_2(chain["words"])
+        for name in ("stops", "arrivals", *_SEGMENT_STATISTICS):  # the next job counts them
             documents[name] = {"keys": np.zeros(0, np.int64), "values": np.zeros(0, np.int64)}
 
 
@@ -224,10 +224,10 @@ SCHEMAS = {
             "word_counts": list[int],
             "documents": int,
             "shards": list[str],
-            "wordings": list[str],
+            ("wordings", "surfaces"): list[str],
             "lexicon": str | None,
             "bridges": list[str],
-            "lottery": str | None,
+            ("lottery", "hash_sample"): str | None,
             "held_out_share": float,
         },
         (_corpus_to_2, _corpus_to_3),
@@ -235,8 +235,8 @@ SCHEMAS = {
     "shard": Schema({"documents": _DOCUMENTS, "ngrams": _NGRAMS, "grams": Array}),
     "wording": Schema({"forms": Array, "roles": Array, "starts": Array}),
     "lexicon": Schema({"forms": list[str], "terms": Array}),
-    "word_pairs": Schema({"pairs": Array, "joints": Array, "counts": Array}),
-    "lottery": Schema({"documents": _DOCUMENTS, "lots": Array}),
+    "word_pairs": Schema({"pairs": Array, ("joints", "connectors"): Array, "counts": Array}),
+    "lottery": Schema({"documents": _DOCUMENTS, ("lots", "hashes"): Array}),
     "assignments": Schema({"topics": Array, "links": Array}),
     "seating": Schema(
         {
@@ -262,13 +262,13 @@ SCHEMAS = {
             "passages": Array,
             "features": Array,
             "counts": _TALLY,
-            "prior": {"base": Array, "concentration": float, "opening": float},
+            "prior": {"base": Array, "concentration": float, ("opening", "new_group_log_prior"): float},
             "rates": _TALLY,
             "old_tree": _TREE,
-            "heirs": Array,
+            ("heirs", "successors"): Array,
         }
     ),
-    "arrivals": Schema({"lots": Array, "versions": Array}),
+    "arrivals": Schema({("lots", "hashes"): Array, "versions": Array}),
 }
 
 STORED_KINDS: dict[type, str] = {}

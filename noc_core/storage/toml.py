@@ -5,7 +5,7 @@ from typing import Any
 import tomli
 
 from noc_core.errors import InputError
-from noc_core.storage import files
+from noc_core.filesystems import files
 
 MOST_BYTES = 5_000_000
 

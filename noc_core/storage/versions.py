@@ -6,7 +6,7 @@ from datetime import datetime, timezone
 from typing import Any
 
 from noc_core.errors import InputError
-from noc_core.storage import files
+from noc_core.filesystems import files
 from noc_core.storage.layout import INDEX_FILE, VERSIONS_FOLDER
 
 FORMAT = 2

@@ -1,1 +1,1 @@
-"""Map and reduce functions, and the driver that chains them."""
+"""The driver, which chains the jobs and keeps the checkpoint."""

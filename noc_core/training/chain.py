@@ -8,27 +8,27 @@ import numpy as np
 
 from noc_core.arrays import Array
 from noc_core.errors import NocError
-from noc_core.models import evidence, updates
-from noc_core.models.hyperparameters import draw_hyperparameters, draw_stop_priors
-from noc_core.models.model import Model
-from noc_core.models.parameters import Hyperparameters, Parameters
-from noc_core.models.settings import Settings
+from noc_core.jobs.outline_phase import OUTLINE, OutlinePlan, ProposalSummary, survey_extent
+from noc_core.jobs.partitions import topic_bounds
+from noc_core.jobs.phases import JobResult, Phase
+from noc_core.jobs.sweep_phases import MERGE_TOPICS, START, SWEEP, KernelWork, Merged, SweepPlan
+from noc_core.model.model import Model
+from noc_core.model.parameters import Hyperparameters, Parameters
+from noc_core.model.settings import Settings
 from noc_core.portable_math import entr
 from noc_core.randomness import Purpose, generator
+from noc_core.sampling import sufficient_statistics, updates
+from noc_core.sampling.hyperparameters import draw_hyperparameters, draw_stop_priors
 from noc_core.storage.blocks import unpack
-from noc_core.structure.anchors import Clues, Pins
-from noc_core.structure.search import FROM_NOTHING, NEW_CORPUS, ONWARD, Effort
 from noc_core.training.finishing import finish
-from noc_core.training.outline_phase import OUTLINE, Found, OutlinePlan, survey_extent
-from noc_core.training.partitions import topic_bounds
-from noc_core.training.phases import JobResult, Phase
 from noc_core.training.run import ChainState, Corpus, RunFolder, step_folder
-from noc_core.training.schedule import UNMET, duties_at
-from noc_core.training.sweep_phases import MERGE_TOPICS, START, SWEEP, KernelWork, Merged, SweepPlan
+from noc_core.training.schedule import UNMET, actions_at
+from noc_core.tree_search.anchors import Pins, SeedWords
+from noc_core.tree_search.search import FROM_NOTHING, NEW_CORPUS, ONWARD, Effort
 
 
 @dataclass(frozen=True)
-class Footing:
+class StepInput:
     """What a step starts from. The fields are those of `ChainState`."""
 
     step: int
@@ -38,27 +38,27 @@ class Footing:
     merged_at: int = 0
     assignments: Sequence[str] = ()
     counts: Sequence[str] = ()
-    outline: Found | None = None
+    outline: ProposalSummary | None = None
 
     @classmethod
-    def of(cls, state: ChainState, step: int, parameters: Parameters) -> "Footing":
+    def of(cls, state: ChainState, step: int, parameters: Parameters) -> "StepInput":
         kept = state.pinned, state.sweeps, state.merged_at, state.assignments, state.counts, state.outline
         return cls(step, parameters, *kept)
 
 
 class Chain:
     def __init__(
-        self, run: RunFolder, corpus: Corpus, settings: Settings, clues: Sequence[Clues] = ()
+        self, run: RunFolder, corpus: Corpus, settings: Settings, seed_words: Sequence[SeedWords] = ()
     ) -> None:
         """Each of a guide's `clues` starts a pinned leaf."""
-        self._run, self._corpus, self._settings, self._clues = run, corpus, settings, list(clues)
-        self._unplaced = np.full(len(clues), -1)
+        self._run, self._corpus, self._settings, self._seed_words = run, corpus, settings, list(seed_words)
+        self._unplaced = np.full(len(seed_words), -1)
 
     def start(self) -> ChainState:
         corpus, settings = self._corpus, self._settings
         plan = self._search(0, None, self._unplaced, FROM_NOTHING)
         result = self._run.launch(OUTLINE, plan, len(plan.shards))
-        found = unpack(Found, result.under("outline")[0].payload)
+        found = unpack(ProposalSummary, result.under("outline")[0].payload)
         self._run.note(OUTLINE, result, **found.figures)
         base = np.sqrt(corpus.word_counts)
         parameters = Parameters(
@@ -69,13 +69,13 @@ class Chain:
             switches=np.zeros((len(base), 2), np.int64) if settings.kind.switched else None,
             hyper=Hyperparameters.initial(settings),
         )
-        return self._step(START, Footing(0, parameters, found.pinned), source=found.name)
+        return self._step(START, StepInput(0, parameters, found.pinned), source=found.name)
 
     def start_from(self, phase: Phase, model: Model, pinned: Array) -> ChainState:
         """A first step whose map tasks draw topics under the model. MergeTopic follows it at once."""
         name = self._run.workspace.put(f"{step_folder(0)}/model", model, shared=True)
-        footing = Footing(0, model.parameters, np.append(pinned, self._unplaced), merged_at=UNMET)
-        return self._step(phase, footing, source=name)
+        given = StepInput(0, model.parameters, np.append(pinned, self._unplaced), merged_at=UNMET)
+        return self._step(phase, given, source=name)
 
     def advance(self, state: ChainState) -> ChainState | None:
         """None when the chain is at its end."""
@@ -83,10 +83,10 @@ class Chain:
         remaining = settings.sweeps - state.sweeps
         if remaining <= 0:
             return None
-        if not state.counts or any(duties_at(state.sweeps, state.merged_at, bool(state.outline), settings)):
+        if not state.counts or any(actions_at(state.sweeps, state.merged_at, bool(state.outline), settings)):
             # A chain that once ended here, a warm one, or one of format 1.
             # The step is done again, without its sweeps.
-            return self._step(MERGE_TOPICS, Footing.of(state, state.step, state.parameters))
+            return self._step(MERGE_TOPICS, StepInput.of(state, state.step, state.parameters))
         random = generator(settings.seed, state.step + 1, Purpose.DRIVER)
         parameters = state.parameters
         if state.sweeps:
@@ -97,8 +97,8 @@ class Chain:
             )
         parameters = replace(parameters, hyper=hyper)
         parameters = updates.next_parameters(parameters, state.documents, state.words, random)
-        footing = Footing.of(state, state.step + 1, parameters)
-        return self._step(SWEEP, footing, sweeps=min(remaining, settings.sweeps_per_job))
+        given = StepInput.of(state, state.step + 1, parameters)
+        return self._step(SWEEP, given, sweeps=min(remaining, settings.sweeps_per_job))
 
     def finish(self, state: ChainState) -> tuple[Model, Array]:
         return finish(self._run, self._corpus, self._settings, state)
@@ -116,43 +116,43 @@ class Chain:
             effort=effort,
             tree=parameters.tree if parameters else None,
             sizes=parameters.tree.path_products(parameters.weights) if parameters else np.zeros(0),
-            pins=Pins(pinned, self._clues),
+            pins=Pins(pinned, self._seed_words),
         )
 
-    def _step(self, phase: Phase, footing: Footing, sweeps: int = 0, source: str = "") -> ChainState:
-        done, waiting = footing.sweeps + sweeps, footing.outline
-        duties = duties_at(done, footing.merged_at, bool(waiting), self._settings)
-        followed = waiting if duties.follows else None
-        merged_at, pinned = (done, followed.pinned) if followed else (footing.merged_at, footing.pinned)
+    def _step(self, phase: Phase, given: StepInput, sweeps: int = 0, source: str = "") -> ChainState:
+        done, waiting = given.sweeps + sweeps, given.outline
+        actions = actions_at(done, given.merged_at, bool(waiting), self._settings)
+        followed = waiting if actions.follows else None
+        merged_at, pinned = (done, followed.pinned) if followed else (given.merged_at, given.pinned)
         plan = SweepPlan(
-            folder=step_folder(footing.step),
+            folder=step_folder(given.step),
             seed=self._settings.seed,
-            step=footing.step,
+            step=given.step,
             bounds=[],
-            parameters=footing.parameters,
+            parameters=given.parameters,
             shards=self._corpus.shards,
             tokens=self._corpus.tokens,
-            assignments=list(footing.assignments),
-            counts=list(footing.counts),
+            assignments=list(given.assignments),
+            counts=list(given.counts),
             sweeps=sweeps,
             source=source,
             outline=followed,
         )
         threads = self._run.launcher.reducing_threads
         plan = replace(plan, bounds=topic_bounds(plan.parameters_after, plan.tokens, threads))
-        if duties.surveys:
+        if actions.surveys:
             effort = NEW_CORPUS if merged_at == UNMET else ONWARD
             plan = replace(plan, search=self._search(plan.step, plan.parameters_after, pinned, effort))
         result = self._run.launch(phase, plan, len(plan.shards))
         parts = _accept(result, plan)
-        found = [unpack(Found, record.payload) for record in result.under("outline")]
+        found = [unpack(ProposalSummary, record.payload) for record in result.under("outline")]
         state = ChainState(
             step=plan.step,
             sweeps=done,
             merged_at=merged_at,
             parameters=plan.parameters_after,
             documents=next(part.documents for part in parts if part.documents),
-            words=evidence.total([part.words for part in parts if part.words]),
+            words=sufficient_statistics.total([part.words for part in parts if part.words]),
             assignments=parts[0].assignments,
             counts=[part.counts for part in parts if part.counts],
             pinned=pinned,

@@ -5,19 +5,19 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
-from noc_core.corpus.inputs import find_files
-from noc_core.corpus.readers import ReadOptions
-from noc_core.corpus.stop_words import TextOptions, same_choices
 from noc_core.editing.draft import Draft
 from noc_core.editing.guide import NO_GUIDE, Guide
 from noc_core.editing.guiding import follow_guide
 from noc_core.errors import InputError
-from noc_core.models.settings import Settings, option_name
-from noc_core.storage import files, lock
+from noc_core.filesystems import files, lock
+from noc_core.jobs.phases import Launcher
+from noc_core.model.model_file import read_model, write_model
+from noc_core.model.settings import Settings, option_name
+from noc_core.reading.inputs import find_files
+from noc_core.reading.readers import ReadOptions
 from noc_core.storage.layout import clear_work
-from noc_core.storage.model_file import read_model, write_model
+from noc_core.text.stop_words import TextOptions, same_choices
 from noc_core.training.chain import Chain
-from noc_core.training.phases import Launcher
 from noc_core.training.preparation import Source, prepare_corpus, take_fingerprint
 from noc_core.training.run import CORPUS_FOLDER, ChainState, Checkpoint, Corpus, RunFolder, check_usable
 
@@ -36,15 +36,15 @@ def train(source: Source, folder: str, settings: Settings, launcher: Launcher, r
         checkpoint, corpus = (
             _resume(run, checkpoint, source, settings) if checkpoint else begin(run, source, settings)
         )
-        clues = source.guide.clues(corpus.text_rules, corpus.vocabulary)
-        chain = Chain(run, corpus, settings, clues)
+        seed_words = source.guide.seed_words(corpus.text_rules, corpus.vocabulary)
+        chain = Chain(run, corpus, settings, seed_words)
         checkpoint = run_chain(run, checkpoint, settings, chain, chain.start, report)
         assert checkpoint.chain is not None
         if not (checkpoint.published and _has_whole_model(run)):
             model, pinned = chain.finish(checkpoint.chain)
             if source.guide.topics:
                 draft = Draft(model)
-                follow_guide(draft, source.guide, clues, pinned.tolist())
+                follow_guide(draft, source.guide, seed_words, pinned.tolist())
                 model = draft.finish()
             write_model(run.model_path, model)
         run.save(replace(checkpoint, published=True))

@@ -5,25 +5,25 @@ from dataclasses import replace
 
 import numpy as np
 
-from noc_core.analysis.coherence import pairs_to_count
 from noc_core.arrays import Array, Tally, pair_keys, split_keys, sum_by
-from noc_core.corpus.lexicon import Lexicon
-from noc_core.corpus.spelling import Speller
-from noc_core.models import updates
-from noc_core.models.model import Model
-from noc_core.models.settings import Settings
-from noc_core.models.tidying import tidy
-from noc_core.models.usage import WordUsage
+from noc_core.evaluation.coherence import pairs_to_count
+from noc_core.filesystems import files
+from noc_core.jobs.partitions import count_partitions, topic_bounds
+from noc_core.jobs.phases import JobResult, Record, total_of
+from noc_core.jobs.summary_phase import SUMMARY, Section, SummaryPlan
+from noc_core.model.model import Model
+from noc_core.model.settings import Settings
+from noc_core.model.usage import WordUsage
 from noc_core.phrases.stretches import CommonStretches
 from noc_core.phrases.table import PhraseTable, tabulate
 from noc_core.randomness import Purpose, generator, kernel_seeds
-from noc_core.storage import files
+from noc_core.sampling import updates
+from noc_core.sampling.tidying import tidy
 from noc_core.storage.blocks import unpack
 from noc_core.storage.encoding import Reread, Sections
-from noc_core.training.partitions import count_partitions, topic_bounds
-from noc_core.training.phases import JobResult, Record, total_of
+from noc_core.text.lexicon import Lexicon
+from noc_core.text.spelling import Speller
 from noc_core.training.run import CORPUS_FOLDER, SUMMARY_FOLDER, ChainState, Corpus, RunFolder
-from noc_core.training.summary_phase import SUMMARY, Section, SummaryPlan
 
 LISTED_TOKENS = 16_000_000  # a topic lists a word that it has once in so many of the corpus
 
@@ -41,7 +41,7 @@ def finish(run: RunFolder, corpus: Corpus, settings: Settings, state: ChainState
         folder=SUMMARY_FOLDER,
         shards=corpus.shards,
         assignments=state.assignments,
-        wordings=corpus.wordings,
+        surfaces=corpus.surfaces,
         lexicon=corpus.lexicon
         or run.workspace.put(f"{CORPUS_FOLDER}/lexicon", Lexicon.of(corpus.vocabulary), shared=True),
         bridges=corpus.bridges,

@@ -8,24 +8,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from noc_core.arrays import starts_of
-from noc_core.corpus.hints import language_hint, segmenting_hint
-from noc_core.corpus.inputs import name_files
-from noc_core.corpus.lexicon import build_lexicon
-from noc_core.corpus.lottery import share_to_hold_out
-from noc_core.corpus.readers import ReadOptions
-from noc_core.corpus.spelling import Speller
-from noc_core.corpus.text_rules import TextRules
+from noc_core.corpus.hash_sample import share_to_hold_out
+from noc_core.corpus.passages import passage_length
 from noc_core.editing.guide import NO_GUIDE, Guide
 from noc_core.errors import InputError
-from noc_core.models.settings import Settings
-from noc_core.storage import files
-from noc_core.storage.blocks import unpack
-from noc_core.structure.passages import passage_length
-from noc_core.training.partitions import PARTITION_BYTES, count_partitions
-from noc_core.training.phases import JobResult
-from noc_core.training.run import CORPUS_FOLDER, Corpus, RunFolder
-from noc_core.training.shard_phase import SHARDS, ShardPlan, ShardSummary
-from noc_core.training.vocabulary_phase import (
+from noc_core.filesystems import files
+from noc_core.jobs.partitions import PARTITION_BYTES, count_partitions
+from noc_core.jobs.phases import JobResult
+from noc_core.jobs.shard_phase import SHARDS, ShardPlan, ShardSummary
+from noc_core.jobs.vocabulary_phase import (
     FINGERPRINT,
     VOCABULARY,
     ChunkSummary,
@@ -33,12 +24,21 @@ from noc_core.training.vocabulary_phase import (
     VocabularyPlan,
     check_vocabulary_size,
 )
+from noc_core.model.settings import Settings
+from noc_core.reading.inputs import name_files
+from noc_core.reading.readers import ReadOptions
+from noc_core.storage.blocks import unpack
+from noc_core.text.hints import language_hint, segmenting_hint
+from noc_core.text.lexicon import build_lexicon
+from noc_core.text.spelling import Speller
+from noc_core.text.text_rules import TextRules
+from noc_core.training.run import CORPUS_FOLDER, Corpus, RunFolder
 
 log = logging.getLogger(__name__)
 
 MOST_READERS = 64
-LOTTERY_DOCUMENTS = 20_000
-LOTTERY_TOKENS = 2_000_000
+HASH_SAMPLE_DOCUMENTS = 20_000
+HASH_SAMPLE_TOKENS = 2_000_000
 SHARD_TOKENS = 2_000_000
 MAX_SHARD_TOKENS = 50_000_000
 
@@ -67,14 +67,14 @@ def take_fingerprint(run: RunFolder, source: Source, settings: Settings) -> str:
 def prepare_corpus(run: RunFolder, source: Source, settings: Settings, held_out: int | None = None) -> Corpus:
     """With `held_out`, draws a lottery and keeps about that many documents out of the shards."""
     source.guide.check(settings)
-    plan = replace(_vocabulary_plan(run, source, settings), draws_lots=held_out is not None)
+    plan = replace(_vocabulary_plan(run, source, settings), hashes_texts=held_out is not None)
     counted = run.launch(VOCABULARY, plan, len(plan.groups))
     chunks = [unpack(ChunkSummary, record.payload) for record in counted.under("chunk")]
     rules = source.text_rules
     terms = [term for record in counted.under("terms") for term in unpack(Terms, record.payload).form_counts]
-    lexicon, word_counts, joint_counts = build_lexicon(terms, Speller(rules))
+    lexicon, word_counts, connector_counts = build_lexicon(terms, Speller(rules))
     texts = [text for chunk in chunks[:: 1 + len(chunks) // 20] for text in chunk.sample_texts]
-    if hint := segmenting_hint(texts, rules) or language_hint(word_counts, joint_counts, rules):
+    if hint := segmenting_hint(texts, rules) or language_hint(word_counts, connector_counts, rules):
         log.warning(hint)
     read = sum(chunk.documents + chunk.empty_documents for chunk in chunks)
     chunks = [chunk for chunk in chunks if chunk.documents]
@@ -107,7 +107,7 @@ def prepare_corpus(run: RunFolder, source: Source, settings: Settings, held_out:
         shards=shards,
         order=settings.ngram,
         partitions=count_partitions(tokens, run.launcher.reducing_threads),
-        lottery_share=min(LOTTERY_DOCUMENTS / total, LOTTERY_TOKENS / tokens),
+        hash_sample_share=min(HASH_SAMPLE_DOCUMENTS / total, HASH_SAMPLE_TOKENS / tokens),
         held_out_share=share,
     )
     dealt = run.launch(SHARDS, dealing, len(chunks))
@@ -137,10 +137,10 @@ def prepare_corpus(run: RunFolder, source: Source, settings: Settings, held_out:
         word_counts=list(word_counts.values()),
         documents=documents,
         shards=[summary.name for summary in summaries],
-        wordings=[summary.wording for summary in summaries],
+        surfaces=[summary.surface for summary in summaries],
         lexicon=run.workspace.put(f"{CORPUS_FOLDER}/lexicon", lexicon, shared=True),
         bridges=[record.payload.decode() for record in dealt.under("bridges")],
-        lottery=next((record.payload.decode() for record in dealt.under("lottery")), None),
+        hash_sample=next((record.payload.decode() for record in dealt.under("lottery")), None),
         held_out_share=share or 0.0,
     )
 

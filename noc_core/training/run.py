@@ -7,20 +7,19 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from noc_core.arrays import Array
-from noc_core.corpus.lexicon import Lexicon
-from noc_core.corpus.lottery import Lottery
-from noc_core.corpus.readers import ReadOptions
-from noc_core.corpus.text_rules import TextRules
-from noc_core.corpus.wording import Wording
+from noc_core.corpus.hash_sample import HashSample
+from noc_core.corpus.shard import Shard
 from noc_core.errors import InputError
-from noc_core.models.evidence import DocumentEvidence, WordEvidence
-from noc_core.models.parameters import Parameters
-from noc_core.models.sampler import Assignments
-from noc_core.models.settings import Settings
-from noc_core.models.shard import Shard
-from noc_core.models.shared_counts import SharedCounts
+from noc_core.filesystems import files
+from noc_core.jobs.outline_phase import ProposalSummary
+from noc_core.jobs.phases import JobResult, Launcher, Phase, Workspace
+from noc_core.model.parameters import Parameters
+from noc_core.model.settings import Settings
 from noc_core.phrases.bridges import WordPairs
-from noc_core.storage import files
+from noc_core.reading.readers import ReadOptions
+from noc_core.sampling.sampler import Assignments
+from noc_core.sampling.shared_counts import SharedCounts
+from noc_core.sampling.sufficient_statistics import DocumentStatistics, WordStatistics
 from noc_core.storage.blocks import Block, pack, unpack
 from noc_core.storage.layout import (
     CHECKPOINT_FILE,
@@ -31,9 +30,10 @@ from noc_core.storage.layout import (
     clear_work,
 )
 from noc_core.storage.schema import stored_as
-from noc_core.structure.outline import Outline
-from noc_core.training.outline_phase import Found
-from noc_core.training.phases import JobResult, Launcher, Phase, Workspace
+from noc_core.text.lexicon import Lexicon
+from noc_core.text.surface import SurfaceText
+from noc_core.text.text_rules import TextRules
+from noc_core.tree_search.proposal import TreeProposal
 
 CORPUS_FOLDER, SUMMARY_FOLDER = "corpus", "summary"
 
@@ -48,10 +48,10 @@ class Corpus:
     word_counts: list[int]
     documents: int  # with at least one word of the vocabulary
     shards: list[str]
-    wordings: list[str]  # [shard]; format 1 has none of this and the next two
+    surfaces: list[str]  # [shard]; format 1 has none of this and the next two
     lexicon: str | None
     bridges: list[str]  # [partition]
-    lottery: str | None = None  # drawn only for a store
+    hash_sample: str | None = None  # drawn only for a store
     held_out_share: float = 0.0  # documents with a lower lot are in no shard
 
     @property
@@ -67,12 +67,12 @@ class ChainState:
     sweeps: int
     merged_at: int  # sweeps done at the last MergeTopic, or `schedule.UNMET`
     parameters: Parameters
-    documents: DocumentEvidence
-    words: WordEvidence
+    documents: DocumentStatistics
+    words: WordStatistics
     assignments: list[str]
     counts: list[str]  # shared; a run of format 1 has none
     pinned: Array  # [pin]: its leaf, or -1; see `Pins`
-    outline: Found | None  # that the tokens have yet to follow
+    outline: ProposalSummary | None  # that the tokens have yet to follow
 
 
 @stored_as("checkpoint")
@@ -133,13 +133,13 @@ class RunFolder:
         corpus, chain = read(Corpus, checkpoint.corpus), checkpoint.chain
         needed: dict[type, list[str]] = {
             Shard: corpus.shards,
-            Wording: corpus.wordings,
+            SurfaceText: corpus.surfaces,
             Lexicon: [corpus.lexicon] if corpus.lexicon else [],
             WordPairs: corpus.bridges,
-            Lottery: [corpus.lottery] if corpus.lottery else [],
+            HashSample: [corpus.hash_sample] if corpus.hash_sample else [],
             Assignments: chain.assignments if chain else [],
             SharedCounts: chain.counts if chain else [],
-            Outline: [chain.outline.name] if chain and chain.outline else [],
+            TreeProposal: [chain.outline.name] if chain and chain.outline else [],
         }
         for cls, names in needed.items():
             for name in names:

@@ -2,28 +2,28 @@
 
 from typing import NamedTuple
 
-from noc_core.models.settings import Settings
+from noc_core.model.settings import Settings
 
 UNMET = -1  # in place of the last MergeTopic's sweep, while the tree has yet to meet this corpus
 
 
-class Duties(NamedTuple):
+class SearchActions(NamedTuple):
     """What a job does after its sweeps."""
 
     follows: bool  # moves the tokens into the outline that waits
     surveys: bool  # and then searches for the next one
 
 
-def duties_at(sweeps: int, merged_at: int, has_outline: bool, settings: Settings) -> Duties:
+def actions_at(sweeps: int, merged_at: int, has_outline: bool, settings: Settings) -> SearchActions:
     """Of a job that ends at that sweep. The last one has none, since no sweep would settle the tokens."""
     if sweeps >= settings.sweeps:
-        return Duties(False, False)
+        return SearchActions(False, False)
     follows = has_outline and _is_due(sweeps, merged_at, settings)
     if has_outline and not follows:
-        return Duties(False, False)
+        return SearchActions(False, False)
     merged_at = sweeps if follows else merged_at
     next_end = sweeps if merged_at == UNMET else sweeps + settings.sweeps_per_job
-    return Duties(follows, next_end <= settings.sweeps and _is_due(next_end, merged_at, settings))
+    return SearchActions(follows, next_end <= settings.sweeps and _is_due(next_end, merged_at, settings))
 
 
 def _is_due(sweeps: int, merged_at: int, settings: Settings) -> bool:

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from noc_core.models.settings import Settings
+from noc_core.model.settings import Settings
 from scripts.bench.inference import inference, pruning, tagging
 from scripts.bench.scale import large, scale
 from scripts.bench.sizing import sizing

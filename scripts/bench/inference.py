@@ -10,8 +10,8 @@ from pathlib import Path
 from statistics import mean, median
 from typing import Any
 
-from noc_core.analysis.evaluation import evaluate
-from noc_core.storage.model_file import read_model
+from noc_core.evaluation.held_out import evaluate
+from noc_core.model.model_file import read_model
 from scripts.bench.study import CORPUS, LARGE_CORPUS, Study
 from scripts.measure.lab import REPEATS, Lab, Result, Task
 from scripts.measure.ours import NOC, documents_of

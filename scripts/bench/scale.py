@@ -12,8 +12,8 @@ from typing import Any
 
 import psutil
 
+from noc_core.model.model_file import read_model
 from noc_core.storage.layout import MODEL_FILE, WORK_FOLDER
-from noc_core.storage.model_file import read_model
 from scripts.bench.multiplied import multiply
 from scripts.bench.study import Study
 from scripts.measure.lab import Lab, Result, Task

@@ -5,11 +5,11 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from noc_core.corpus.stop_words import TextOptions
-from noc_core.corpus.tokeniser import Tokeniser
-from noc_core.models.settings import Settings
+from noc_core.jobs.vocabulary_phase import MAX_VOCABULARY
+from noc_core.model.settings import Settings
+from noc_core.text.stop_words import TextOptions
+from noc_core.text.tokeniser import Tokeniser
 from noc_core.training.preparation import SHARD_TOKENS
-from noc_core.training.vocabulary_phase import MAX_VOCABULARY
 from scripts.bench.scale import copied_runs
 from scripts.bench.study import Study
 from scripts.measure.lab import Lab, Result, Task

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from noc_core.models.settings import Settings
+from noc_core.model.settings import Settings
 from scripts.measure.lab import Result, Task
 from scripts.measure.ours import split_files, split_run
 from scripts.measure.peers import run_tomotopy

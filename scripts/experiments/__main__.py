@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from noc_core.models.settings import Settings
+from noc_core.model.settings import Settings
 from scripts.experiments.folds import convergence, folds
 from scripts.experiments.guided import guided
 from scripts.experiments.hidden_words import perplexity, queries

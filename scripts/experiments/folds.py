@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from noc_core.analysis.evaluation import evaluate
 from noc_core.arrays import Array
+from noc_core.evaluation.held_out import evaluate
 from scripts.experiments.claims import lower_perplexity, within
 from scripts.experiments.samples import CORPORA, SEED, SEEDS, Study, sample, train_to, unlabelled
 from scripts.experiments.sizes import Sizes, chosen_sizes

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from noc_core.analysis.tagging import Tagger, TagOptions
-from noc_core.storage.model_file import read_model
+from noc_core.inference.tagging import Tagger, TagOptions
+from noc_core.model.model_file import read_model
 from scripts.experiments.label_peers import LDA_SWEEPS, noc_words
 from scripts.experiments.samples import SEEDS, Study
 from scripts.measure.lab import Lab, Task

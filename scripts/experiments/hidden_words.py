@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from noc_core.analysis.inference import Batch
+from noc_core.inference.fitting import DocumentFitter
 from scripts.experiments import retrieval
 from scripts.experiments.claims import higher_score, lower_perplexity
 from scripts.experiments.samples import CORPORA, MIN_COUNT, SEED, Study, sample, shuffled, train_to
@@ -63,7 +63,7 @@ def score_hidden(
     scored, tuning = [], []
     for model in train_to(scratch, visible, [math.ceil(0.8 * sweeps), sweeps], **options):
         encoded = encode(visible, {word: number for number, word in enumerate(model.vocabulary)})
-        mixes = Batch(model.predictor, encoded).mixes()
+        mixes = DocumentFitter(model.predictor, encoded).mixes()
         scored.append(hidden_probabilities(model, masked[:half], mixes[:half]))
         tuning.append(hidden_probabilities(model, masked[half:], mixes[half:]))
     searched = encoded.select(np.arange(half))

@@ -13,10 +13,10 @@ from sklearn.metrics import adjusted_mutual_info_score
 from sklearn.preprocessing import normalize
 
 from noc_core.arrays import Array
-from noc_core.corpus.documents import Document
-from noc_core.corpus.stop_words import TextOptions
-from noc_core.corpus.tokeniser import Tokeniser
-from noc_core.training.vocabulary_phase import default_min_count
+from noc_core.jobs.vocabulary_phase import default_min_count
+from noc_core.reading.documents import Document
+from noc_core.text.stop_words import TextOptions
+from noc_core.text.tokeniser import Tokeniser
 from scripts.measure.ours import documents_of
 
 LDA_SWEEPS, HLDA_SWEEPS = 500, 200

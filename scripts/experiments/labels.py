@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from noc_core.analysis.batches import document_batches
-from noc_core.analysis.evaluation import main_branches, main_leaves
-from noc_core.analysis.tagging import infer_mixes
-from noc_core.storage.model_file import read_model
+from noc_core.evaluation.held_out import main_branches, main_leaves
+from noc_core.inference.batches import document_batches
+from noc_core.inference.tagging import infer_mixes
+from noc_core.model.model_file import read_model
 from scripts.experiments.label_peers import (
     PEERS,
     agreement,

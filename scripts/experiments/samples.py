@@ -9,13 +9,13 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from mrjobs.launch import JobLauncher
-from noc_core.corpus.readers import Document, ReadOptions
-from noc_core.corpus.stop_words import TextOptions
-from noc_core.corpus.tokeniser import Tokeniser
-from noc_core.models.model import Model
-from noc_core.models.settings import Settings
-from noc_core.storage.model_file import read_model
+from mrjobs.runners.launch import JobLauncher
+from noc_core.model.model import Model
+from noc_core.model.model_file import read_model
+from noc_core.model.settings import Settings
+from noc_core.reading.readers import Document, ReadOptions
+from noc_core.text.stop_words import TextOptions
+from noc_core.text.tokeniser import Tokeniser
 from noc_core.training import driver
 from noc_core.training.preparation import Source
 from scripts.measure.ours import documents_of

@@ -6,8 +6,8 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from noc_core.analysis.evaluation import evaluate
-from noc_core.models.kinds import MODEL_KINDS
+from noc_core.evaluation.held_out import evaluate
+from noc_core.model.kinds import MODEL_KINDS
 from scripts.experiments.samples import CORPORA, SEED, Study, sample, train_to, unlabelled
 from scripts.measure.lab import Lab, Result, Task
 from scripts.measure.page import shown, table

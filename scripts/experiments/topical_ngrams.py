@@ -8,18 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from noc_core.analysis.evaluation import evaluate
 from noc_core.arrays import Tally
-from noc_core.models.evidence import DocumentEvidence, WordEvidence
-from noc_core.models.hyperparameters import draw_hyperparameters
-from noc_core.models.model import Model
-from noc_core.models.parameters import Parameters
-from noc_core.models.restaurants import Restaurants
-from noc_core.models.sampler import Assignments, build_sampler, count_ngrams, load_counts
-from noc_core.models.shard import Shard
-from noc_core.models.shared_counts import SharedCounts
-from noc_core.models.updates import mean_parameters
+from noc_core.corpus.shard import Shard
+from noc_core.evaluation.held_out import evaluate
+from noc_core.model.model import Model
+from noc_core.model.parameters import Parameters
 from noc_core.randomness import kernel_seeds
+from noc_core.sampling.hyperparameters import draw_hyperparameters
+from noc_core.sampling.restaurants import Restaurants
+from noc_core.sampling.sampler import Assignments, build_sampler, count_ngrams, load_counts
+from noc_core.sampling.shared_counts import SharedCounts
+from noc_core.sampling.sufficient_statistics import DocumentStatistics, WordStatistics
+from noc_core.sampling.updates import mean_parameters
 from scripts.bench.mallet import run_mallet
 from scripts.experiments.samples import CORPORA, SEED, Study, sample, train_to, unlabelled
 from scripts.measure.lab import Lab, Task
@@ -92,8 +92,8 @@ def _as_model(ours: Model, shard: Shard, state: Assignments) -> Model:
     for _ in range(FITTING_ROUNDS):
         seated = Restaurants.draw(counts, parameters, kernel_seeds(random, len(parameters.tree)))
         evidence = (
-            DocumentEvidence.of(shard.documents, state, parameters, random),
-            WordEvidence.of(seated, parameters.kind),
+            DocumentStatistics.of(shard.documents, state, parameters, random),
+            WordStatistics.of(seated, parameters.kind),
         )
         parameters = mean_parameters(
             replace(parameters, hyper=draw_hyperparameters(parameters, *evidence, random)), *evidence

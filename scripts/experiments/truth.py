@@ -6,9 +6,9 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
-from noc_core.analysis.tagging import Tagger, TagOptions
-from noc_core.analysis.topics import describe_topics
-from noc_core.storage.model_file import read_model
+from noc_core.inference.tagging import Tagger, TagOptions
+from noc_core.model.model_file import read_model
+from noc_core.topics.descriptions import describe_topics
 from scripts.experiments.samples import SEEDS, Study
 from scripts.measure.lab import Lab, Task
 from scripts.measure.ours import documents_of, time_training

@@ -10,13 +10,13 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
-from noc_core.analysis.evaluation import evaluate
-from noc_core.corpus.readers import Document, ReadOptions, read_documents
-from noc_core.models.settings import option_name
-from noc_core.storage.model_file import MODEL_FILE, read_model
-from noc_core.training.outline_phase import OUTLINE
+from noc_core.evaluation.held_out import evaluate
+from noc_core.jobs.outline_phase import OUTLINE
+from noc_core.jobs.sweep_phases import SWEEP
+from noc_core.model.model_file import MODEL_FILE, read_model
+from noc_core.model.settings import option_name
+from noc_core.reading.readers import Document, ReadOptions, read_documents
 from noc_core.training.run import METRICS_FILE
-from noc_core.training.sweep_phases import SWEEP
 from scripts.measure.lab import KEPT_MODEL, Task
 from scripts.measure.process import timed
 from scripts.measure.suite import ROOT

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from noc_core.storage import files
+from noc_core.filesystems import files
 
 NOT_RUN = "not run"
 Curve = Sequence[tuple[float, float]]

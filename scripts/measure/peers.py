@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from noc_core.analysis.coherence import SCORED_WORDS, count_documents, mean_npmi
-from noc_core.analysis.evaluation import normalised_mutual_information
-from noc_core.analysis.tree_scores import SCORED_SIZE
 from noc_core.arrays import Array, pair_keys
 from noc_core.corpus.encoded import EncodedDocuments
+from noc_core.evaluation.coherence import SCORED_WORDS, count_documents, mean_npmi
+from noc_core.evaluation.held_out import normalised_mutual_information
+from noc_core.evaluation.tree_scores import SCORED_SIZE
 from scripts.measure.lab import KEPT_MODEL, Task
 from scripts.measure.ours import documents_of, split_files
 from scripts.measure.process import timed

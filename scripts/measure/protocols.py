@@ -7,10 +7,10 @@ from itertools import takewhile
 import numpy as np
 
 from cython_ext.sweep import LONGEST_RUN
-from noc_core.analysis.inference import Batch
 from noc_core.arrays import Array
 from noc_core.corpus.encoded import EncodedDocuments
-from noc_core.models.model import Model
+from noc_core.inference.fitting import DocumentFitter
+from noc_core.model.model import Model
 
 HIDDEN_SHARE = 0.1
 TRAINING_SHARE = 0.75
@@ -61,7 +61,7 @@ def hidden_probabilities(model: Model, documents: Sequence[MaskedDocument], mixe
         return list(takewhile(word_ids.__contains__, reversed(run[-LONGEST_RUN:])))[::-1]
 
     encoded = encode([list(filter(None, map(known_end, each.hidden))) for each in documents], word_ids)
-    return Batch(model.predictor, encoded).probabilities(mixes)[encoded.run_starts[1:] - 1]
+    return DocumentFitter(model.predictor, encoded).probabilities(mixes)[encoded.run_starts[1:] - 1]
 
 
 def averaged_perplexity(samples: Sequence[Array]) -> float:

@@ -10,7 +10,7 @@ import pytest
 from cluster.drivers import SETTINGS, Training, script
 from cluster.s3_server import Bucket, s3_server
 
-from noc_core.storage import files
+from noc_core.filesystems import files
 
 
 def pytest_collection_modifyitems(items):

@@ -11,7 +11,7 @@ from pathlib import Path
 import requests
 from planted import planted_documents
 
-from noc_core.storage import files
+from noc_core.filesystems import files
 
 CHECKOUT = Path(__file__).parents[2]
 SETTINGS = ["--shards", "4", "--sweeps", "10", "--seed", "3"]

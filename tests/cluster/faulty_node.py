@@ -13,7 +13,7 @@ from pathlib import Path
 
 from pymemcache.client.base import Client
 
-from noc_core.training.sweep_phases import SWEEP, map_sweep
+from noc_core.jobs.sweep_phases import SWEEP, map_sweep
 
 TASK_TIMEOUT_SECONDS = 12
 

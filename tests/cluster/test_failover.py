@@ -12,7 +12,8 @@ from pathlib import Path
 import pytest
 from cluster.drivers import CHECKOUT, script
 
-from noc_core.storage import files, hdfs_client, webhdfs
+from noc_core.filesystems import files
+from noc_core.filesystems.hdfs import hdfs_client, webhdfs
 
 pytestmark = pytest.mark.secure_cluster
 

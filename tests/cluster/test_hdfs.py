@@ -10,8 +10,9 @@ import pytest
 from lock_holder import other_driver
 
 from noc_core.errors import LockedError, NocError
-from noc_core.storage import files, hdfs_client, hdfs_lock, held_runs, webhdfs
-from noc_core.storage.lock import hold
+from noc_core.filesystems import files, held_runs
+from noc_core.filesystems.hdfs import hdfs_client, hdfs_lock, webhdfs
+from noc_core.filesystems.lock import hold
 
 pytestmark = pytest.mark.cluster
 

@@ -9,10 +9,11 @@ import pytest
 from planted import planted_documents, write_documents
 
 from noc_core.errors import LockedError
-from noc_core.storage import files, hdfs_client, hdfs_lock
-from noc_core.storage.lock import hold
-from noc_core.storage.model_file import model_path
-from noc_core.training import infer_phase
+from noc_core.filesystems import files
+from noc_core.filesystems.hdfs import hdfs_client, hdfs_lock
+from noc_core.filesystems.lock import hold
+from noc_core.jobs import infer_phase
+from noc_core.model.model_file import model_path
 
 pytestmark = pytest.mark.secure_cluster
 

@@ -4,9 +4,9 @@ import os
 import pytest
 import s3fs
 
-from noc_core.corpus.inputs import find_files
-from noc_core.corpus.readers import ReadOptions
-from noc_core.storage import files, object_store
+from noc_core.filesystems import files, object_store
+from noc_core.reading.inputs import find_files
+from noc_core.reading.readers import ReadOptions
 
 pytestmark = pytest.mark.cluster
 

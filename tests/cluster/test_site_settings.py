@@ -9,11 +9,12 @@ from pathlib import Path
 
 import pytest
 
-from mrjobs.hadoop_files import WebFilesystem
 from mrjobs.phase_job import RecordProtocol
+from mrjobs.runners.hadoop_files import WebFilesystem
 from noc_core.errors import NocError
-from noc_core.storage import files, hdfs_client, webhdfs
-from noc_core.training.phases import Record
+from noc_core.filesystems import files
+from noc_core.filesystems.hdfs import hdfs_client, webhdfs
+from noc_core.jobs.phases import Record
 
 pytestmark = pytest.mark.secure_cluster
 

@@ -14,7 +14,7 @@ from cluster.drivers import applications, script
 from pymemcache.client.base import Client
 from pymemcache.exceptions import MemcacheServerError
 
-from noc_core.storage import files
+from noc_core.filesystems import files
 
 pytestmark = pytest.mark.cluster
 

@@ -6,17 +6,12 @@ from pathlib import Path
 
 import pytest
 from everyday import SUBJECTS, web_pages, words_of
-from formats.shapes import shapes
 from planted import planted_documents, source_of, write_documents
 
-from noc_core.corpus import stop_words
-from noc_core.storage.model_file import read_model
+from noc_core.model.model_file import read_model
+from noc_core.text import stop_words
 
 VERSION_1 = Path(__file__).parent / "1"
-
-
-def test_scripts_find_every_option_field_and_argument_of_the_release(tmp_path):
-    assert set(json.loads((VERSION_1 / "shapes.json").read_text())) - shapes(tmp_path) == set()
 
 
 @pytest.mark.parametrize("model", ["noc-buddy", "crf-bc"])

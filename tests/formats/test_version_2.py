@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from noc_core.storage.model_file import read_model
+from noc_core.model.model_file import read_model
 
 VERSION_2 = Path(__file__).parent / "2"
 CORPUS = Path(__file__).parent / "1" / "grown.txt"

@@ -8,7 +8,7 @@ import pytest
 import xlsxwriter
 from planted import planted_documents, write_documents
 
-from noc_core.analysis.breakdown import MAX_VALUES
+from noc_core.breakdown.counting import MAX_VALUES
 
 TEXT = "b0l1w0 b0l1w1"
 

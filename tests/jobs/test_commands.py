@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from planted import write_documents
 
-from noc_core.storage.model_file import read_model
+from noc_core.model.model_file import read_model
 
 
 def test_the_tree_has_the_same_ids_as_text_and_as_json(noc, small_run):

@@ -9,7 +9,7 @@ import pytest
 from planted import write_documents
 from shop import page_data
 
-from noc_core.corpus.stop_words import TextOptions
+from noc_core.text.stop_words import TextOptions
 
 THEMES = {
     "phone": "charger touchscreen screen camera bluetooth wifi cable speaker",

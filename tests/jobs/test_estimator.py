@@ -17,8 +17,8 @@ from sklearn.pipeline import make_pipeline
 
 from noc_core import TopicModel, load
 from noc_core.errors import InputError
-from noc_core.models.kinds import MODEL_KINDS
-from noc_core.models.settings import Settings
+from noc_core.model.kinds import MODEL_KINDS
+from noc_core.model.settings import Settings
 
 TRAINING, HELD_OUT = pandas.DataFrame(reviews(90)), pandas.DataFrame(reviews(15, seed=1))
 

@@ -5,8 +5,8 @@ import json
 import numpy as np
 import pytest
 
-from noc_core.models.kinds import MODEL_KINDS
-from noc_core.training import summary_phase, sweep_phases
+from noc_core.jobs import summary_phase, sweep_phases
+from noc_core.model.kinds import MODEL_KINDS
 
 
 @pytest.mark.parametrize("runner", ["inline", pytest.param("local", marks=pytest.mark.thorough)])
@@ -32,7 +32,7 @@ def test_an_untied_models_linked_words_keep_their_own_topics(noc, small_corpus, 
     """Through a warm start; and a phrase is then made only of words that share a topic."""
     dealt, counted = [], []
 
-    def follow(*arguments, follow=sweep_phases.follow_outline):
+    def follow(*arguments, follow=sweep_phases.follow_proposal):
         dealt.append(follow(*arguments))
         return dealt[-1]
 
@@ -42,7 +42,7 @@ def test_an_untied_models_linked_words_keep_their_own_topics(noc, small_corpus, 
 
     retrain = "retrain", tmp_path / "store", small_corpus, "--model", "btm", "--sweeps", 10, "--force"
     noc(*retrain)
-    monkeypatch.setattr(sweep_phases, "follow_outline", follow)
+    monkeypatch.setattr(sweep_phases, "follow_proposal", follow)
     monkeypatch.setattr(summary_phase, "count_stretches", count)
     noc(*retrain, "--seed", 1)
     assert dealt and all(np.diff(each.topics)[each.links[1:] > 0].any() for each in dealt)

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mrjobs.hadoop_failures import explain
 from mrjobs.routing import routed, unrouted
+from mrjobs.runners.hadoop_failures import explain
 
 
 @given(st.sampled_from(["seating", "shard", "été"]), st.integers(0, 10**6))

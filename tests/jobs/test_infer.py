@@ -11,8 +11,8 @@ import pytest
 from everyday import reviews, words_of
 from planted import planted_documents, write_documents
 
-from noc_core.analysis import batches, tagging
-from noc_core.training import infer_phase
+from noc_core.inference import batches, tagging
+from noc_core.jobs import infer_phase
 
 
 @pytest.fixture(scope="module")

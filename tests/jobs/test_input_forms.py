@@ -9,8 +9,8 @@ import pytest
 from everyday import reviews, write_table
 from planted import write_documents
 
-from noc_core.storage.model_file import read_model
-from noc_core.training import vocabulary_phase
+from noc_core.jobs import vocabulary_phase
+from noc_core.model.model_file import read_model
 
 DOCUMENTS = [*reviews(30), {"id": "a", "text": 'Été; "frying\npan", café', "label": ""}]
 

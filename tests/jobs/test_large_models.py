@@ -12,9 +12,11 @@ import pytest
 from mrjobs import phase_job
 from noc_core import TopicModel
 from noc_core.arrays import Tally
-from noc_core.storage import layout, model_file
+from noc_core.jobs import phases
+from noc_core.model import model_file
+from noc_core.storage import layout
 from noc_core.storage.blocks import pack
-from noc_core.training import finishing, phases
+from noc_core.training import finishing
 
 
 @pytest.fixture

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 import noc_core
-from mrjobs import hadoop_task
 from mrjobs.phase_job import RecordProtocol
+from mrjobs.runners import hadoop_task
 
 
 def run_task(folder, job="print('worked')", python=(), driver=None, **environment):

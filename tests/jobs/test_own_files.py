@@ -11,11 +11,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from noc_core.corpus.documents import ReadOptions
-from noc_core.corpus.inputs import find_files, read_inputs
-from noc_core.corpus.stop_words import TextOptions
-from noc_core.storage import files
-from noc_core.training.vocabulary_phase import VocabularyPlan, map_files
+from noc_core.filesystems import files
+from noc_core.jobs.vocabulary_phase import VocabularyPlan, map_files
+from noc_core.reading.documents import ReadOptions
+from noc_core.reading.inputs import find_files, read_inputs
+from noc_core.text.stop_words import TextOptions
 
 
 @pytest.fixture(autouse=True)
@@ -76,7 +76,7 @@ def test_the_fingerprint_is_of_the_bytes_that_were_read(monkeypatch):
 
 
 def test_the_file_that_the_shell_sends_the_result_to_is_not_read():
-    program = "from noc_core.corpus.inputs import list_files; print(*list_files('data'))"
+    program = "from noc_core.reading.inputs import list_files; print(*list_files('data'))"
     with open("data/out.txt", "w") as output:
         subprocess.run([sys.executable, "-c", program], stdout=output, check=True)
     assert Path("data/out.txt").read_text() == os.path.abspath("data/in.jsonl") + "\n"

@@ -8,7 +8,7 @@ import pytest
 from everyday import words_of
 from planted import write_documents
 
-from noc_core.corpus.stop_words import function_words
+from noc_core.text.stop_words import function_words
 
 SAID = {
     "phone": ["a waste of money", "it doesn't work", "easy to use", "not a good product", "a good product"],
@@ -86,7 +86,7 @@ def test_no_function_word_is_a_topics_word(topics):
         ("The bank in America", set()),
     ],
 )
-def test_tags_keep_the_wording_and_the_negation(noc, trained, tmp_path, text, expected):
+def test_tags_keep_the_surface_and_the_negation(noc, trained, tmp_path, text, expected):
     assert tagged(noc, trained, tmp_path, f"The screen and the charger. {text}") == expected
 
 

@@ -9,7 +9,7 @@ import pytest
 from everyday import reviews
 from planted import noise_documents, planted_documents, write_documents
 
-from noc_core.models.kinds import MODEL_KINDS
+from noc_core.model.kinds import MODEL_KINDS
 
 _AVX512 = "X86_V4 AVX512_ICL AVX512_SPR AVX512F AVX512_SKX"  # by NumPy's newer names, and its older ones
 MASKS = {

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from noc_core.storage import lock
+from noc_core.filesystems import lock
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from everyday import reviews
 from planted import write_documents
 from shop import page_data
 
-from noc_core.analysis import batches
+from noc_core.inference import batches
 from noc_core.report import page, selection
 
 

@@ -8,12 +8,12 @@ import pytest
 from click.testing import CliRunner
 
 import mrjobs
-from mrjobs.launch import JobLauncher
 from mrjobs.phase_job import SPILL_BYTES, RecordProtocol
+from mrjobs.runners.launch import JobLauncher
 from noc_core.cli.options import config_option
 from noc_core.cli.runner_options import make_launcher, runner_options
 from noc_core.errors import InputError
-from noc_core.training.phases import Record
+from noc_core.jobs.phases import Record
 
 
 def launcher_from(*arguments):

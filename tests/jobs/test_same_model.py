@@ -12,13 +12,13 @@ import pytest
 from kernels import spell
 from reference.recount import recount
 
-from mrjobs.launch import JobLauncher
-from noc_core.models.kinds import MODEL_KINDS
-from noc_core.models.sampler import Assignments
-from noc_core.models.settings import Settings
-from noc_core.models.shard import Shard
-from noc_core.models.shared_counts import SharedCounts
-from noc_core.storage.model_file import read_model
+from mrjobs.runners.launch import JobLauncher
+from noc_core.corpus.shard import Shard
+from noc_core.model.kinds import MODEL_KINDS
+from noc_core.model.model_file import read_model
+from noc_core.model.settings import Settings
+from noc_core.sampling.sampler import Assignments
+from noc_core.sampling.shared_counts import SharedCounts
 from noc_core.training.run import Corpus, RunFolder
 
 OPTIONS = ["--shards", "3", "--seed", "5", "--sweeps", "20"]

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 from planted import write_documents
 
-from noc_core.analysis import batches, search_index
-from noc_core.models.kinds import MODEL_KINDS
-from noc_core.storage import paged
+from noc_core.inference import batches
+from noc_core.model.kinds import MODEL_KINDS
+from noc_core.search import paged, search_index
 
 FORMATS = Path(__file__).parents[1] / "formats"
 

@@ -9,7 +9,7 @@ import pytest
 from everyday import reviews
 from planted import write_documents
 
-from noc_core.storage.model_file import read_model
+from noc_core.model.model_file import read_model
 
 
 @pytest.mark.parametrize(

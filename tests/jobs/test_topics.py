@@ -14,9 +14,9 @@ import pytest
 from planted import write_documents
 
 from noc_core.cli.topic_tree import print_glimpse
-from noc_core.models.arrangement import Arrangement
+from noc_core.model.arrangement import Arrangement
+from noc_core.model.model_file import read_model
 from noc_core.storage.blocks import pack
-from noc_core.storage.model_file import read_model
 
 NAME = "=SUM(A1) [red]"
 THEMES, PARTS = 3, 30

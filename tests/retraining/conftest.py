@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from planted import planted_documents, source_of, write_documents
 
-from noc_core.storage.model_file import model_path
+from noc_core.model.model_file import model_path
 
 
 class Store:

@@ -12,7 +12,7 @@ import signal
 import pytest
 from planted import write_documents
 
-from noc_core.storage import local
+from noc_core.filesystems import local
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 OPTIONS = "--keep", 1, "--sweeps", 2

@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 from planted import noise_documents, planted_documents
 
-from noc_core.corpus.documents import Document
 from noc_core.corpus.encoded import EncodedDocuments
-from noc_core.corpus.lottery import Lottery, lot_of
+from noc_core.corpus.hash_sample import HashSample, content_hash
+from noc_core.model.model_file import read_model
+from noc_core.reading.documents import Document
 from noc_core.retraining.gate import judge_model
+from noc_core.retraining.gate_data import GateData
 from noc_core.retraining.policy import Policy
 from noc_core.retraining.translation import translate_model
-from noc_core.retraining.trial import Trial
-from noc_core.storage.model_file import read_model
 from noc_core.training.chain import Chain
 
 pytestmark = pytest.mark.thorough
@@ -65,13 +65,13 @@ def test_scores_that_are_not_finite(store, documents, monkeypatch, damage, cause
 
 def test_no_version_is_trained_on_a_held_out_document(new_store, documents):
     marked = [{"tokens": [*each["tokens"], [f"mark{row}"]]} for row, each in enumerate(documents)]
-    lots = [lot_of(Document("", None, each["tokens"])) for each in marked]
+    hashes = [content_hash(Document("", None, each["tokens"])) for each in marked]
     for size in (300, 500):
         new_store.retrain(marked[:size][::-1], "--held-out", 12, "--min-count", 1, "--sweeps", 2)
         model = read_model(str(new_store.path))
         counted = {model.vocabulary[word] for word in model.word_tokens().indices}
         missing = [row for row in range(size) if f"mark{row}" not in counted]
-        assert missing and missing == [row for row in range(size) if lots[row] < 12 / size]
+        assert missing and missing == [row for row in range(size) if hashes[row] < 12 / size]
 
 
 def test_words_that_only_one_version_knows_cost_it_nothing(small_run):
@@ -81,8 +81,8 @@ def test_words_that_only_one_version_knows_cost_it_nothing(small_run):
         [[model.vocabulary[row : row + 2]] * 4 for row in range(50)], model.vocabulary.index
     )
     nothing = np.zeros(0, int)
-    trial = Trial(documents, documents.select(nothing), nothing.astype(bool))
-    verdict = judge_model(model, smaller, trial, Policy(max_perplexity_rise=0))
+    gate_data = GateData(documents, documents.select(nothing), nothing.astype(bool))
+    verdict = judge_model(model, smaller, gate_data, Policy(max_perplexity_rise=0))
     assert verdict.objections == [] and verdict.perplexity == pytest.approx(verdict.previous_perplexity)
 
 
@@ -110,11 +110,11 @@ def test_a_new_theme_costs_nothing_on_the_old_ones(new_store, shared):
         return EncodedDocuments.of([each["tokens"] for each in documents], model.vocabulary.index)
 
     # The shorter a document, the more the choice of its theme weighs.
-    trial = Trial(encoded(themed([0, 1, 2], 300, 2, seed=1)), encoded(old + new), np.arange(400) < 300)
-    verdict = judge_model(model, last, trial, Policy())
+    gate_data = GateData(encoded(themed([0, 1, 2], 300, 2, seed=1)), encoded(old + new), np.arange(400) < 300)
+    verdict = judge_model(model, last, gate_data, Policy())
     assert verdict.objections == []
     assert verdict.perplexity == pytest.approx(verdict.previous_perplexity, rel=0.03)
-    untold = replace(trial, alike=np.zeros(400, bool))
+    untold = replace(gate_data, alike=np.zeros(400, bool))
     assert "perplexity rose" in judge_model(model, last, untold, Policy()).objections[0]
 
 
@@ -154,7 +154,9 @@ def test_a_new_theme_does_not_hide_a_worse_model(new_store, monkeypatch, shared)
 
 @pytest.mark.parametrize(("old", "scored"), [(100, 100), (60, 60), (20, 20), (19, 100), (0, 100)])
 def test_new_documents_are_scored_only_if_old_ones_are_too_few(old, scored):
-    lottery = Lottery(EncodedDocuments.of([[[row]] for row in range(200)], int), np.arange(200) / 200)
-    trial = Trial.of(lottery, np.arange(200) % 100 < old, trained_from=0.75, unseen_below=0.5)
-    assert trial.held_out.words.tolist() == list(range(scored))
-    assert trial.sample.words.tolist() == list(range(150, 200)) and trial.alike.sum() == max(scored - 50, 0)
+    hash_sample = HashSample(EncodedDocuments.of([[[row]] for row in range(200)], int), np.arange(200) / 200)
+    gate_data = GateData.of(hash_sample, np.arange(200) % 100 < old, trained_from=0.75, unseen_below=0.5)
+    assert gate_data.held_out.words.tolist() == list(range(scored))
+    assert gate_data.sample.words.tolist() == list(range(150, 200)) and gate_data.alike.sum() == max(
+        scored - 50, 0
+    )

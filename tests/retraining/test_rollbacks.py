@@ -2,7 +2,7 @@
 
 from planted import write_documents
 
-from noc_core.corpus.stop_words import TextOptions
+from noc_core.text.stop_words import TextOptions
 from noc_core.training import driver
 
 

@@ -2,7 +2,7 @@
 
 from planted import write_documents
 
-from noc_core.storage.model_file import read_model
+from noc_core.model.model_file import read_model
 
 
 def model_of(store):

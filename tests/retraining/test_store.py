@@ -3,8 +3,8 @@ import shutil
 
 import pytest
 
-from noc_core.storage import files
-from noc_core.storage.model_file import read_model
+from noc_core.filesystems import files
+from noc_core.model.model_file import read_model
 
 
 def test_an_unchanged_corpus_is_left_alone(store):

@@ -8,13 +8,13 @@ import pytest
 from kernels import spell
 from planted import planted_documents, planted_phrases, write_documents
 
-from noc_core.models.counts import Counts, Seating
-from noc_core.models.kinds import MODEL_KINDS
-from noc_core.models.tree import Tree
+from noc_core.model.counts import Counts, Seating
+from noc_core.model.kinds import MODEL_KINDS
+from noc_core.model.model_file import read_model
 from noc_core.retraining.changes import list_changes
 from noc_core.retraining.lineage import inherit_ids
 from noc_core.retraining.translation import translate_model
-from noc_core.storage.model_file import read_model
+from noc_core.tree import Tree
 
 pytestmark = pytest.mark.thorough
 

@@ -13,12 +13,12 @@ from kernels import make_story, parameters_of
 from reference.generative import DISCOUNT_RANGE, Exponential, Uniform, write_corpus
 
 from noc_core.corpus.encoded import EncodedDocuments
-from noc_core.models import hyperparameters, restaurants
-from noc_core.models.evidence import DocumentEvidence, WordEvidence, total
-from noc_core.models.kinds import MODEL_KINDS
-from noc_core.models.restaurants import Restaurants
-from noc_core.models.sampler import Assignments, count_ngrams
-from noc_core.models.shard import Shard
+from noc_core.corpus.shard import Shard
+from noc_core.model.kinds import MODEL_KINDS
+from noc_core.sampling import hyperparameters, restaurants
+from noc_core.sampling.restaurants import Restaurants
+from noc_core.sampling.sampler import Assignments, count_ngrams
+from noc_core.sampling.sufficient_statistics import DocumentStatistics, WordStatistics, total
 
 pytestmark = pytest.mark.thorough
 
@@ -69,11 +69,11 @@ class Experiment:
         parameters = replace(parameters, hyper=hyper)
         seeds = self.random.integers(2**63, size=len(story.parents), dtype=np.uint64)
         counts = count_ngrams(shard, parameters, assignments)
-        seated = WordEvidence.of(Restaurants.draw(counts, parameters, seeds), parameters.kind)
+        seated = WordStatistics.of(Restaurants.draw(counts, parameters, seeds), parameters.kind)
         hyper = hyperparameters.draw_hyperparameters(
             parameters,
-            DocumentEvidence.of(shard.documents, assignments, parameters, self.random),
-            total([seated, WordEvidence.of_buddies(counts.bigrams())]),
+            DocumentStatistics.of(shard.documents, assignments, parameters, self.random),
+            total([seated, WordStatistics.of_buddies(counts.bigrams())]),
             self.random,
         )
         return {(name, index): float(np.asarray(getattr(hyper, name))[index]) for name, index in values}
@@ -148,11 +148,11 @@ def one_table_too_many(monkeypatch, draw=hyperparameters.draw_concentration):
     )
 
 
-def no_discount_factors(monkeypatch, gather=WordEvidence.of):
+def no_discount_factors(monkeypatch, gather=WordStatistics.of):
     def gather_none(seated, kind):
         return gather(replace(seated, discount_factors=0 * seated.discount_factors), kind)
 
-    monkeypatch.setattr(WordEvidence, "of", gather_none)
+    monkeypatch.setattr(WordStatistics, "of", gather_none)
 
 
 def switches_ignored(monkeypatch, count=hyperparameters.switch_counts):

@@ -7,13 +7,13 @@ import pytest
 from kernels import make_story, parameters_of
 
 from noc_core.corpus.encoded import EncodedDocuments
-from noc_core.models.counts import Counts
-from noc_core.models.evidence import DocumentEvidence, WordEvidence
-from noc_core.models.hyperparameters import draw_hyperparameters
-from noc_core.models.restaurants import Restaurants
-from noc_core.models.sampler import Assignments
-from noc_core.models.slice_sampling import slice_sample
-from noc_core.models.updates import next_parameters
+from noc_core.model.counts import Counts
+from noc_core.sampling.hyperparameters import draw_hyperparameters
+from noc_core.sampling.restaurants import Restaurants
+from noc_core.sampling.sampler import Assignments
+from noc_core.sampling.slice_sampling import slice_sample
+from noc_core.sampling.sufficient_statistics import DocumentStatistics, WordStatistics
+from noc_core.sampling.updates import next_parameters
 
 TOPICS, WORDS = 20, 400
 DISCOUNT, CONCENTRATION, CHOICE_CONCENTRATION = 0.6, 12.0, 4.0
@@ -51,8 +51,8 @@ def chain():
     states = []
     for _ in range(120):
         seeds = random.integers(2**63, size=TOPICS + 1, dtype=np.uint64)
-        seated = WordEvidence.of(Restaurants.draw(counts, parameters, seeds), parameters.kind)
-        drawn = DocumentEvidence.of(documents, assignments, parameters, random)
+        seated = WordStatistics.of(Restaurants.draw(counts, parameters, seeds), parameters.kind)
+        drawn = DocumentStatistics.of(documents, assignments, parameters, random)
         parameters = replace(parameters, hyper=draw_hyperparameters(parameters, drawn, seated, random))
         parameters = next_parameters(parameters, drawn, seated, random)
         parameters = replace(parameters, base=uniform)

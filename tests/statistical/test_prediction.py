@@ -9,7 +9,7 @@ from reference import fitting
 from reference.joint import run_states, topic_probability
 from reference.predictive import run_probabilities, word_probability
 
-from noc_core.models.kinds import MODEL_KINDS
+from noc_core.model.kinds import MODEL_KINDS
 
 WITH_PHRASES = [
     *product(["noc", "noc-buddy", "crf-bc", "pdlda"], [2, 3]),

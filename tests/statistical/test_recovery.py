@@ -5,8 +5,8 @@ import json
 import pytest
 from planted import noise_documents, planted_documents, planted_phrases, source_of, write_documents
 
-from noc_core.models import shared_counts
-from noc_core.models.kinds import MODEL_KINDS
+from noc_core.model.kinds import MODEL_KINDS
+from noc_core.sampling import shared_counts
 from noc_core.training import finishing
 
 pytestmark = pytest.mark.thorough

@@ -6,8 +6,8 @@ from kernels import MISFIT_LIMIT, THREE, make_story, misfit, parameters_of
 from reference.joint import seatings
 
 from cython_ext.restaurant import Processes
-from noc_core.models.counts import Counts
-from noc_core.models.restaurants import Restaurants
+from noc_core.model.counts import Counts
+from noc_core.sampling.restaurants import Restaurants
 
 
 def log_stirling_rows(discount, customers):

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from planted import source_of, tangled_documents, write_documents
 
-from noc_core.models.tree import Tree
-from noc_core.structure import outline
-from noc_core.training import outline_phase
+from noc_core.jobs import outline_phase
+from noc_core.tree import Tree
+from noc_core.tree_search import proposal
 
 pytestmark = pytest.mark.thorough
 
@@ -36,13 +36,13 @@ def learn(noc, tmp_path):
 
 def spoil_the_start(monkeypatch, name, wrong):
     """Only the first call, so that MergeTopic has to mend it."""
-    right = getattr(outline, name)
+    right = getattr(proposal, name)
 
     def once(*arguments):
-        monkeypatch.setattr(outline, name, right)
+        monkeypatch.setattr(proposal, name, right)
         return wrong(right, *arguments)
 
-    monkeypatch.setattr(outline, name, once)
+    monkeypatch.setattr(proposal, name, once)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -78,10 +78,10 @@ def test_merge_topic_mends_wrong_parents(learn, monkeypatch, parents, seed):
 
 
 def test_a_corpus_larger_than_the_sample_is_judged_by_its_sums(learn, monkeypatch):
-    surveys, find = [], outline_phase.find_outline
+    surveys, find = [], outline_phase.propose_tree
     monkeypatch.setattr(outline_phase, "SAMPLE_DOCUMENTS", 400)
     monkeypatch.setattr(
-        outline_phase, "find_outline", lambda *given: surveys.append(given[0]) or find(*given)
+        outline_phase, "propose_tree", lambda *given: surveys.append(given[0]) or find(*given)
     )
     assert learn(0, "--shards", 3)[0] == sorted(PLANTED.items())
     assert all(len(survey.sample) < 500 for survey in surveys)
@@ -89,10 +89,10 @@ def test_a_corpus_larger_than_the_sample_is_judged_by_its_sums(learn, monkeypatc
 
 
 def test_shards_beyond_the_survey_follow_the_tree(learn, monkeypatch, noc, tmp_path):
-    surveys, find = [], outline_phase.find_outline
+    surveys, find = [], outline_phase.propose_tree
     monkeypatch.setattr(outline_phase, "SURVEY_TOKENS", 40_000)
     monkeypatch.setattr(
-        outline_phase, "find_outline", lambda *given: surveys.append(given[0]) or find(*given)
+        outline_phase, "propose_tree", lambda *given: surveys.append(given[0]) or find(*given)
     )
     assert learn(0, "--shards", 4)[0] == sorted(PLANTED.items())
     assert {len(survey.sample) for survey in surveys} == {750}

@@ -7,21 +7,20 @@ from pathlib import Path
 import pytest
 
 CHECKOUT = Path(__file__).parents[2]
+PACKAGES = (
+    "baselines corpus editing inference jobs model phrases retraining sampling topics training tree_search"
+)
 DECIDING = [
-    *(
-        f"{package}/*.py"
-        for package in ["structure", "models", "training", "phrases", "editing", "retraining"]
-    ),
-    *("arrays.py", "matrices.py", "portable_math.py", "randomness.py"),
-    *("analysis/inference.py", "analysis/coherence.py", "analysis/labels.py", "analysis/tagging.py"),
+    *(f"{package}/*.py" for package in PACKAGES.split()),
+    *("arrays.py", "matrices.py", "portable_math.py", "randomness.py", "tree.py", "evaluation/coherence.py"),
 ]
 EXCUSED = {
     # These products have a sparse matrix on one side.
     "matrices.py": {"@"},
-    "models/catalogue.py": {"@"},
-    "models/model.py": {"@"},
-    "models/disclosure.py": {"@"},
-    "analysis/labels.py": {"@"},
+    "model/model.py": {"@"},
+    "topics/catalogue.py": {"@"},
+    "topics/disclosure.py": {"@"},
+    "topics/labels.py": {"@"},
     "editing/draft.py": {"@", "argsort"},  # it sorts a permutation, which has no ties
     "retraining/changes.py": {"@"},
     "retraining/lineage.py": {"@", "**"},  # NumPy squares an array by multiplying

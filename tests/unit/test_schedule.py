@@ -1,14 +1,14 @@
 import pytest
 
-from noc_core.models.settings import Settings
-from noc_core.training.schedule import UNMET, duties_at
+from noc_core.model.settings import Settings
+from noc_core.training.schedule import UNMET, actions_at
 
 
-def duties(settings, merged_at=0):
+def actions(settings, merged_at=0):
     """The sweeps after which a chain surveys, and those after which it follows what was found."""
     surveys, follows, waiting = [], [], False
     for sweeps in range(0, settings.sweeps + 1, settings.sweeps_per_job):
-        while any(due := duties_at(sweeps, merged_at, waiting, settings)):
+        while any(due := actions_at(sweeps, merged_at, waiting, settings)):
             follows += [sweeps] * due.follows
             surveys += [sweeps] * due.surveys
             merged_at, waiting = sweeps if due.follows else merged_at, due.surveys
@@ -24,10 +24,10 @@ def duties(settings, merged_at=0):
     ],
 )
 def test_a_search_runs_one_job_before_its_phase_is_due(settings, surveys, follows):
-    assert duties(settings) == (surveys, follows)
+    assert actions(settings) == (surveys, follows)
 
 
 def test_a_warm_tree_meets_its_corpus_before_any_sweep():
-    assert duties(Settings(sweeps=20), UNMET)[1] == [0, 10]
-    assert duties(Settings(sweeps=20, model="lda"), UNMET) == ([0], [0])
-    assert duties(Settings(sweeps=20, model="lda", topics=5), UNMET) == ([], [])
+    assert actions(Settings(sweeps=20), UNMET)[1] == [0, 10]
+    assert actions(Settings(sweeps=20, model="lda"), UNMET) == ([0], [0])
+    assert actions(Settings(sweeps=20, model="lda", topics=5), UNMET) == ([], [])

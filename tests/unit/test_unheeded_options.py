@@ -5,8 +5,8 @@ import warnings
 import pytest
 
 from noc_core import TopicModel, load
-from noc_core.models.kinds import MODEL_KINDS
-from noc_core.models.settings import Settings
+from noc_core.model.kinds import MODEL_KINDS
+from noc_core.model.settings import Settings
 
 TEXTS = ["oven pan stove grill", "phone cable screen case"] * 10
 

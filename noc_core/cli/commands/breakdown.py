@@ -4,19 +4,19 @@ from typing import Any
 
 import click
 
-from mrjobs.launch import available_cores
-from noc_core.analysis.breakdown import Breakdown, fill_breakdown
-from noc_core.analysis.dates import ORDERS, PERIODS
-from noc_core.analysis.table_formats import Datum, output_format, table_lines
+from mrjobs.runners.launch import available_cores
+from noc_core.breakdown.counting import Breakdown, fill_breakdown
+from noc_core.breakdown.dates import ORDERS, PERIODS
 from noc_core.cli.guard import guard_outputs
 from noc_core.cli.options import gather, quiet_option
 from noc_core.cli.read_options import read_options
 from noc_core.cli.results import write_result
-from noc_core.corpus.ids import with_distinct_ids
-from noc_core.corpus.inputs import read_inputs
-from noc_core.corpus.readers import ReadOptions
 from noc_core.errors import InputError
-from noc_core.storage.model_file import read_model
+from noc_core.export.table_formats import Datum, output_format, table_lines
+from noc_core.model.model_file import read_model
+from noc_core.reading.ids import with_distinct_ids
+from noc_core.reading.inputs import read_inputs
+from noc_core.reading.readers import ReadOptions
 from noc_core.terminal import echo
 
 

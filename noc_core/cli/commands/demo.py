@@ -5,22 +5,22 @@ import tempfile
 
 import click
 
-from mrjobs.launch import JobLauncher
-from noc_core.analysis.topics import describe_topics
+from mrjobs.runners.launch import JobLauncher
 from noc_core.cli.commands.report import write_report
 from noc_core.cli.guard import guard_outputs
 from noc_core.cli.options import quiet_option
 from noc_core.cli.topic_tree import print_glimpse
-from noc_core.corpus.docstrings import demo_documents
-from noc_core.corpus.readers import ReadOptions
-from noc_core.corpus.stop_words import TextOptions
+from noc_core.demo.docstrings import demo_documents
 from noc_core.errors import InputError
-from noc_core.models.settings import Settings
-from noc_core.storage import files
+from noc_core.filesystems import files
+from noc_core.model.model_file import read_model
+from noc_core.model.settings import Settings
+from noc_core.reading.readers import ReadOptions
 from noc_core.storage.layout import is_run
-from noc_core.storage.model_file import read_model
 from noc_core.storage.outputs import Folder
 from noc_core.terminal import echo
+from noc_core.text.stop_words import TextOptions
+from noc_core.topics.descriptions import describe_topics
 from noc_core.train import run_training
 from noc_core.training.run import check_usable
 

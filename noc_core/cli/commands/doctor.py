@@ -12,20 +12,21 @@ from typing import Any
 
 import click
 
-from mrjobs.launch import JobLauncher
+from mrjobs.runners.launch import JobLauncher
 from noc_core.cli.options import config_option, gather, given_options, quiet_option, settings_options, warn
 from noc_core.cli.read_options import read_options
 from noc_core.cli.runner_options import runner_options
-from noc_core.corpus.inputs import find_files
-from noc_core.corpus.readers import ReadOptions
-from noc_core.corpus.stop_words import TextOptions
 from noc_core.editing.guide import read_guide
 from noc_core.errors import LockedError, NocError
-from noc_core.models.settings import Settings
-from noc_core.storage import files, lock, memcached
+from noc_core.filesystems import files, lock
+from noc_core.jobs.probe_phase import PROBE, ProbePlan
+from noc_core.model.settings import Settings
+from noc_core.reading.inputs import find_files
+from noc_core.reading.readers import ReadOptions
+from noc_core.storage import memcached
 from noc_core.storage.outputs import Folder, check_outputs
 from noc_core.terminal import echo
-from noc_core.training.probe_phase import PROBE, ProbePlan
+from noc_core.text.stop_words import TextOptions
 from noc_core.training.run import RunFolder, check_usable
 
 CACHE_REMEDY = (
@@ -86,7 +87,7 @@ def doctor(inputs: tuple[str, ...], output: str | None, quiet: bool, **values: A
         check("lock", partial(_lock, output))
         check("permissions", partial(_permissions, output))
     if launcher.runner == "hadoop":
-        from mrjobs import yarn
+        from mrjobs.runners import yarn
 
         ready.append(check("yarn", lambda: f"{len(yarn.unfinished())} application(s) running or waiting"))
     if all(ready):
@@ -105,7 +106,7 @@ def _cache(server: str) -> str:
 def _scratch_folder(output: str | None) -> Iterator[str]:
     """A new name as near to the run as exists, so that the checks leave nothing behind."""
     if output == "hdfs:///":
-        from noc_core.storage.hdfs_client import home
+        from noc_core.filesystems.hdfs.hdfs_client import home
 
         place = home(output)
     else:
@@ -146,7 +147,7 @@ def _permissions(output: str | None) -> str:
         files.publish(path := files.join(folder, "file"), b"")
         if not files.is_hdfs(path):
             return f"new files are {stat.filemode(os.stat(path).st_mode)}"
-        from noc_core.storage import hadoop_conf, webhdfs
+        from noc_core.filesystems.hdfs import hadoop_conf, webhdfs
 
         status, umask = webhdfs.status(path), hadoop_conf.umask()
     mode = int(status["permission"], 8)

@@ -6,8 +6,8 @@ import click
 
 from noc_core.cli.guard import guard_outputs
 from noc_core.errors import InputError
+from noc_core.model.model_file import read_model, write_model
 from noc_core.storage.layout import is_store
-from noc_core.storage.model_file import read_model, write_model
 from noc_core.terminal import echo
 
 

@@ -5,12 +5,12 @@ from typing import Any
 
 import click
 
-from noc_core.analysis import evaluation
 from noc_core.cli.options import gather, json_option, prune_option
 from noc_core.cli.read_options import read_options
-from noc_core.corpus.inputs import read_inputs
-from noc_core.corpus.readers import ReadOptions
-from noc_core.storage.model_file import read_model
+from noc_core.evaluation import held_out
+from noc_core.model.model_file import read_model
+from noc_core.reading.inputs import read_inputs
+from noc_core.reading.readers import ReadOptions
 
 
 @click.command()
@@ -27,7 +27,7 @@ def evaluate(model: str, inputs: tuple[str, ...], as_json: bool, prune: int, **v
       noc evaluate runs/reviews held-out.jsonl
     """
     pruned = read_model(model, whole=prune == 1).pruned(prune)
-    scores = evaluation.evaluate(pruned, read_inputs(inputs, gather(ReadOptions, values)))
+    scores = held_out.evaluate(pruned, read_inputs(inputs, gather(ReadOptions, values)))
     click.echo(
         json.dumps(scores)
         if as_json

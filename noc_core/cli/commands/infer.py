@@ -9,21 +9,21 @@ from typing import Any
 
 import click
 
-from mrjobs.launch import available_cores
-from mrjobs.options import RunnerOptions
-from noc_core.analysis.table_formats import output_format
-from noc_core.analysis.tag_formats import JSON_LINES, format_rows
-from noc_core.analysis.tagging import Row, Tagger, TagOptions
+from mrjobs.runners.launch import available_cores
+from mrjobs.runners.options import RunnerOptions
 from noc_core.cli.guard import guard_outputs
 from noc_core.cli.options import field_option, gather, given_options, prune_option, quiet_option, warn
 from noc_core.cli.read_options import read_options
 from noc_core.cli.results import write_result
 from noc_core.cli.runner_options import make_launcher, runner_options
-from noc_core.corpus.ids import with_distinct_ids
-from noc_core.corpus.inputs import read_inputs
-from noc_core.corpus.readers import ReadOptions
-from noc_core.storage import files
-from noc_core.storage.model_file import read_model
+from noc_core.export.table_formats import output_format
+from noc_core.export.tag_formats import JSON_LINES, format_rows
+from noc_core.filesystems import files
+from noc_core.inference.tagging import Row, Tagger, TagOptions
+from noc_core.model.model_file import read_model
+from noc_core.reading.ids import with_distinct_ids
+from noc_core.reading.inputs import read_inputs
+from noc_core.reading.readers import ReadOptions
 
 
 @click.command()
@@ -63,7 +63,7 @@ def infer(
         if values["runner"] == "inline":
             rows = Tagger(model.pruned(prune), options, values["workers"] or available_cores()).tag(documents)
         else:
-            from noc_core.training.infer_phase import tag_in_job  # late, as inline needs no job
+            from noc_core.jobs.infer_phase import tag_in_job  # late, as inline needs no job
 
             folder = _work_folder(values["runner"], output, [source, *inputs])
             launcher = make_launcher(values, (), folder)
@@ -90,7 +90,7 @@ def _work_folder(runner: str, output: str | None, sources: Sequence[str]) -> str
         return files.join(tempfile.gettempdir(), name)
     if output and files.is_hdfs(output):
         return files.join(files.absolute(output).rpartition("/")[0], f".{name}")
-    from noc_core.storage import hdfs_client  # late, as in `files`
+    from noc_core.filesystems.hdfs import hdfs_client  # late, as in `files`
 
     home = hdfs_client.home(next(filter(files.is_hdfs, sources), "hdfs://"))
     return files.absolute(f"{home}/.{name}")

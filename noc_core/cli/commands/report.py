@@ -6,22 +6,22 @@ from typing import Any
 
 import click
 
-from mrjobs.launch import available_cores
-from noc_core.analysis.breakdown import Breakdown
-from noc_core.analysis.dates import ORDERS, PERIODS
+from mrjobs.runners.launch import available_cores
+from noc_core.breakdown.counting import Breakdown
+from noc_core.breakdown.dates import ORDERS, PERIODS
 from noc_core.cli.guard import guard_outputs
 from noc_core.cli.options import gather
 from noc_core.cli.read_options import read_options
-from noc_core.corpus.inputs import read_inputs
-from noc_core.corpus.readers import ReadOptions
 from noc_core.errors import InputError
+from noc_core.filesystems import files
+from noc_core.model.model_file import model_path, read_model
+from noc_core.reading.inputs import read_inputs
+from noc_core.reading.readers import ReadOptions
 from noc_core.report.corpus_data import corpus_data
 from noc_core.report.data import model_data
 from noc_core.report.history import history_data
 from noc_core.report.page import render_page
-from noc_core.storage import files
 from noc_core.storage.layout import MODEL_FILE, is_store
-from noc_core.storage.model_file import model_path, read_model
 from noc_core.terminal import echo
 
 

@@ -12,8 +12,8 @@ from noc_core.cli.options import config_option, field_option, given_options, set
 from noc_core.cli.read_options import read_options
 from noc_core.cli.runner_options import list_option, make_launcher, runner_options
 from noc_core.errors import LockedError, NocError
+from noc_core.filesystems import files
 from noc_core.retraining.policy import Policy
-from noc_core.storage import files
 from noc_core.storage.outputs import Folder
 
 

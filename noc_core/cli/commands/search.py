@@ -5,14 +5,14 @@ from typing import Any
 
 import click
 
-from noc_core.analysis import search as ranking
-from noc_core.analysis.search_index import search_with_index
 from noc_core.cli.guard import guard_outputs
 from noc_core.cli.options import gather, json_option
 from noc_core.cli.read_options import read_options
-from noc_core.corpus.inputs import read_inputs
-from noc_core.corpus.readers import ReadOptions
-from noc_core.storage.model_file import read_model
+from noc_core.model.model_file import read_model
+from noc_core.reading.inputs import read_inputs
+from noc_core.reading.readers import ReadOptions
+from noc_core.search import ranking
+from noc_core.search.search_index import search_with_index
 
 
 @click.command()

@@ -4,13 +4,13 @@ from typing import Any
 
 import click
 
-from noc_core.analysis.table_formats import DELIMITERS, json_line, output_format, table_lines
-from noc_core.analysis.topics import describe_topics
 from noc_core.cli.guard import guard_outputs
 from noc_core.cli.options import json_option
 from noc_core.cli.results import write_result
 from noc_core.errors import InputError
-from noc_core.storage.model_file import read_model
+from noc_core.export.table_formats import DELIMITERS, json_line, output_format, table_lines
+from noc_core.model.model_file import read_model
+from noc_core.topics.descriptions import describe_topics
 
 TOP = 8
 _COLUMNS = ["id", "parent", "level", "label", "documents", "tokens", "words", "phrases"]

@@ -8,12 +8,12 @@ from noc_core.cli.guard import guard_outputs
 from noc_core.cli.options import config_option, gather, given_options, quiet_option, settings_options, warn
 from noc_core.cli.read_options import read_options
 from noc_core.cli.runner_options import make_launcher, runner_options
-from noc_core.corpus.readers import ReadOptions
-from noc_core.corpus.stop_words import TextOptions
 from noc_core.editing.guide import read_guide
-from noc_core.models.settings import Settings
+from noc_core.model.settings import Settings
+from noc_core.reading.readers import ReadOptions
 from noc_core.storage.outputs import Folder
 from noc_core.terminal import echo
+from noc_core.text.stop_words import TextOptions
 
 
 @click.command()

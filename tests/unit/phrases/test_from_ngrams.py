@@ -3,13 +3,13 @@
 import numpy as np
 import pytest
 
-from noc_core.corpus.spelling import Speller
-from noc_core.corpus.text_rules import TextRules
-from noc_core.models.counts import Counts
-from noc_core.models.tree import Tree
+from noc_core.model.counts import Counts
 from noc_core.phrases.from_ngrams import table_from_ngrams
 from noc_core.phrases.phrasebook import Phrasebook
 from noc_core.phrases.stretches import LONGEST_PHRASE
+from noc_core.text.spelling import Speller
+from noc_core.text.text_rules import TextRules
+from noc_core.tree import Tree
 
 
 def book_of(*topics, order=3):

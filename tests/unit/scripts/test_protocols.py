@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from noc_core.storage.model_file import read_model
+from noc_core.model.model_file import read_model
 from scripts.measure.protocols import (
     MaskedDocument,
     averaged_perplexity,

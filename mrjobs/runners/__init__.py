@@ -1,0 +1,1 @@
+"""Carries jobs out inline, in local processes or on Hadoop."""

@@ -1,0 +1,103 @@
+"""Wraps every task on Hadoop: ``python hadoop_task.py JOB_SCRIPT ARGUMENTS...``.
+
+A task first checks that its node runs the driver's build, so this file must start on a node that lacks the
+package. Hadoop tells the driver only a task's exit code, so a failing task leaves its reason on HDFS.
+"""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import os
+import runpy
+import socket
+import sys
+import traceback
+from importlib import metadata, util
+from pathlib import Path
+
+REASON_NOT_SAVED = 87
+PACKAGES = ("noc_core", "mrjobs", "cython_ext")
+# Another version of these may draw other numbers or find other words.
+EXACT_LIBRARIES = ("numpy", "scipy", "regex", "lxml", "PyStemmer", "icu4py")
+EXTRAS = ("icu4py",)  # either side may lack these: a task that needs one says so itself
+MISSING = "missing"
+
+
+def installed_build() -> dict[str, str]:
+    return {"noc": _source_digest(), **{name: _version(name) for name in EXACT_LIBRARIES}}
+
+
+def _source_digest() -> str:
+    """Of the sources, since no two compilations give the same bytes."""
+    digest = hashlib.sha256()
+    for package in PACKAGES:
+        found = util.find_spec(package)
+        if not (found and found.origin):
+            return MISSING
+        for path in sorted(Path(found.origin).parent.rglob("*")):
+            if path.suffix in (".py", ".pyx", ".pxd", ".h"):
+                digest.update(path.read_bytes())
+    return f"build-{digest.hexdigest()[:12]}"
+
+
+def _version(name: str) -> str:
+    try:
+        return metadata.version(name)
+    except metadata.PackageNotFoundError:
+        return MISSING
+
+
+def _differences() -> list[str]:
+    wanted = dict(entry.split("=") for entry in os.environ["NOC_BUILD"].split(","))
+    return [
+        f"{name} is {found} (the driver has {wanted[name]})"
+        for name, found in installed_build().items()
+        if found != wanted[name] and not (name in EXTRAS and MISSING in (found, wanted[name]))
+    ]
+
+
+def _refuse(faults: str) -> None:
+    """Answers with a refusal record: without the package, the job's output is the only way to the driver."""
+    message = (
+        f"{sys.executable} (Python {sys.version.split()[0]}) on {socket.gethostname()} cannot run tasks: "
+        f"{faults}.\nInstall the driver's noc and libraries on every node, name another interpreter with "
+        "--python-bin, or ship an --archive made by scripts/pack_environment.py."
+    )
+    for _ in sys.stdin.buffer:
+        pass
+    sys.stdout.buffer.write(b"refusal\t\t" + base64.b64encode(message.encode(errors="replace")) + b"\n")
+
+
+def _save_reason(error: Exception) -> None:
+    from noc_core.errors import NocError
+    from noc_core.filesystems import files
+
+    reason = (
+        str(error) if isinstance(error, NocError) else f"under {sys.executable}:\n{traceback.format_exc()}"
+    )
+    attempt = os.environ["mapreduce_task_attempt_id"]  # noqa: SIM112
+    try:
+        files.publish(files.join(os.environ["NOC_FAILURES"], attempt), reason.encode(errors="replace"))
+    except NocError:
+        traceback.print_exc()
+        sys.exit(REASON_NOT_SAVED)
+
+
+def main() -> None:
+    if differences := _differences():
+        _refuse("; ".join(differences))
+        return
+    del sys.argv[0]
+    try:
+        runpy.run_path(sys.argv[0], run_name="__main__")
+    except ImportError as error:
+        _refuse(str(error))
+    except Exception as error:
+        traceback.print_exc()
+        _save_reason(error)
+        sys.exit(1)
+
+
+if __name__ == "__main__":
+    main()

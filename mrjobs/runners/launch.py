@@ -1,0 +1,128 @@
+"""Runs a phase as an mrjob job, on any runner."""
+
+from __future__ import annotations
+
+import errno
+import logging
+import os
+import tempfile
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mrjobs.runners.options import RunnerOptions
+from noc_core.errors import NocError
+from noc_core.filesystems import files
+
+# These are imported when a job runs: a command that only takes the options should not wait for mrjob.
+if TYPE_CHECKING:
+    from mrjob.runner import MRJobRunner
+
+    from mrjobs.phase_job import PhaseJob
+    from noc_core.jobs.phases import JobResult, Phase
+
+# Without a handler, mrjob's remarks on its own set-up would reach standard error.
+logging.getLogger("mrjob").addHandler(logging.NullHandler())
+
+FEWEST_TASKS = 4  # that grouping small units may leave
+
+# Hadoop's own counters that go into a job's line of metrics.
+ATTEMPT_COUNTERS = {
+    "Launched map tasks": "map_attempts",
+    "Launched reduce tasks": "reduce_attempts",
+    "Failed map tasks": "failed_map_attempts",
+    "Failed reduce tasks": "failed_reduce_attempts",
+}
+
+
+def job_of(phase: Phase) -> type[PhaseJob]:
+    """Each phase has a script here under its name, since mrjob ships the file that defines a job."""
+    script = vars(import_module(f"mrjobs.{phase.name}"))
+    return next(job for job in script.values() if getattr(job, "phase", None) is phase)
+
+
+class JobLauncher(RunnerOptions):
+    @property
+    def reducing_threads(self) -> int:
+        return max(self.reducers, available_cores() if self.runner == "local" else self._threads)
+
+    @property
+    def _threads(self) -> int:
+        return self.workers or (available_cores() if self.runner == "inline" else 1)
+
+    def check_reach(self, inputs: Sequence[str], folder: str) -> None:
+        """Refuses, before anything is written, paths that tasks could not read or work in."""
+        if self.runner == "hadoop":
+            from mrjobs.runners import hadoop  # late, so that other runners do not load an HTTP stack
+
+            hadoop.check_reach(inputs, folder)
+
+    def run(self, phase: Phase, folder: str, scratch: str, plan_name: str, units: int) -> JobResult:
+        workers, job = self._threads, job_of(phase)
+        per_worker = max(1, min(job.units_per_worker, units // FEWEST_TASKS))
+        per_task = max(units, 1) if self.runner == "inline" else workers * per_worker
+        tasks = [
+            " ".join(map(str, range(first, min(first + per_task, units))))
+            for first in range(0, units, per_task)
+        ]
+        arguments = [f"--folder={folder}", f"--plan={plan_name}", f"--workers={workers}"]
+        arguments += [f"--memcached={server}" for server in self.memcached]
+        if self.runner == "hadoop":
+            from mrjobs.runners import hadoop
+
+            return _result(
+                hadoop.make_runner(job, [*arguments, f"--spill={scratch}"], tasks, folder, self), scratch
+            )
+        try:
+            return self._run_here(job, arguments, tasks)
+        except OSError as error:
+            # Faults of the run's own disk are explained where they occur.
+            full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+            remedy = f"Free some space in {tempfile.gettempdir()}, or set TMPDIR" if full else "Mend that"
+            raise NocError(
+                f"The {phase.name} job failed: {error}. {remedy}; the same command then resumes the run."
+            ) from error
+
+    def _run_here(self, job: type[PhaseJob], arguments: list[str], tasks: list[str]) -> JobResult:
+        from mrjobs.runners import local
+
+        # Not under the run, which may be on HDFS.
+        with tempfile.TemporaryDirectory(prefix="noc-job-", ignore_cleanup_errors=True) as scratch:
+            # mrjob cuts its input by size, and only a one-line file is sure to make one task.
+            inputs = [files.join(scratch, f"task-{number:08}") for number in range(len(tasks))]
+            for path, task in zip(inputs, tasks, strict=True):
+                Path(path).write_text(f"{task}\n")
+            own = [f"--runner={self.runner}", "--no-conf", "--no-bootstrap-mrjob", "--cleanup=NONE"]
+            own += [f"--local-tmp-dir={scratch}", f"--spill={scratch}"]
+            # Inline tasks run in turn, so more reducers would only cost their set-up.
+            own += [f"--num-cores={1 if self.runner == 'inline' else available_cores()}"]
+            # Keeps the script's folder off the import path, where a job's name could hide a library.
+            own += ["--cmdenv=PYTHONSAFEPATH=1"]
+            described = job([*inputs, *arguments, *own])
+            if self.runner == "local":
+                return _result(local.Runner(**described._runner_kwargs()), scratch)
+            return _result(local.InlineRunner(**described._runner_kwargs()), scratch)
+
+
+def _result(runner: MRJobRunner, spill: str) -> JobResult:
+    from mrjob.util import to_lines
+
+    from mrjobs.phase_job import COUNTER_GROUP, RecordProtocol
+    from noc_core.jobs.phases import JobResult, Record
+
+    with runner:
+        runner.run()
+        protocol = RecordProtocol(spill)
+        read = (protocol.read(line.rstrip(b"\r\n"))[1] for line in to_lines(runner.cat_output()))
+        records = [
+            Record(*fields) for fields in sorted((each.key, each.origin, each.payload) for each in read)
+        ]
+        groups = {name.strip(): group for name, group in runner.counters()[0].items()}
+    attempts = groups.get("Job Counters", {})
+    counters = {ours: attempts[theirs] for theirs, ours in ATTEMPT_COUNTERS.items() if theirs in attempts}
+    return JobResult(records, {**counters, **groups.get(COUNTER_GROUP, {})})
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

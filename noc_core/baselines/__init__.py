@@ -1,0 +1,1 @@
+"""What only the papers' baseline models need (docs/models.md)."""

@@ -1,0 +1,1 @@
+"""Counts topics by a column or by date (docs/tables.md)."""

@@ -1,0 +1,67 @@
+"""The stretches of text that the tree is decided by, and their features (docs/tree.md, "Passages")."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from noc_core.arrays import Array, ranges, starts_of
+from noc_core.corpus.encoded import EncodedDocuments
+from noc_core.matrices import count_by_row, largest_columns
+from noc_core.tree import Tree
+
+SHORTEST, LONGEST = 20, 200  # tokens
+FEWEST_PASSAGES = 200
+
+
+def passage_length(corpus_tokens: int) -> int:
+    """Shorter in a small corpus, where a few long documents would give too few to compare."""
+    return min(max(corpus_tokens // FEWEST_PASSAGES, SHORTEST), LONGEST)
+
+
+def cut_passages(documents: EncodedDocuments, corpus_tokens: int) -> EncodedDocuments:
+    return documents.cut_documents(passage_length(corpus_tokens))
+
+
+@dataclass(frozen=True)
+class Passages:
+    words: Array  # [token]
+    lengths: Array  # [passage]; they follow one another
+
+    @classmethod
+    def of(cls, passages: EncodedDocuments) -> "Passages":
+        return cls(passages.words, np.diff(passages.token_starts()))
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    def owners(self) -> Array:
+        """[token]."""
+        return np.repeat(np.arange(len(self)), self.lengths)
+
+    def select(self, kept: Array) -> "Passages":
+        lengths = self.lengths[kept]
+        return Passages(self.words[ranges(starts_of(self.lengths)[:-1][kept], lengths)], lengths)
+
+    def word_counts(self) -> sparse.csr_matrix:
+        """[passage, word]."""
+        return count_by_row(self.words, starts_of(self.lengths), self.words.max(initial=0) + 1)
+
+    def features(self) -> sparse.csr_matrix:
+        """[passage, feature]: that it has a word, or has it again. More repeats say little."""
+        counts = self.word_counts()
+        again = counts.data > 1
+        features = np.repeat(2 * counts.indices, 1 + again.view(np.uint8))
+        repeats = np.flatnonzero(again)
+        features[repeats + np.arange(1, len(repeats) + 1)] += 1
+        ends = counts.indptr + np.searchsorted(repeats, counts.indptr)
+        return sparse.csr_matrix(
+            (np.ones(len(features), np.int32), features, ends), (len(self), 2 * counts.shape[1])
+        )
+
+    def main_leaves(self, topics: Array, tree: Tree) -> Array:
+        """[passage]: the leaf with most of its tokens, or -1."""
+        tokens = count_by_row(topics, starts_of(self.lengths), len(tree))
+        tokens.data *= (tree.child_counts() == 0)[tokens.indices]
+        tokens.eliminate_zeros()
+        return largest_columns(tokens)

@@ -1,0 +1,1 @@
+"""The corpus of `noc demo`, gathered from docstrings."""

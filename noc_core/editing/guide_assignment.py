@@ -1,0 +1,57 @@
+"""Decides which of a guide's topics each leaf belongs to, if any (docs/editing.md, "How a guide works")."""
+
+import numpy as np
+from scipy import sparse
+
+from noc_core.arrays import Array
+from noc_core.matrices import cosines_of, product
+from noc_core.portable_math import log
+from noc_core.tree_search.anchors import SeedWords
+
+EVEN_EVIDENCE = 0.2  # nats a document, at which a leaf's seed words alone make it as likely in as out
+LEAST_USE = 0.01  # of the use of seed words that is usual in a topic, for a leaf to follow others there
+TRUST = 0.9  # in what a leaf's neighbours say
+STEPS = 20
+
+
+def sort_leaves(
+    users: sparse.csr_matrix, documents: Array, seed_words: list[SeedWords], given: Array
+) -> Array:
+    """[leaf]: the place of its topic in the guide, or -1.
+
+    `users` is [leaf, word], in documents. Where `given` is not -1, it is the answer.
+    """
+    use = np.transpose([_use(users, documents, each) for each in seed_words])  # [leaf, topic]
+    evidence = _telling(use, product(documents, use) / max(documents.sum(), 1))
+    weights = evidence * documents[:, None]
+    open_to = use > LEAST_USE * (use * weights).sum(axis=0) / weights.sum(axis=0).clip(1e-9)
+    own = np.square(evidence / EVEN_EVIDENCE)
+    own /= 1 + own.sum(axis=1, keepdims=True)
+    own[given >= 0] = np.eye(len(seed_words))[given[given >= 0]]
+    chances, doubt, neighbours = own, 1 - own.sum(axis=1, keepdims=True), _neighbours(users, documents)
+    for _ in range(STEPS):
+        chances = own + doubt * TRUST * open_to * product(neighbours, chances)
+    return np.where(chances.max(axis=1) > 1 - chances.sum(axis=1), chances.argmax(axis=1), -1)
+
+
+def _use(users: sparse.csr_matrix, documents: Array, seed_words: SeedWords) -> Array:
+    """[leaf]: about what share of its documents have one of the seed words."""
+    lacking = np.ones(len(documents))
+    for words in seed_words:
+        lacking *= 1 - users[:, words].toarray().min(axis=1) / (documents + 1)
+    return 1 - lacking
+
+
+def _telling(shares: Array, usual: Array) -> Array:
+    return shares * log((shares / usual.clip(1e-12)).clip(1))
+
+
+def _neighbours(users: sparse.csr_matrix, documents: Array) -> sparse.csr_matrix:
+    """[leaf, leaf]: by the words that tell them from the corpus. Each row sums to 1, or to 0."""
+    entries, usual = users.tocoo(), np.asarray(users.sum(axis=0)).ravel() / max(documents.sum(), 1)
+    marks = _telling((entries.data - 0.5).clip(0) / documents.clip(1)[entries.row], usual[entries.col])
+    vectors = sparse.csr_matrix((np.sqrt(marks), (entries.row, entries.col)), users.shape)
+    # The fourth power lets the nearest neighbours decide.
+    nearness = np.square(np.square(cosines_of(vectors, vectors))) * np.sqrt(documents)
+    np.fill_diagonal(nearness, 0)
+    return sparse.csr_matrix(nearness / nearness.sum(axis=1, keepdims=True).clip(1e-12))

@@ -1,0 +1,1 @@
+"""Scores a model (docs/evaluation.md)."""

@@ -1,0 +1,88 @@
+"""Scores a model on held-out documents (docs/evaluation.md)."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from scipy.special import entr
+
+from noc_core.arrays import Array
+from noc_core.errors import InputError
+from noc_core.evaluation.tree_scores import tree_scores
+from noc_core.inference.batches import document_batches
+from noc_core.inference.fitting import DocumentFitter
+from noc_core.model.model import Model
+from noc_core.reading.readers import Document
+
+Placements = Counter[tuple[str, int]]  # (label, topic) -> documents
+
+
+def evaluate(model: Model, documents: Iterable[Document]) -> dict[str, Any]:
+    log_probability, scored, skipped, read = 0.0, 0, 0, 0
+    by_branch: Placements = Counter()
+    by_leaf: Placements = Counter()
+    for part in document_batches(model, documents):
+        encoded = part.encoded
+        read += len(encoded)
+        skipped += int(part.word_counts().sum()) - len(encoded.words)
+        if not len(encoded.words):
+            continue
+        batch = DocumentFitter(model.predictor, encoded)
+        scores, _ = batch.complete()
+        log_probability += scores.sum()
+        scored += len(scores)
+        if any(document.label or document.sublabel for document in part.documents):
+            mixes = model.catalogue.mixes(batch.mixes())
+            branches, leaves = main_branches(model, mixes).tolist(), main_leaves(model, mixes).tolist()
+            for row in np.flatnonzero(np.diff(encoded.document_starts)):
+                if label := part.documents[row].label:
+                    by_branch[label, branches[row]] += 1
+                if sublabel := part.documents[row].sublabel:
+                    by_leaf[sublabel, leaves[row]] += 1
+    if not scored:
+        raise InputError(f"Nothing to score: none of the {read:,} documents has a word that the model knows.")
+    return {
+        "perplexity": float(np.exp(-log_probability / scored)),
+        "documents": read,
+        "scored_tokens": scored,
+        "skipped_tokens": skipped,
+        "nmi": normalised_mutual_information(by_branch) if by_branch else None,
+        "ami": adjusted_mutual_information(by_branch) if by_branch else None,
+        "sublabel_ami": adjusted_mutual_information(by_leaf) if by_leaf else None,
+        **tree_scores(model),
+    }
+
+
+def main_branches(model: Model, mixes: Array) -> Array:
+    """The first-level topic whose subtree holds most of each document."""
+    tree = model.catalogue.tree
+    return (tree.subtree_sums(mixes.T) * (tree.levels() == 1)[:, None]).argmax(axis=0)
+
+
+def main_leaves(model: Model, mixes: Array) -> Array:
+    """Each document's heaviest topic among those without children, on any level."""
+    leaves = np.flatnonzero(model.catalogue.tree.child_counts() == 0)
+    return leaves[mixes[:, leaves].argmax(axis=1)]
+
+
+def adjusted_mutual_information(pairs: Placements) -> float:
+    from sklearn.metrics import adjusted_mutual_info_score  # slow to import
+
+    numbers: dict[str, int] = {}
+    cells = [(numbers.setdefault(label, len(numbers)), topic) for label, topic in pairs]
+    return float(adjusted_mutual_info_score(*np.repeat(cells, list(pairs.values()), axis=0).T))
+
+
+def normalised_mutual_information(pairs: Placements) -> float:
+    """Over the arithmetic mean of the two entropies."""
+    margins: list[Counter[Any]] = [Counter(), Counter()]
+    for pair, documents in pairs.items():
+        for margin, value in zip(margins, pair, strict=True):
+            margin[value] += documents
+    apart = sum(_entropy(margin) for margin in margins)
+    return float(2 - 2 * _entropy(pairs) / apart) if apart else 1.0
+
+
+def _entropy(counts: Counter[Any]) -> float:
+    return entr(np.array(list(counts.values())) / counts.total()).sum()

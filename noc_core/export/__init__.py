@@ -1,0 +1,1 @@
+"""Writes results as tables and JSON (docs/tables.md)."""

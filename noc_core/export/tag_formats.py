@@ -1,0 +1,46 @@
+"""The rows of `noc infer` as JSON lines, or as those of a table."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from noc_core.export.columns import output_names
+from noc_core.export.table_formats import DELIMITERS, Datum, json_line, table_lines
+from noc_core.inference.tagging import Row
+
+JSON_LINES = (".jsonl", ".ndjson", ".json", "")
+
+_FIELDS = ["id", "status", "topics", "phrases", "topic", "topic_label", "fit", "tokens"]
+_COLUMNS = ["id", "status", "topic", "label", "weight", "topics", "phrases"]
+
+
+def format_rows(rows: Iterable[Row], extension: str, tokens: bool, keep: Sequence[str]) -> Iterator[bytes]:
+    if extension not in DELIMITERS:
+        fields = output_names(keep, _FIELDS)
+        return (json_line(_flat(row, fields)) for row in rows)
+    names = output_names(keep, [*_COLUMNS, "tokens", "fit", "topic_label"])
+    header = [*_COLUMNS, *["tokens"] * tokens, "fit", "topic_label", *names.values()]
+    return table_lines(header, (_cells(row, names) for row in rows), extension)
+
+
+def _flat(row: Row, names: dict[str, str]) -> Row:
+    own = {field: value for field, value in row.items() if field in _FIELDS}
+    return own | {name: row["columns"][column] for column, name in names.items()}
+
+
+def _cells(row: Row, keep: Iterable[str]) -> list[object]:
+    main = row.get("topic")
+    weight = next((topic["weight"] for topic in row["topics"] if topic["id"] == main), 0.0)
+    return [
+        row["id"],
+        row["status"],
+        *(["", "", ""] if main is None else [main, row["plain_label"], weight]),
+        "; ".join(f"{topic['id']}={topic['weight']}" for topic in row["topics"]),
+        "; ".join(phrase["text"] for phrase in row["phrases"]),
+        *([" ".join(map(_token, row["tokens"]))] if "tokens" in row else []),
+        row["fit"],
+        row.get("topic_label", ""),
+        *(Datum(row["columns"][column]) for column in keep),
+    ]
+
+
+def _token(token: Row) -> str:
+    return f"{token['text']}/{'?' if token['topic'] is None else token['topic']}"

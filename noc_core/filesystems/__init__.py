@@ -1,0 +1,1 @@
+"""Local, HDFS and S3 files behind one interface."""

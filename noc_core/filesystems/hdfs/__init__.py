@@ -1,0 +1,1 @@
+"""Speaks WebHDFS, and reads Hadoop's settings."""

@@ -1,0 +1,1 @@
+"""Fits new documents to a model, and tags them."""

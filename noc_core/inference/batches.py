@@ -1,0 +1,64 @@
+"""A stream of documents, cut into batches that a model can work on in bounded memory."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+import numpy as np
+
+from noc_core.arrays import Array
+from noc_core.corpus.encoded import EncodedDocuments
+from noc_core.reading.documents import Document
+from noc_core.text.spelling import WordIndex
+from noc_core.text.surface import Tokens
+from noc_core.text.text_rules import TextRules
+from noc_core.text.tokeniser import Tokeniser
+
+# Large, since each batch looks its distinct forms and n-grams up afresh.
+BATCH_DOCUMENTS = 4000
+BATCH_FORMS = 600_000
+
+
+class KnownWords(Protocol):
+    """What it takes of a model to read text."""
+
+    @property
+    def text_rules(self) -> TextRules: ...
+    @property
+    def vocabulary(self) -> list[str]: ...
+
+
+@dataclass(frozen=True)
+class DocumentBatch:
+    documents: list[Document]
+    forms: list[str]
+    tokens: Tokens  # the words that the model knows, in the whole wording
+    encoded: EncodedDocuments  # the same, as runs of word numbers; it may have no words at all
+
+    def word_counts(self) -> Array:
+        """[document], with the words that the model lacks."""
+        return self.tokens.surface.word_counts()
+
+
+def document_batches(
+    model: KnownWords, documents: Iterable[Document], texts: bool = False
+) -> Iterator[DocumentBatch]:
+    """The batches' documents keep their words only with `texts`: holding lists of them is slow."""
+    tokeniser, index = Tokeniser(model.text_rules), WordIndex(model.text_rules, model.vocabulary)
+
+    def batch() -> DocumentBatch:
+        surface, forms = tokeniser.take()
+        forms = list(map(index.read, forms))
+        tokens = Tokens(surface, np.fromiter(map(index.find, forms), np.int32))
+        return DocumentBatch(held, forms, tokens, tokens.documents().cut_runs())
+
+    held, size = [], 0
+    for document in documents:
+        held.append(document if texts else replace(document, text="", runs=None))
+        # A text takes memory even if none of it is words.
+        size += max(tokeniser.add(document), len(document.text or "") // 40)
+        if len(held) >= BATCH_DOCUMENTS or size >= BATCH_FORMS:
+            yield batch()
+            held, size = [], 0
+    if held:
+        yield batch()

@@ -1,0 +1,54 @@
+"""Topic mixes and word probabilities of new documents. A result does not depend on the batch."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from cython_ext.fitting import Fitter
+from noc_core.arrays import Array
+from noc_core.corpus.encoded import EncodedDocuments
+from noc_core.inference.predictor import Predictor
+from noc_core.portable_math import log
+
+
+class Fit(NamedTuple):
+    mixes: Array  # [document, topic]
+    topics: Array  # [token]
+    links: Array  # [token]: whether it continues a phrase
+
+
+class DocumentFitter:
+    """Documents under a model, by its learnt topics."""
+
+    def __init__(self, predictor: Predictor, documents: EncodedDocuments) -> None:
+        self._documents, self._starts = documents, documents.token_starts()
+        self._text, self._prior = predictor.look_up(documents), predictor.prior()
+
+    def draws(self, token_ends: Array | None = None) -> Array:
+        """[document, topic]: expected, of the tokens before the document's end; by default, of all."""
+        ends = self._starts[1:] if token_ends is None else token_ends
+        return Fitter(self._text, self._prior).fit(self._starts[:-1], ends)[0]
+
+    def mixes(self, token_ends: Array | None = None) -> Array:
+        return self._prior.mixes(self.draws(token_ends))
+
+    def fit(self, seed: int | None = None) -> Fit:
+        """With each run's most probable topics and links, or with a draw of them if there is a seed."""
+        fitter = Fitter(self._text, self._prior)
+        draws, topics, links = fitter.fit(self._starts[:-1], self._starts[1:], True, seed)
+        return Fit(self._prior.mixes(draws), topics, links)
+
+    def complete(self) -> tuple[Array, Array]:
+        """Fits the first half of each document's runs; gives each later token's log probability and owner."""
+        documents = self._documents
+        halfway = documents.run_starts[
+            documents.document_starts[:-1] + np.diff(documents.document_starts) // 2
+        ]
+        owners = documents.document_of_token()
+        scored = np.arange(len(owners)) >= halfway[owners]
+        return log(self.probabilities(self.mixes(halfway))[scored]), owners[scored]
+
+    def probabilities(self, mixes: Array) -> Array:
+        """[token]: given the document's mix and the earlier words of the run."""
+        spans = zip(np.asarray(mixes, np.float32)[:, None], self._starts[:-1], self._starts[1:], strict=True)
+        return np.concatenate([self._text.probabilities(*span)[0] for span in spans])

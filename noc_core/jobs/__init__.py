@@ -1,0 +1,1 @@
+"""The map and reduce functions of each job (docs/architecture.md)."""

@@ -1,0 +1,96 @@
+"""Deals the chunks' documents out to shards, and finds the bridges."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from noc_core.arrays import Array, rows_by_group
+from noc_core.corpus.hash_sample import HashSample
+from noc_core.corpus.shard import Shard
+from noc_core.jobs.phases import Phase, Record, Workspace, total_of
+from noc_core.jobs.vocabulary_phase import Chunk
+from noc_core.phrases.bridges import WordPairs
+from noc_core.storage.blocks import pack, unpack
+from noc_core.text.lexicon import Lexicon
+from noc_core.text.spelling import WordIndex
+from noc_core.text.surface import SurfaceText, Tokens
+from noc_core.text.text_rules import TextRules
+
+
+@dataclass(frozen=True)
+class ShardPlan:
+    folder: str
+    chunks: list[str]
+    first_documents: list[int]  # [chunk]: its first document's place in the corpus
+    text_rules: TextRules
+    vocabulary: list[str]
+    word_counts: Array
+    lexicon: Lexicon
+    shards: int
+    order: int
+    partitions: int  # of the pairs of words
+    hash_sample_share: float
+    held_out_share: float | None  # None draws no lottery
+
+    @cached_property
+    def index(self) -> WordIndex:
+        return WordIndex(self.text_rules, self.vocabulary)
+
+    @cached_property
+    def form_numbers(self) -> dict[str, int]:
+        return {form: number for number, form in enumerate(self.lexicon.forms)}
+
+
+@dataclass(frozen=True)
+class ShardSummary:
+    name: str
+    surface: str
+    documents: int
+
+
+def map_chunk(workspace: Workspace, plan: ShardPlan, unit: int) -> Iterator[Record]:
+    chunk, origin = workspace.get(Chunk, plan.chunks[unit]), f"{unit:08}"
+    numbers = np.array([plan.form_numbers.get(plan.index.read(form), -1) for form in chunk.forms])
+    surface = replace(chunk.surface, forms=chunk.surface.look_up(numbers))
+    tokens = Tokens(surface, plan.lexicon.terms)
+    documents = tokens.documents()
+    kept = np.flatnonzero(np.diff(documents.document_starts))
+    if plan.held_out_share is not None:
+        drawn = kept[chunk.hashes[kept] < max(plan.hash_sample_share, plan.held_out_share)]
+        yield Record("lottery", origin, pack(HashSample(documents, chunk.hashes).select(drawn)))
+        held_out = chunk.hashes[kept] < plan.held_out_share
+        yield Record("held_out", origin, b"%d" % held_out.sum())
+        kept = kept[~held_out]
+    places = kept + plan.first_documents[unit]
+    # Dealing in turn gives every shard the same themes, however the corpus is sorted.
+    for shard, rows in enumerate(rows_by_group(places % plan.shards, plan.shards)):
+        if len(rows):
+            yield Record(f"shard-{shard:06}", origin, pack(surface.select(kept[rows])))
+    if plan.order > 1:
+        pairs = WordPairs.of(tokens, plan.lexicon.terms)
+        for partition, rows in enumerate(rows_by_group(pairs.partitions(plan.partitions), plan.partitions)):
+            yield Record(f"pairs-{partition}", origin, pack(pairs.select(rows)))
+
+
+def reduce_shard(workspace: Workspace, plan: ShardPlan, key: str, records: list[Record]) -> Iterator[Record]:
+    label = f"{plan.folder}/{key}"
+    if key == "held_out":
+        yield from records
+    elif key == "lottery":
+        hash_sample = HashSample.join([unpack(HashSample, record.payload) for record in records])
+        yield Record(key, "", workspace.put(label, hash_sample).encode())
+    elif key.startswith("pairs"):
+        pairs = total_of(WordPairs, records, WordPairs.total)
+        yield Record("bridges", key, workspace.put(label, pairs.bridges(plan.word_counts)).encode())
+    else:
+        surface = SurfaceText.concatenate([unpack(SurfaceText, record.payload) for record in records])
+        documents = Tokens(surface, plan.lexicon.terms).documents()
+        name = workspace.put(label, Shard.of(documents, plan.order))
+        yield Record(
+            "shard", key, pack(ShardSummary(name, workspace.put(f"{label}-wording", surface), len(documents)))
+        )
+
+
+SHARDS = Phase("shards", ShardPlan, map_chunk, reduce_shard)

@@ -1,0 +1,105 @@
+"""Counts a finished chain's n-grams and all that users read, so that the model needs no corpus."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from noc_core.arrays import Array, Tally
+from noc_core.corpus.shard import Shard
+from noc_core.evaluation.coherence import count_documents
+from noc_core.filesystems import files
+from noc_core.jobs.phases import Phase, Record, Workspace, total_of
+from noc_core.model.counts import Counts
+from noc_core.model.parameters import Parameters
+from noc_core.model.usage import WordUsage, main_topics
+from noc_core.phrases.bridges import WordPairs
+from noc_core.phrases.stretches import CommonStretches, Stretches, count_stretches
+from noc_core.sampling.restaurants import Restaurants
+from noc_core.sampling.sampler import Assignments, count_ngrams, shared_topic_links
+from noc_core.storage.blocks import pack
+from noc_core.text.lexicon import Lexicon
+from noc_core.text.surface import SurfaceText, Tokens
+
+
+@dataclass(frozen=True)
+class SummaryPlan:
+    folder: str
+    shards: list[str]
+    assignments: list[str]  # [shard]
+    surfaces: list[str]  # [shard]; a run of format 1 has none
+    lexicon: str
+    bridges: list[str]
+    parameters: Parameters  # of the finished model
+    new_numbers: Array  # [topic of the assignments]: in the finished tree
+    seeds: Array  # [topic]: of its seating
+    bounds: list[int]  # [section + 1]: its first topic
+    least_listed: int  # the count that a word needs in a topic, to be listed for it
+    pairs: Array  # of top words
+    partitions: int  # of the phrases; 0 for a model without any
+
+
+@dataclass(frozen=True)
+class Section:
+    name: str
+    size: int
+
+
+def map_shard(workspace: Workspace, plan: SummaryPlan, unit: int) -> Iterator[Record]:
+    origin, tree, shard = f"{unit:06}", plan.parameters.tree, workspace.get(Shard, plan.shards[unit])
+    yield Record("pairs", origin, pack(count_documents(shard.documents, plan.pairs)))
+
+    assignments = workspace.get(Assignments, plan.assignments[unit])
+    topics = plan.new_numbers[assignments.topics]
+    for section, counts in enumerate(
+        count_ngrams(shard, plan.parameters, replace(assignments, topics=topics)).split(plan.bounds)
+    ):
+        yield Record(f"section-{section:04}", origin, pack(counts))
+
+    terms = workspace.get(Lexicon, plan.lexicon, shared=True).terms
+    tokens = Tokens(
+        workspace.get(SurfaceText, plan.surfaces[unit]) if plan.surfaces else SurfaceText.of(shard.documents),
+        terms,
+    )
+    # In an untied model, linked words may differ in topic.
+    links = (assignments.links > 0) & (shared_topic_links(shard.documents, topics) > 0)
+    del shard
+    mains = main_topics(tokens, topics, tree)
+    for section, usage in enumerate(WordUsage.of(tokens, mains, len(tree)).split(plan.bounds)):
+        yield Record(f"usage-{section:04}", origin, pack(usage))
+
+    if plan.bridges:
+        links |= WordPairs.total([workspace.get(WordPairs, name) for name in plan.bridges]).crossed(
+            tokens, terms
+        )
+    for partition, stretches in enumerate(
+        count_stretches(tokens, terms, links, topics, mains, tree, plan.partitions)
+    ):
+        yield Record(f"stretches-{partition}", origin, pack(stretches))
+
+
+def reduce_counts(
+    workspace: Workspace, plan: SummaryPlan, key: str, records: list[Record]
+) -> Iterator[Record]:
+    def named(kind: str, block: Any) -> Record:
+        return Record(kind, key, workspace.put(f"{plan.folder}/{kind}", block).encode())
+
+    if key == "pairs":
+        yield Record(key, "", pack(total_of(Tally, records, Tally.total)))
+    elif key.startswith("usage"):
+        usage = total_of(WordUsage, records, WordUsage.total)
+        yield named("usage", replace(usage, words=usage.words.at_least(plan.least_listed)))
+    elif key.startswith("section"):
+        seating = Restaurants.draw(
+            total_of(Counts, records, Counts.total), plan.parameters, plan.seeds
+        ).seating()
+        yield named("tokens", seating.counts.unigrams().at_least(plan.least_listed))
+        name = workspace.put(f"{plan.folder}/{key}", seating)
+        yield Record(
+            "section", key, pack(Section(name, files.size(files.join(workspace.shared.folder, name))))
+        )
+    else:
+        lexicon = workspace.get(Lexicon, plan.lexicon, shared=True)
+        yield named("stretches", CommonStretches.of(total_of(Stretches, records, Stretches.total), lexicon))
+
+
+SUMMARY = Phase("summary", SummaryPlan, map_shard, reduce_counts)

@@ -1,0 +1,166 @@
+"""D-NOC: the start, sweep and MergeTopic phases. Each map step assigns topics; all end in the same way."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from noc_core.arrays import Tally, rows_by_group
+from noc_core.corpus.passages import cut_passages
+from noc_core.corpus.shard import Shard
+from noc_core.jobs.outline_phase import OutlinePlan, ProposalSummary, reduce_surveys, survey_shard
+from noc_core.jobs.phases import Phase, Record, Workspace, total_of
+from noc_core.model.counts import Counts
+from noc_core.model.parameters import Parameters
+from noc_core.randomness import Purpose, generator, kernel_seeds
+from noc_core.sampling import sufficient_statistics
+from noc_core.sampling.restaurants import Restaurants
+from noc_core.sampling.sampler import Assignments, build_sampler, count_ngrams, load_counts
+from noc_core.sampling.shared_counts import SharedCounts, least_shared
+from noc_core.sampling.sufficient_statistics import DocumentStatistics, WordStatistics
+from noc_core.storage.blocks import pack
+from noc_core.tree_search.assign_tokens import follow_proposal
+from noc_core.tree_search.proposal import TreeProposal
+
+
+@dataclass(frozen=True)
+class SweepPlan:
+    folder: str
+    seed: int
+    step: int
+    bounds: list[int]  # [partition + 1]: its first topic
+    parameters: Parameters
+    shards: list[str]
+    tokens: int  # of the corpus
+    assignments: list[str]  # [shard], from the step before
+    counts: list[str]  # [partition], from the step before
+    sweeps: int = 0
+    source: str = ""  # the shared block that a first step assigns topics from
+    outline: ProposalSummary | None = None  # to move the tokens into, after the sweeps
+    search: OutlinePlan | None = None  # to survey them for, after that
+
+    @property
+    def least_shared(self) -> int:
+        return least_shared(self.tokens, len(self.shards))
+
+    @property
+    def sums(self) -> int:
+        """The number of reducers' results."""
+        return 1 + (len(self.bounds) - 1) * (1 + self.parameters.kind.shared_bigrams)
+
+    @property
+    def parameters_after(self) -> Parameters:
+        if self.outline is None:
+            return self.parameters
+        return replace(self.parameters, tree=self.outline.tree, weights=self.outline.weights, segments=None)
+
+
+@dataclass(frozen=True)
+class KernelWork:
+    seconds: float  # in the kernel
+    proposed: int
+    accepted: int
+
+
+@dataclass(frozen=True)
+class Merged:
+    """A reducer's result. It names the assignments that it counted, so the driver can match the two."""
+
+    assignments: list[str]
+    documents: DocumentStatistics | None = None
+    words: WordStatistics | None = None
+    counts: str | None = None
+
+
+def map_start(workspace: Workspace, plan: SweepPlan, unit: int) -> Iterator[Record]:
+    shard, _ = open_shard(workspace, plan, unit)
+    return close_shard(workspace, plan, unit, shard, _follow(workspace, plan, unit, plan.source, shard, None))
+
+
+def map_merge(workspace: Workspace, plan: SweepPlan, unit: int) -> Iterator[Record]:
+    shard, _ = open_shard(workspace, plan, unit)
+    return close_shard(workspace, plan, unit, shard, workspace.get(Assignments, plan.assignments[unit]))
+
+
+def map_sweep(workspace: Workspace, plan: SweepPlan, unit: int) -> Iterator[Record]:
+    shard, random = open_shard(workspace, plan, unit)
+    assignments = workspace.get(Assignments, plan.assignments[unit])
+    parts = (workspace.get(SharedCounts, name, shared=True) for name in plan.counts)
+    own = assignments if plan.least_shared > 1 else None
+    sampler = build_sampler(
+        shard, plan.parameters, load_counts(shard, plan.parameters, parts, own), assignments
+    )
+    began = time.perf_counter()
+    for seed in kernel_seeds(random, plan.sweeps):
+        moves = sampler.sweep(seed)
+    yield Record("effort", f"{unit:06}", pack(KernelWork(time.perf_counter() - began, *moves)))
+    del sampler
+    yield from close_shard(workspace, plan, unit, shard, assignments)
+
+
+def reduce_counts(workspace: Workspace, plan: SweepPlan, key: str, records: list[Record]) -> list[Record]:
+    if key == "effort":
+        return records
+    if key == "survey":
+        assert plan.search is not None
+        return list(reduce_surveys(workspace, plan.search, key, records))
+    assignments = [record.origin for record in records]
+    if key == "documents":
+        merged = Merged(
+            assignments, documents=total_of(DocumentStatistics, records, sufficient_statistics.total)
+        )
+    elif key.startswith("buddies"):
+        merged = Merged(assignments, words=WordStatistics.of_buddies(total_of(Tally, records, Tally.total)))
+    else:
+        parameters = plan.parameters_after
+        seeds = kernel_seeds(generator(plan.seed, plan.step, Purpose.SEATING), len(parameters.tree))
+        seated = Restaurants.draw(total_of(Counts, records, Counts.total), parameters, seeds)
+        shared = SharedCounts.of(seated, parameters.kind, plan.least_shared)
+        name = workspace.put(f"{plan.folder}/{key}", shared, shared=True)
+        merged = Merged(assignments, words=WordStatistics.of(seated, parameters.kind), counts=name)
+    return [Record("merged", key, pack(merged))]
+
+
+def open_shard(workspace: Workspace, plan: SweepPlan, unit: int) -> tuple[Shard, np.random.Generator]:
+    """Each passage has its own mix. With one for a whole book, nothing would hold its topics apart."""
+    shard = workspace.get(Shard, plan.shards[unit])
+    shard = replace(shard, documents=cut_passages(shard.documents, plan.tokens))
+    return shard, generator(plan.seed, plan.step, Purpose.SHARD, unit)
+
+
+def close_shard(
+    workspace: Workspace, plan: SweepPlan, unit: int, shard: Shard, assignments: Assignments
+) -> Iterator[Record]:
+    """Its random numbers are its own, so a later job can do the same from the stored assignments."""
+    if plan.outline:
+        assignments = _follow(workspace, plan, unit, plan.outline.name, shard, assignments)
+    if plan.search and unit < len(plan.search.shards):
+        yield survey_shard(plan.search, unit, shard.documents, assignments.topics)
+    parameters, random = plan.parameters_after, generator(plan.seed, plan.step, Purpose.COUNTING, unit)
+    # The name holds a digest, so it ties these counts to this attempt's assignments.
+    name = workspace.put(f"{plan.folder}/assignments-{unit:06}", assignments)
+    evidence = DocumentStatistics.of(shard.documents, assignments, parameters, random)
+    yield Record("documents", name, pack(evidence))
+    counts = count_ngrams(shard, parameters, assignments)
+    for partition, part in enumerate(counts.split(plan.bounds)):
+        yield Record(f"topics-{partition:04}", name, pack(part))
+    if parameters.kind.shared_bigrams:
+        bigrams, partitions = counts.bigrams(), len(plan.bounds) - 1
+        for partition, rows in enumerate(rows_by_group((bigrams.keys >> 32) % partitions, partitions)):
+            yield Record(f"buddies-{partition}", name, pack(Tally(bigrams.keys[rows], bigrams.values[rows])))
+
+
+def _follow(
+    workspace: Workspace, plan: SweepPlan, unit: int, name: str, shard: Shard, before: Assignments | None
+) -> Assignments:
+    outline, random = (
+        workspace.get(TreeProposal, name, shared=True),
+        generator(plan.seed, plan.step, Purpose.DEALING, unit),
+    )
+    return follow_proposal(outline, unit, shard.documents, before, plan.parameters.kind, random)
+
+
+START = Phase("start", SweepPlan, map_start, reduce_counts)
+SWEEP = Phase("sweep", SweepPlan, map_sweep, reduce_counts)
+MERGE_TOPICS = Phase("merge_topics", SweepPlan, map_merge, reduce_counts)

@@ -1,0 +1,176 @@
+"""Tokenises the input into chunks and counts its words; or only takes its fingerprint, for a resumed run."""
+
+import hashlib
+import zlib
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from itertools import chain
+
+import numpy as np
+
+from noc_core.arrays import Array
+from noc_core.corpus.hash_sample import content_hash
+from noc_core.errors import InputError
+from noc_core.filesystems import files
+from noc_core.jobs.phases import Phase, Record, Workspace, pass_on
+from noc_core.reading.documents import repeated_id
+from noc_core.reading.readers import Document, ReadOptions, read_documents
+from noc_core.storage.blocks import pack, unpack
+from noc_core.text.forms import BREAK_FORM, READINGS
+from noc_core.text.lexicon import common_forms
+from noc_core.text.spelling import Speller
+from noc_core.text.surface import SurfaceText
+from noc_core.text.text_rules import TextRules
+from noc_core.text.tokeniser import Tokeniser
+
+CHUNK_FORMS = 500_000
+SAMPLE_TEXTS, SAMPLE_STEP, SAMPLE_CHARACTERS = 100, 7, 300
+PARTITION_CHARACTERS = 3  # of a key; folding may give two readings different ends
+REMEMBERED_FORMS = 200_000
+MAX_VOCABULARY = 2_000_000
+
+
+@dataclass(frozen=True)
+class VocabularyPlan:
+    folder: str
+    groups: list[list[list[str]]]  # [unit][file](path, the name in its default ids)
+    options: ReadOptions
+    text_rules: TextRules
+    min_count: int | None
+    partitions: int
+    hashes_texts: bool = False
+
+
+@dataclass(frozen=True)
+class Chunk:
+    forms: list[str]
+    surface: SurfaceText  # no document is without a word
+    hashes: Array  # [document]: see `HashSample`
+
+
+@dataclass(frozen=True)
+class ChunkSummary:
+    name: str
+    documents: int
+    empty_documents: int
+    sample_texts: list[str]
+
+
+@dataclass(frozen=True)
+class Census:
+    """One partition's share of a chunk's forms and document ids."""
+
+    form_counts: dict[str, int]
+    ids: list[list[str]]  # (id, place)
+    tokens: int  # of the whole chunk
+
+
+@dataclass(frozen=True)
+class Terms:
+    """One partition's share of the words and connectors that are kept."""
+
+    form_counts: list[dict[str, int]]  # [term]
+
+
+def map_fingerprint(workspace: Workspace, plan: VocabularyPlan, unit: int) -> Iterator[Record]:
+    digests = b""
+    for path, _ in plan.groups[unit]:
+        digest = hashlib.sha256()
+        with files.open_binary(path) as stream:
+            while block := stream.read(1 << 20):
+                digest.update(block)
+        digests += digest.digest()
+    yield Record("fingerprint", f"{unit:06}", digests)
+
+
+def map_files(workspace: Workspace, plan: VocabularyPlan, unit: int) -> Iterator[Record]:
+    tokeniser, speller = Tokeniser(plan.text_rules), Speller(plan.text_rules)
+    # Of the very bytes that are read, since a file may change between two readings.
+    digests = [hashlib.sha256() for _ in plan.groups[unit]]
+    documents = (
+        document
+        for (path, name), digest in zip(plan.groups[unit], digests, strict=True)
+        for document in read_documents(path, plan.options, name, observe=digest.update)
+    )
+    form_partition = lru_cache(REMEMBERED_FORMS)(partial(_form_partition, speller=speller, plan=plan))
+    for number, first in enumerate(documents):
+        origin = f"{unit:06}-{number:06}"
+        ids, hashes, texts = _fill(tokeniser, chain([first], documents), plan.hashes_texts)
+        surface, forms = tokeniser.take()
+        lengths = surface.word_counts()
+        kept = np.flatnonzero(lengths)
+        chunk = Chunk(forms, surface.select(kept), np.array(hashes)[kept] if hashes else np.zeros(0))
+        name = workspace.put(f"{plan.folder}/chunk-{origin}", chunk)
+        yield Record("chunk", origin, pack(ChunkSummary(name, len(kept), len(ids) - len(kept), texts)))
+
+        censuses = [Census({}, [], int(lengths.sum())) for _ in range(plan.partitions)]
+        for form, count in zip(forms, np.bincount(surface.forms).tolist(), strict=True):
+            censuses[form_partition(form) if plan.partitions > 1 else 0].form_counts[form] = count
+        for pair in ids:
+            censuses[_partition(pair[0], plan)].ids.append(pair)
+        for partition, census in enumerate(censuses):
+            yield Record(f"census-{partition}", origin, pack(census))
+    yield Record("fingerprint", f"{unit:06}", b"".join(digest.digest() for digest in digests))
+
+
+def reduce_census(
+    workspace: Workspace, plan: VocabularyPlan, key: str, records: list[Record]
+) -> list[Record]:
+    if not key.startswith("census"):
+        return records
+    form_counts: Counter[str] = Counter()
+    places: dict[str, str] = {}
+    tokens = 0
+    for record in records:
+        census = unpack(Census, record.payload)
+        form_counts.update(census.form_counts)
+        tokens += census.tokens
+        for document_id, place in census.ids:
+            if document_id in places:
+                raise repeated_id(document_id, place, places[document_id])
+            places[document_id] = place
+    del form_counts[BREAK_FORM]
+    kept = common_forms(form_counts, Speller(plan.text_rules), plan.min_count or default_min_count(tokens))
+    check_vocabulary_size(len(kept))
+    return [Record("terms", key, pack(Terms(kept)))]
+
+
+def default_min_count(tokens: int) -> int:
+    """Past 100 million tokens it is a rate, so that the vocabulary levels off."""
+    return max(min(5, 1 + tokens // 20_000), tokens // 20_000_000)
+
+
+def check_vocabulary_size(words: int) -> None:
+    if words > MAX_VOCABULARY:
+        raise InputError(f"The vocabulary is over the limit of {MAX_VOCABULARY:,} words. Raise --min-count.")
+
+
+def _fill(
+    tokeniser: Tokeniser, documents: Iterator[Document], hashes_texts: bool
+) -> tuple[list[list[str]], list[float], list[str]]:
+    """With up to a chunk's worth. Gives each document's id and place, the lots, and a sample of texts."""
+    ids, hashes, texts, size = [], [], list[str](), 0
+    for document in documents:
+        ids.append([document.id, document.place])
+        if hashes_texts:
+            hashes.append(content_hash(document))
+        if document.text and len(ids) % SAMPLE_STEP == 1 and len(texts) < SAMPLE_TEXTS:
+            texts.append(document.text[:SAMPLE_CHARACTERS])
+        if (size := size + tokeniser.add(document)) >= CHUNK_FORMS:
+            break
+    return ids, hashes, texts
+
+
+def _form_partition(form: str, speller: Speller, plan: VocabularyPlan) -> int:
+    """The same for all forms of a word, and for both readings of one that a line end cut."""
+    return _partition(speller.key(form.partition(READINGS)[0]).replace("-", "")[:PARTITION_CHARACTERS], plan)
+
+
+def _partition(text: str, plan: VocabularyPlan) -> int:
+    return zlib.crc32(text.encode(errors="replace")) % plan.partitions
+
+
+VOCABULARY = Phase("vocabulary", VocabularyPlan, map_files, reduce_census)
+FINGERPRINT = Phase("fingerprint", VocabularyPlan, map_fingerprint, pass_on)

@@ -1,0 +1,1 @@
+"""A trained model, its settings and its file (docs/formats.md)."""

@@ -1,0 +1,82 @@
+"""Finds, opens and writes a model."""
+
+import os
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+from noc_core.errors import InputError, NocError
+from noc_core.filesystems import files
+from noc_core.storage import versions
+from noc_core.storage.blocks import pack_in_turn, unpack
+from noc_core.storage.encoding import damaged, read_without_sections
+from noc_core.storage.layout import CHECKPOINT_FILE, MODEL_FILE, is_store
+from noc_core.storage.outputs import publish_stream
+
+if TYPE_CHECKING:
+    from noc_core.model.model import Model
+
+CHECKED_BYTES = 100_000_000  # damage in so few takes no time to find, even where they are not needed
+
+
+def model_path(model: str) -> str:
+    """The file that MODEL means: itself, a run's model, or that of a store's current version."""
+    if not files.is_folder(model):
+        return model
+    if not is_store(model):
+        return files.join(model, MODEL_FILE)
+    current = versions.read_index(model).current
+    if current is None:
+        raise InputError(f"{model} has no version yet. Publish one with `noc retrain`.")
+    return files.join(versions.version_folder(model, current), MODEL_FILE)
+
+
+def read_model(model: str, whole: bool = True) -> "Model":
+    """Unless it is read `whole`, its n-grams stay in the file until they are asked for."""
+    from noc_core.model.model import Model  # late: it loads SciPy, which `model_path` does not need
+
+    path = model_path(model)
+    try:
+        if whole or (files.is_local(path) and not os.path.isfile(path)):  # a pipe can be read only once
+            return unpack(Model, files.read(path), path)
+        with files.open_binary(path) as stream:
+            head = read_without_sections(stream)
+        opened = unpack(Model, head, path, partial(_FileSections, path, len(head)))
+        if sum(opened.sections.sizes) < CHECKED_BYTES:
+            opened.sections.check()
+        return opened
+    except FileNotFoundError:
+        if model_path(model) != path:  # a retrain has just replaced that version and deleted it
+            return read_model(model, whole)
+        remedy = _remedy(model) or "Check the path, or finish training with `noc train`."
+        raise InputError(f"{path}: no such model. {remedy}") from None
+    except InputError as error:
+        raise InputError(f"{error} {_remedy(model)}".rstrip()) from None
+
+
+def write_model(path: str, model: "Model") -> None:
+    """Holds one section at a time."""
+    publish_stream(path, pack_in_turn(model))
+
+
+class _FileSections:
+    def __init__(self, path: str, start: int, sizes: list[int]) -> None:
+        if files.size(path) != start + sum(sizes):
+            raise damaged(path)
+        self._path, self._sizes = path, sizes
+
+    def __iter__(self) -> Iterator[bytes]:
+        try:
+            with files.open_binary(self._path) as stream:
+                read_without_sections(stream)
+                yield from map(stream.read, self._sizes)
+        except FileNotFoundError:
+            raise NocError(f"{self._path} was deleted while it was in use. Run the command again.") from None
+
+
+def _remedy(model: str) -> str:
+    if is_store(model):
+        return "`noc retrain --from-scratch` mends the store, as does `noc rollback` to a whole version."
+    if files.exists(files.join(model, CHECKPOINT_FILE)):
+        return "The run's `noc train` command builds the model from its checkpoint."
+    return ""

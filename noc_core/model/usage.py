@@ -1,0 +1,72 @@
+"""Which documents belong to each topic, and which words they use."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from noc_core.arrays import Array, Tally, pair_keys, split_keys
+from noc_core.matrices import count_by_row, largest_columns
+from noc_core.text.surface import Tokens
+from noc_core.tree import Tree
+
+FITTING_SHARE = 0.2  # of a document's words, known or not, that must lie in its main topic's branch
+
+
+@dataclass(frozen=True)
+class WordUsage:
+    documents: Array  # [topic]: those whose main topic it is
+    words: Tally  # (topic, word) -> those of them that have the word, and not only negated
+
+    @classmethod
+    def of(cls, tokens: Tokens, main_topics: Array, topics: int) -> "WordUsage":
+        plain = (tokens.negations < 0) & ~tokens.denied
+        documents, words = split_keys(Tally.of(pair_keys(tokens.owners, tokens.words)[plain]).keys)
+        return cls(
+            np.bincount(main_topics, minlength=topics), Tally.of(pair_keys(main_topics[documents], words))
+        )
+
+    @classmethod
+    def total(cls, parts: Sequence["WordUsage"]) -> "WordUsage":
+        return cls(
+            np.sum([part.documents for part in parts], axis=0), Tally.total([part.words for part in parts])
+        )
+
+    @classmethod
+    def join(cls, parts: Sequence["WordUsage"]) -> "WordUsage":
+        """The reverse of `split`."""
+        words = Tally.join([part.words for part in parts])
+        return cls(
+            np.concatenate([part.documents for part in parts]),
+            Tally(words.keys, words.values.astype(np.int32)),
+        )
+
+    def split(self, bounds: Sequence[int]) -> Iterator["WordUsage"]:
+        """Into the topics from each bound up to the next."""
+        for first, end in pairwise(bounds):
+            rows = slice(*np.searchsorted(self.words.keys, pair_keys([first, end], 0)))
+            yield WordUsage(self.documents[first:end], Tally(self.words.keys[rows], self.words.values[rows]))
+
+
+def main_topics(tokens: Tokens, topics: Array, tree: Tree) -> Array:
+    """[document]: the topic below the root with most of its tokens; the root if that one does not fit."""
+    mains, branches = heaviest_topics(tokens, topics, len(tree), None), tree.ancestors_at(1)
+    return np.where(share_in_branch(tokens, branches[topics], branches[mains]) >= FITTING_SHARE, mains, 0)
+
+
+def heaviest_topics(tokens: Tokens, topics: Array, count: int, mixes: Array | None) -> Array:
+    """[document]: the topic below the root with most of its tokens. Its weight in `mixes` settles a tie."""
+    below = topics > 0
+    starts = np.searchsorted(tokens.owners[below], np.arange(len(tokens.surface.starts)))
+    counts = count_by_row(topics[below], starts, count).astype(float).tocoo()
+    if mixes is not None:
+        counts.data += mixes[counts.row, counts.col] / 2
+    return largest_columns(counts).clip(0)
+
+
+def share_in_branch(tokens: Tokens, token_branches: Array, document_branches: Array) -> Array:
+    """[document]: the share of its words, known or not, that lie in its branch."""
+    words = tokens.surface.word_counts()
+    inside = np.bincount(tokens.owners, token_branches == document_branches[tokens.owners], len(words))
+    return inside / words.clip(1)

@@ -1,1 +1,0 @@
-"""The model: its settings, tree, counts and hyperparameters."""

@@ -1,0 +1,1 @@
+"""Finds the input files, and reads them as documents (docs/input.md)."""

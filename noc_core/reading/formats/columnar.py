@@ -1,0 +1,69 @@
+"""Parquet and ORC, through the optional pyarrow."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import IO, Any
+
+from noc_core.errors import InputError
+from noc_core.reading.documents import Document, ReadOptions
+from noc_core.reading.formats.typed_rows import typed_documents
+from noc_core.reading.input_file import InputFile
+
+BATCH_ROWS = 256
+BUFFER_BYTES = 1 << 20
+
+
+def read_parquet(file: InputFile, options: ReadOptions, others: Sequence[str]) -> Iterator[Document]:
+    with _opened(file, "Parquet") as stream:
+        from pyarrow.parquet import ParquetFile
+
+        # In nanoseconds, the times of Hive and Spark would wrap round after the year 2262.
+        table = ParquetFile(
+            stream, buffer_size=BUFFER_BYTES, pre_buffer=False, coerce_int96_timestamp_unit="us"
+        )
+
+        def rows(columns: list[str]) -> Iterator[dict[str, Any]]:
+            for batch in table.iter_batches(BATCH_ROWS, columns=columns, use_threads=False):
+                yield from batch.to_pylist()
+
+        yield from typed_documents(_outline(table.schema_arrow), rows, file, options, others)
+
+
+def read_orc(file: InputFile, options: ReadOptions, others: Sequence[str]) -> Iterator[Document]:
+    with _opened(file, "ORC") as stream:
+        from pyarrow.orc import ORCFile
+
+        table = ORCFile(stream)
+
+        def rows(columns: list[str]) -> Iterator[dict[str, Any]]:
+            for number in range(table.nstripes):
+                stripe = table.read_stripe(number, columns)
+                for start in range(0, len(stripe), BATCH_ROWS):
+                    yield from stripe.slice(start, BATCH_ROWS).to_pylist()
+
+        if table.nstripes:  # Hive writes an empty bucket with no columns
+            yield from typed_documents(_outline(table.schema), rows, file, options, others)
+
+
+@contextmanager
+def _opened(file: InputFile, kind: str) -> Iterator[IO[bytes]]:
+    try:
+        import pyarrow
+    except ImportError:
+        raise InputError(f"{file.name}: reading {kind} needs pyarrow. Run: pip install pyarrow") from None
+    with file.open_seekable() as stream:
+        try:
+            yield stream
+        except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as error:
+            raise InputError(
+                f"{file.name}: not a whole {kind} file ({error}). Copy or export it again."
+            ) from None
+
+
+def _outline(fields: Any) -> dict[str, Any]:
+    """A schema in the shape of a record."""
+    import pyarrow
+
+    return {
+        field.name: _outline(field.type) if pyarrow.types.is_struct(field.type) else "" for field in fields
+    }

@@ -1,0 +1,93 @@
+"""What a reader reads: a file on its own, or a member of an archive."""
+
+import io
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import IO, Any
+
+from noc_core.errors import InputError
+from noc_core.filesystems import files, local
+from noc_core.reading.compression import BLOCK_BYTES, UNPACKERS, unpacked
+from noc_core.reading.datasets import partition_of
+
+
+def split_extensions(path: str) -> tuple[str, str]:
+    """Those of the format and of the compression, in lower case. Either may be empty."""
+    stem, last = os.path.splitext(path.lower())
+    return (os.path.splitext(stem)[1], last) if last in UNPACKERS else (last, "")
+
+
+@dataclass(frozen=True)
+class InputFile:
+    name: str  # for messages
+    extension: str
+    compression: str
+    open_stored: Callable[[], AbstractContextManager[IO[bytes]]]
+    observe: Callable[[bytes], object] | None = None  # is given the stored bytes as they are read
+
+    @classmethod
+    def at(cls, path: str, name: str | None = None) -> "InputFile":
+        return cls(name or path, *split_extensions(path), lambda: files.open_binary(path))
+
+    @cached_property
+    def partition(self) -> dict[str, str]:
+        return partition_of(self.name)
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        """The content, unpacked."""
+        with ExitStack() as stack:
+            try:
+                stream = stack.enter_context(self.open_stored())
+            except FileNotFoundError:
+                raise InputError(f"{self.name}: no such file. Check the path.") from None
+            if self.observe:
+                stream = _joined(_observed(stream, self.observe))
+            if self.compression:
+                stream = _joined(unpacked(stream, self.compression, self.name))
+            yield stream
+
+    @contextmanager
+    def open_seekable(self) -> Iterator[IO[bytes]]:
+        """For formats with an index at the end. What can only be streamed is copied first."""
+        with self.open() as stream, ExitStack() as stack:
+            try:
+                stream.fileno()
+            except OSError:
+                with local.explained("write", tempfile.gettempdir()):
+                    copy = stack.enter_context(tempfile.TemporaryFile())
+                    shutil.copyfileobj(stream, copy)
+                    copy.seek(0)
+                yield copy
+            else:
+                yield stream
+
+
+def _observed(stream: IO[bytes], observe: Callable[[bytes], object]) -> Iterator[bytes]:
+    """Ends for good at the first end of the file, even if the file grows afterwards."""
+    for block in iter(partial(stream.read, BLOCK_BYTES), b""):
+        observe(block)
+        yield block
+
+
+def _joined(blocks: Iterator[bytes]) -> IO[bytes]:
+    return io.BufferedReader(_Blocks(blocks), BLOCK_BYTES)
+
+
+class _Blocks(io.RawIOBase):
+    def __init__(self, blocks: Iterator[bytes]) -> None:
+        self._blocks, self._block = filter(None, blocks), io.BytesIO()
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        if size := self._block.readinto(buffer):
+            return size
+        self._block = io.BytesIO(next(self._blocks, b""))
+        return self._block.readinto(buffer)

@@ -1,0 +1,1 @@
+"""Gives each token a topic, and draws the hyperparameters (docs/models.md)."""

@@ -1,0 +1,154 @@
+"""Draws the hyperparameters again, given the evidence of a job (docs/models.md, "Hyperparameters")."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from noc_core.arrays import Array, Tally, pair_keys, split_keys
+from noc_core.model.parameters import Hyperparameters, Parameters
+from noc_core.portable_math import log, log_rising
+from noc_core.sampling.slice_sampling import (
+    CONCENTRATION_MEAN,
+    draw_concentration,
+    draw_positive,
+    slice_sample,
+)
+from noc_core.sampling.sufficient_statistics import DocumentStatistics, WordStatistics
+
+WORD_CONCENTRATION_MEAN = 100.0  # of the exponential prior on gamma
+# The uniform prior on delta 1. A root's children may share nothing, but a branch's always do.
+LEAST_ROOT_STOP, LEAST_BRANCH_STOP = 0.001, 0.3
+MOST_STOP, MOST_UNSWITCHED_STOP = 24.0, 2.0  # without a switch, the root would swallow the phrases
+
+
+def draw_hyperparameters(
+    parameters: Parameters, documents: DocumentStatistics, words: WordStatistics, random: np.random.Generator
+) -> Hyperparameters:
+    hyper, tree = parameters.hyper, parameters.tree
+    processes = [
+        _draw_process(length, discount, concentration, words, random)
+        for length, (discount, concentration) in enumerate(
+            zip(hyper.discounts, hyper.concentrations, strict=True)
+        )
+    ]
+    if parameters.kind.bigrams_apart:
+        processes[1] = (
+            0,
+            _draw_buddy_prior(hyper.concentrations[1], words, len(parameters.base), random),
+        )
+    levels = tree.levels()
+    tables = documents.tables.at(np.arange(len(tree)))
+    choices = []
+    for level, concentration in enumerate(hyper.choice_concentrations):
+        sizes = _at_level(documents.passes, levels, level)
+        choices.append(
+            draw_concentration(concentration, int(tables[levels == level + 1].sum()), sizes, random)
+        )
+    family_tables = Tally.of(tree.parents[1:], tables[1:]).values
+    return replace(
+        hyper,
+        discounts=np.array([discount for discount, _ in processes]),
+        concentrations=np.array([concentration for _, concentration in processes]),
+        tree_concentration=draw_concentration(
+            hyper.tree_concentration, int(np.count_nonzero(tables)), Tally.of(family_tables), random
+        ),
+        choice_concentrations=np.array(choices),
+        stop_priors=draw_stop_priors(parameters, documents, random),
+        switch_prior=_draw_switch_prior(parameters, documents, words, random),
+    )
+
+
+def switch_counts(parameters: Parameters, documents: DocumentStatistics) -> Array | None:
+    if not parameters.kind.switched:
+        return None
+    keys = pair_keys(np.arange(len(parameters.base))[:, None], [0, 1])
+    return documents.switches.at(keys.ravel()).reshape(keys.shape)
+
+
+def _of_length(histogram: Tally, length: int) -> Tally:
+    lengths, sizes = split_keys(histogram.keys)
+    return Tally(sizes[lengths == length], histogram.values[lengths == length])
+
+
+def _draw_process(
+    length: int, discount: float, concentration: float, words: WordStatistics, random: np.random.Generator
+) -> tuple[float, float]:
+    customers = _of_length(words.restaurant_customers, length)
+    tables = _of_length(words.restaurant_tables, length)
+
+    def log_likelihood(discount: float, concentration: float) -> float:
+        if discount:
+            opening = tables.keys * log(discount) + log_rising(concentration / discount, tables.keys)
+        else:
+            opening = tables.keys * log(concentration)
+        arriving = log_rising(concentration, customers.keys)
+        joining = words.discount_factors.values[length] * log(1 - discount)
+        return (tables.values * opening).sum() - (customers.values * arriving).sum() + joining
+
+    if discount:
+        discount = slice_sample(
+            discount, lambda value: log_likelihood(value, concentration), 0.01, 0.99, random
+        )
+    return discount, draw_positive(
+        concentration, lambda value: log_likelihood(discount, value), WORD_CONCENTRATION_MEAN, random
+    )
+
+
+def draw_stop_priors(
+    parameters: Parameters, documents: DocumentStatistics, random: np.random.Generator
+) -> Array:
+    priors, levels = parameters.hyper.stop_priors.copy(), parameters.tree.levels()
+    most = MOST_STOP if parameters.kind.switched else MOST_UNSWITCHED_STOP
+    for level in range(0 if parameters.kind.flat else len(priors)):
+        stops, arrivals = (_at_level(each, levels, level) for each in (documents.stops, documents.arrivals))
+        if len(arrivals.keys):
+            bounds = LEAST_BRANCH_STOP if level else LEAST_ROOT_STOP, most
+            priors[level, 0] = _draw_stop_prior(priors[level], stops, arrivals, bounds, random)
+    return priors
+
+
+def _draw_stop_prior(
+    prior: Array, stops: Tally, arrivals: Tally, bounds: tuple[float, float], random: np.random.Generator
+) -> float:
+    current, go_on = prior
+
+    def log_likelihood(stop: float) -> float:
+        stopping = (stops.values * log_rising(stop, stops.keys)).sum()
+        return stopping - (arrivals.values * log_rising(stop + go_on, arrivals.keys)).sum()
+
+    return slice_sample(np.clip(current, *bounds), log_likelihood, *bounds, random)
+
+
+def _at_level(histogram: Tally, levels: Array, level: int) -> Tally:
+    topics, draws = split_keys(histogram.keys)
+    return Tally(draws[levels[topics] == level], histogram.values[levels[topics] == level])
+
+
+def _draw_buddy_prior(
+    current: float, words: WordStatistics, vocabulary: int, random: np.random.Generator
+) -> float:
+    bigrams, contexts = words.bigram_uses, words.buddy_contexts
+
+    def log_likelihood(value: float) -> float:
+        chosen = (bigrams.values * log_rising(value / vocabulary, bigrams.keys)).sum()
+        return chosen - (contexts.values * log_rising(value, contexts.keys)).sum()
+
+    return draw_positive(current, log_likelihood, WORD_CONCENTRATION_MEAN, random)
+
+
+def _draw_switch_prior(
+    parameters: Parameters, documents: DocumentStatistics, words: WordStatistics, random: np.random.Generator
+) -> Array:
+    prior, switches = parameters.hyper.switch_prior, switch_counts(parameters, documents)
+    if switches is None:
+        return prior
+    histogram = words.switch_uses if parameters.kind.switch_by_topic else Tally.of(pair_keys(*switches.T))
+    ended, went_on = split_keys(histogram.keys)
+
+    def log_likelihood(end: float, go_on: float) -> float:
+        chosen = log_rising(end, ended) + log_rising(go_on, went_on)
+        return (histogram.values * (chosen - log_rising(end + go_on, ended + went_on))).sum()
+
+    end = draw_positive(prior[0], lambda value: log_likelihood(value, prior[1]), CONCENTRATION_MEAN, random)
+    go_on = draw_positive(prior[1], lambda value: log_likelihood(end, value), CONCENTRATION_MEAN, random)
+    return np.array([end, go_on])

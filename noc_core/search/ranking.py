@@ -1,0 +1,141 @@
+"""Ranks documents by the likelihood of a query (docs/evaluation.md, "Search")."""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import pairwise
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from noc_core.arrays import Array
+from noc_core.corpus.encoded import EncodedDocuments
+from noc_core.errors import InputError
+from noc_core.inference.batches import DocumentBatch, KnownWords, document_batches
+from noc_core.inference.fitting import DocumentFitter
+from noc_core.inference.predictor import Predictor
+from noc_core.reading.documents import Document
+from noc_core.search.matching import count_missing
+from noc_core.search.postings import CONTINUES, Hits, Postings, following, mark_tokens
+from noc_core.text.forms import WORD
+from noc_core.text.spelling import Speller
+
+if TYPE_CHECKING:  # a search that has an index reads no model
+    from noc_core.model.model import Model
+
+log = logging.getLogger(__name__)
+
+MAX_QUERY_WORDS = 200
+TOPIC_WORDS = 200  # the topics' prediction weighs as much as this many of the document's own words
+# More than the longest phrase can cost the longest document that holds it: 15 ln 2 + ln(5,000,000).
+MISSING_PHRASE = 30.0
+
+Result = tuple[str, float]  # a document's id and score
+
+
+class Query(NamedTuple):
+    encoded: EncodedDocuments  # as one document
+    marks: Array  # [word]
+
+
+class IndexSegment(NamedTuple):
+    """A batch of documents, fresh or from an index. The functions take some of their numbers."""
+
+    postings: Postings
+    draws: Callable[[Array], Array]  # [document, learnt topic]
+    ids: Callable[[Array], list[str]]
+
+
+def search(model: "Model", documents: Iterable[Document], text: str, top: int) -> list[Result]:
+    return rank(model.predictor, shelves_of(model, documents), parse_query(model, text), top)
+
+
+def shelves_of(model: "Model", documents: Iterable[Document]) -> Iterator[IndexSegment]:
+    def draws(batch: DocumentBatch, numbers: Array) -> Array:
+        return DocumentFitter(model.predictor, batch.encoded.select(numbers)).draws()
+
+    def ids(batch: DocumentBatch, numbers: Array) -> list[str]:
+        return [batch.documents[number].id for number in numbers.tolist()]
+
+    for batch in document_batches(model, documents):
+        postings = Postings.of(batch.encoded, mark_tokens(batch, Speller(model.text_rules)))
+        yield IndexSegment(postings, partial(draws, batch), partial(ids, batch))
+
+
+def rank(predictor: Predictor, segments: Iterable[IndexSegment], query: Query, top: int) -> list[Result]:
+    """The best documents. Equal scores keep the input's order."""
+    words = query.encoded.words.tolist()
+    text, prior = predictor.look_up(query.encoded), predictor.prior()
+    best: list[tuple[float, int, int, str]] = []  # the negated score, the shelf, the document and its id
+    for number, segment in enumerate(segments):
+        lengths = np.diff(segment.postings.token_starts[:])
+        hits = list(map(segment.postings.hits, words))
+        missing = count_missing(query.marks, hits, len(lengths))
+        for lacking in np.flatnonzero(np.bincount(missing[lengths > 0])).tolist():
+            if len(best) == top and MISSING_PHRASE * lacking > best[-1][0]:
+                break  # no likelihood could make up for that, so these documents need no fit
+            documents = np.flatnonzero((missing == lacking) & (lengths > 0))
+            topical = text.probabilities(prior.mixes(segment.draws(documents)), 0, len(words))
+            likelihoods = phrase_scores(hits, lengths, query.encoded, documents, topical).sum(axis=1)
+            costs = MISSING_PHRASE * lacking - likelihoods
+            leaders = np.argsort(costs, kind="stable")[:top]
+            columns = costs[leaders].tolist(), documents[leaders].tolist(), segment.ids(documents[leaders])
+            best += [(cost, number, document, name) for cost, document, name in zip(*columns, strict=True)]
+            best = sorted(best)[:top]
+    if not best:
+        raise InputError(
+            "Nothing to search: no document has a word that the model knows. Check --text-field."
+        )
+    return [(name, -cost) for cost, _, _, name in best]
+
+
+def parse_query(model: KnownWords, text: str) -> Query:
+    # A model trained on ready-made tokens may know words that the tokeniser would change or drop.
+    typed = text.split()
+    given = [typed] if typed and set(model.vocabulary).issuperset(typed) else None
+    (query,) = document_batches(model, [Document("", text, given)])
+    surface, speller = query.tokens.surface, Speller(model.text_rules)
+    words = np.flatnonzero(surface.roles & WORD).tolist()
+    if not words:
+        raise InputError(
+            "The query has no word to look for: stop words, numbers and single letters are left out. "
+            "Use words that `noc topics` could show."
+        )
+    if len(words) > MAX_QUERY_WORDS:
+        raise InputError(f"The query has {len(words):,} words, and may have {MAX_QUERY_WORDS}. Shorten it.")
+    lacking = surface.forms[sorted(set(words).difference(query.tokens.places.tolist()))]
+    unknown = ", ".join(dict.fromkeys(speller.shown(query.forms[form]) for form in lacking))
+    if not len(query.encoded.words):
+        raise InputError(
+            f"The model knows no word of the query ({unknown}). "
+            "Check the spelling; a rare word needs a model trained with a lower --min-count."
+        )
+    if unknown:
+        log.warning(f"Left out of the query, as unknown to the model: {unknown}")
+    return Query(query.encoded, mark_tokens(query, speller))
+
+
+def phrase_scores(
+    hits: Sequence[Hits], lengths: Array, query: EncodedDocuments, documents: Array, topical: Array
+) -> Array:
+    """[one of `documents`, query phrase]: log likelihood by its own n-grams, smoothed by `topical`.
+
+    That is [one of `documents`, query word]: given its mix and the earlier words of the phrase.
+    """
+
+    def count(owners: Array) -> Array:
+        return np.bincount(owners, minlength=len(lengths))[documents]
+
+    scores = np.zeros((len(documents), len(query.run_starts) - 1))
+    for phrase, (first, end) in enumerate(pairwise(query.run_starts.tolist())):
+        matches, held = hits[first].tokens, count(hits[first].documents)  # of the phrase so far
+        for place, word in enumerate(hits[first:end], first):
+            probability = count(word.documents) + TOPIC_WORDS * topical[:, place]
+            probability /= lengths[documents] + TOPIC_WORDS
+            if place > first:
+                follows = following(word, matches, word.marks & CONTINUES > 0)
+                matches, before, held = word.tokens[follows], held, count(word.documents[follows])
+                # Fixed halves: weights by count would punish a document for holding the words apart.
+                probability = (held / before.clip(1) + probability) / 2
+            scores[:, phrase] += np.log(probability)
+    return scores

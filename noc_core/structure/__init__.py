@@ -1,1 +1,0 @@
-"""Finds the shape of the tree, by one score (docs/tree.md)."""

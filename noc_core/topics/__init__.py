@@ -1,0 +1,1 @@
+"""A model's topics as users see them: their words, phrases and labels."""

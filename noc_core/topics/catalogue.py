@@ -1,0 +1,120 @@
+"""A model's topics as users see them, with their edits applied."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy import sparse
+
+from noc_core.arrays import Array, sum_by
+from noc_core.matrices import count_pairs, sum_rows
+from noc_core.model.arrangement import DROPPED
+from noc_core.model.counts import Counts
+from noc_core.model.usage import FITTING_SHARE, heaviest_topics, share_in_branch
+from noc_core.phrases.from_ngrams import table_from_ngrams
+from noc_core.phrases.phrasebook import Phrasebook
+from noc_core.text.spelling import Speller
+from noc_core.text.surface import Tokens
+from noc_core.topics.disclosure import Disclosure
+from noc_core.tree import Tree
+
+if TYPE_CHECKING:
+    from noc_core.model.model import Model
+
+
+class Catalogue:
+    """A topic's number here is its place in `tree`. A dropped topic's documents and weight go to the root."""
+
+    def __init__(self, model: "Model") -> None:
+        self._model, arranged = model, model.arrangement
+        self.vocabulary = model.vocabulary
+        self.tree = Tree(arranged.parents) if arranged else model.parameters.tree
+        self.ids: list[int] = (arranged.ids if arranged else model.ids).tolist()
+        self.names = arranged.names if arranged else [""] * len(self.ids)
+        self._owners = arranged.owners if arranged else np.arange(len(self.ids))
+        self.shown_as: Array = self._owners.clip(0)  # [learnt topic]
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def depth_first(self, topic: int = 0) -> list[int]:
+        """The order in which users meet the topics: each follows its parent."""
+        children = np.flatnonzero(self.tree.parents == topic).tolist()
+        return [topic, *(below for child in children for below in self.depth_first(child))]
+
+    def mixes(self, learnt: Array) -> Array:
+        """[document, topic], from the sampler's."""
+        if not self._model.arrangement:
+            return learnt
+        owned = count_pairs(np.arange(len(self.shown_as)), self.shown_as, (len(self.shown_as), len(self)))
+        return np.asarray(learnt @ owned)
+
+    def main_topics(self, tokens: Tokens, learnt: Array, mixes: Array) -> Array:
+        """[document]: its main topic, the root if none fits, or DROPPED. The arguments are the sampler's.
+
+        A dropped topic still competes for documents, or its own would pass to their second topic.
+        """
+        dropped, parents = np.flatnonzero(self._owners == DROPPED), self._model.parameters.tree.parents
+        numbers = self._owners.copy()
+        numbers[dropped] = len(self) + np.arange(len(dropped))
+        branches = np.append(self.tree.ancestors_at(1), numbers[dropped])
+        for topic in dropped[parents[dropped] > 0]:
+            branches[numbers[topic]] = branches[numbers[parents[topic]]]
+        if self._model.arrangement:
+            mixes = mixes @ count_pairs(np.arange(len(numbers)), numbers, (len(numbers), len(branches)))
+        mains = heaviest_topics(tokens, numbers[learnt], len(branches), mixes)
+        fits = share_in_branch(tokens, branches[numbers[learnt]], branches[mains]) >= FITTING_SHARE
+        return np.where(mains >= len(self), DROPPED, np.where(fits, mains, 0))
+
+    @cached_property
+    def dropped_ids(self) -> list[int]:
+        return self._model.ids[self._owners == DROPPED].tolist()
+
+    @cached_property
+    def disclosure(self) -> Disclosure:
+        model = self._model
+        table = model.phrases or table_from_ngrams(
+            Counts.total([seating.counts for seating in model.seatings()]), model.vocabulary, len(model.ids)
+        )
+        return Disclosure.of(model, table, self._owners == DROPPED)
+
+    @cached_property
+    def word_tokens(self) -> sparse.csr_matrix:
+        """[topic, word]: the topic's own, without its subtopics'."""
+        return sum_rows(self._model.word_tokens(), self._owners, len(self)).sorted_indices()
+
+    @cached_property
+    def sizes(self) -> Array:
+        """[topic]: its own tokens."""
+        return sum_by(self.shown_as, self._model.sizes * (self._owners >= 0), len(self))
+
+    @cached_property
+    def listed_tokens(self) -> sparse.csr_matrix:
+        """[topic, word], for the words that may be shown. An empty topic lists those of its subtopics."""
+        hollow = (self.sizes == 0) & (self.tree.parents >= 0)
+        below = sparse.diags(hollow, dtype=int) @ self.tree.subtrees() @ self.word_tokens
+        return self.disclosure.shown_columns(self.word_tokens + below)
+
+    def top_words(self, topic: int, top: int) -> tuple[Array, Array]:
+        """The commonest, and their shares of the topic."""
+        row = self.listed_tokens[topic]
+        best = np.argsort(-row.data, kind="stable")[:top]
+        return row.indices[best], row.data[best] / max(self.sizes[topic] or row.data.sum(), 1)
+
+    @cached_property
+    def documents(self) -> Array | None:
+        """[topic]: the training documents whose main topic it is. A model of format 1 does not know."""
+        return self.word_documents[1] if self._model.usage else None
+
+    @cached_property
+    def word_documents(self) -> tuple[sparse.csr_matrix, Array]:
+        """[topic, word]: those of the topic's documents that use the word; and [topic]: all of them."""
+        return (
+            self.disclosure.shown_columns(sum_rows(self._model.word_documents(), self.shown_as, len(self))),
+            sum_by(self.shown_as, self._model.topic_documents(), len(self)),
+        )
+
+    @cached_property
+    def phrasebook(self) -> Phrasebook:
+        table = self.disclosure.phrases.renumbered(self._owners)
+        return Phrasebook(table, self.tree, Speller(self._model.text_rules))

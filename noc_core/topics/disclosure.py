@@ -1,0 +1,87 @@
+"""Which of a model's words and phrases may be shown (docs/report.md, "What the page holds of your texts")."""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import compress
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy import sparse
+
+from noc_core.arrays import Array, split_keys
+from noc_core.matrices import with_columns
+from noc_core.phrases.table import PhraseTable
+from noc_core.text.personal_data import holds_personal_data
+from noc_core.text.spelling import Speller
+
+if TYPE_CHECKING:
+    from noc_core.model.model import Model
+
+# Among few documents, most of what there is to show stands in only one of them.
+FEW_DOCUMENTS = 20
+FEW_BOOKS, BOOK_TOKENS = 200, 10_000
+
+
+@dataclass(frozen=True)
+class Disclosure:
+    """A term is shown if two documents outside the dropped topics hold it, and it is not personal."""
+
+    vocabulary: list[str]
+    is_shown: Array  # [word]
+    phrases: PhraseTable  # those that are shown
+
+    @classmethod
+    def of(cls, model: "Model", table: PhraseTable, is_dropped: Array) -> "Disclosure":
+        """`is_dropped` has an entry for each learnt topic."""
+        users, speller = model.word_documents(), Speller(model.text_rules)
+        holders, dropped_holders = ~is_dropped @ users, is_dropped @ users
+        first, second = split_keys(model.cooccurrence.keys)
+        alone = first[(first == second) & (model.cooccurrence.values == 1)]
+        holders[alone] = holders[alone].clip(max=1)
+        least = 1 if _are_few(model) else 2
+        is_shown = holders.round() >= least
+
+        def keys_of(words: Array) -> list[str]:
+            return [speller.word_key(word) for word in compress(model.vocabulary, words)]
+
+        # The counts of holders leave negated uses out, so only a word that has some can bar a phrase.
+        barred = set(keys_of(~is_shown & (dropped_holders > 0)))
+        if model.phrases is None:
+            barred |= set(keys_of(~is_shown))
+        table = table.select(~is_dropped[table.topics])
+        table = table.select(_shown_phrases(table, barred, least if model.phrases and least > 1 else 0))
+        negated = {word for key in table.keys if not key.startswith("\t") for word in key.split("\t")[1::2]}
+        is_shown[~is_shown] = [key in negated for key in keys_of(~is_shown)]
+        if least == 1:
+            is_shown |= dropped_holders == 0
+        is_shown[is_shown] = [not holds_personal_data(word) for word in compress(model.vocabulary, is_shown)]
+        return cls(model.vocabulary, is_shown, table)
+
+    def shown_columns(self, counts: sparse.spmatrix) -> sparse.csr_matrix:
+        """Those [topic, word] counts, without the words that are withheld."""
+        words = len(self.is_shown)
+        return with_columns(
+            counts.tocsr(), np.where(self.is_shown, np.arange(words), -1), words
+        ).sorted_indices()
+
+    def withheld_words(self) -> set[str]:
+        return set(compress(self.vocabulary, ~self.is_shown))
+
+
+def _are_few(model: "Model") -> bool:
+    are_books = model.sizes.sum() >= BOOK_TOKENS * model.documents
+    return model.documents < (FEW_BOOKS if are_books else FEW_DOCUMENTS)
+
+
+def _shown_phrases(table: PhraseTable, barred: set[str], least: int) -> Array:
+    # One document may use a phrase in several topics, so the topics' counts cannot be added up.
+    holders: Counter[str] = Counter()
+    for key, documents in zip(table.keys, table.documents.tolist(), strict=True):
+        holders[key] = max(holders[key], documents)
+    shown = (
+        holders[key] >= least
+        and barred.isdisjoint(key.split("\t")[1::2])
+        and not holds_personal_data(written)
+        for key, written in zip(table.keys, table.written, strict=True)
+    )
+    return np.fromiter(shown, bool, len(table.keys))

@@ -1,0 +1,1 @@
+"""Searches for the tree of topics (docs/tree.md)."""

@@ -1,0 +1,112 @@
+"""Hangs leaves from branches, by the words that mark them (docs/tree.md, "Branches")."""
+
+import numpy as np
+from scipy import sparse
+
+from noc_core.arrays import Array
+from noc_core.matrices import count_pairs, product
+from noc_core.portable_math import kl_div
+from noc_core.tree import Tree
+from noc_core.tree_search.grouping import Grouping, Prior
+from noc_core.tree_search.search import FROM_NOTHING, ONWARD, resize, search
+from noc_core.tree_search.themes import move_to_related
+
+MARKED = 3.0  # nats; chance gets that far about once in a hundred
+MANY_TOPICS = 20  # among fewer, a family cannot stand out as far, and chance marks seldom meet
+LEAST_SHARED = 0.1  # of what marks a topic, for it to have relatives; less is a word with two senses
+NEW_BRANCH_LOG_PRIOR = 1.5  # the log weight of one more group
+FIRST_CONCENTRATION = 3  # in mean bag sizes; the search then fits it
+
+
+def grow_branches(
+    counts: sparse.csr_matrix,
+    depth: int,
+    themes: int | None,
+    homes: Array | None,
+    random: np.random.Generator,
+) -> tuple[Tree, Array]:
+    """The tree over leaves with those [leaf, feature] counts, and each leaf's topic in it.
+
+    `homes` groups the leaves as the last tree's first level did.
+    """
+    leaves = 1 + np.arange(counts.shape[0])
+    parents = np.append(-1, np.zeros(len(leaves), np.int64))
+    tree, numbers = Tree(parents), np.arange(len(parents))
+    waiting = [0]
+    while waiting:
+        topic = waiting.pop()
+        levels, subtrees = tree.levels(), tree.subtrees()
+        children = np.flatnonzero(parents == topic)
+        if levels[subtrees[[numbers[topic]]].indices].max() + 1 < depth:
+            below = subtrees[numbers[children]][:, numbers[leaves]]
+            wanted = None if topic else themes
+            groups = _group(sparse.csr_matrix(product(below, counts)), wanted, homes, random)
+            if wanted:
+                groups = move_to_related(counts, groups, _related(counts))
+            homes, before = None, len(parents)
+            for group in np.flatnonzero(np.bincount(groups) > 1) if wanted or groups.any() else []:
+                parents[children[groups == group]] = len(parents)
+                parents = np.append(parents, topic)
+            tree, numbers = Tree.arrange(parents, np.ones(len(parents), bool))
+            if len(parents) > before and not wanted:  # the new branches may have kin of their own
+                waiting.append(topic)
+                continue
+        waiting += [child for child in np.flatnonzero(parents == topic).tolist() if child > len(leaves)]
+    return tree, numbers[leaves]
+
+
+def _group(
+    counts: sparse.csr_matrix, wanted: int | None, homes: Array | None, random: np.random.Generator
+) -> Array:
+    """[row]: its group, which may have no other."""
+    rows, features, surplus = _marks(counts)
+    others = np.bincount(features)[features] - 1
+    shared, whole = (np.bincount(rows, part, counts.shape[0]) for part in (surplus * (others > 0), surplus))
+    related = np.flatnonzero((shared > LEAST_SHARED * whole) | bool(wanted))
+    groups = np.arange(counts.shape[0]) + len(related)
+    if len(related):
+        # A feature that marks only one row says nothing of which belong together.
+        kept, columns = np.unique(features[others > 0], return_inverse=True)
+        bags = count_pairs(rows[others > 0], columns, (counts.shape[0], max(len(kept), 1)))
+        # Not fitted: among a few rows, that would explain away all that they share.
+        base = (bags.getnnz(axis=0).clip(1) - 0.5) / max(len(rows), 1)
+        bags, homes = bags[related], None if homes is None else homes[related]
+        prior = Prior(
+            base,
+            FIRST_CONCENTRATION * max(bags.nnz / len(related), 1),
+            new_group_log_prior=NEW_BRANCH_LOG_PRIOR,
+        )
+        start = np.zeros(len(related), np.int64) if homes is None else homes
+        grouping = Grouping(bags, np.ones(len(related)), len(related), start, prior, random)
+        if homes is None or not wanted:
+            search(grouping, FROM_NOTHING if homes is None else ONWARD, len(related), of_passages=False)
+        else:
+            grouping.take_up(base=False)
+        if wanted:
+            resize(grouping, wanted)
+        groups[related] = grouping.groups
+    return np.unique(groups, return_inverse=True)[1]
+
+
+def _related(counts: sparse.csr_matrix) -> Array:
+    """[row, row]: whether the second has at least half as much of the first's marks as any other row has."""
+    rows, features, surplus = _marks(counts)
+    marks = sparse.csr_matrix((surplus, (rows, features)), counts.shape)
+    shared = product(marks, marks.sign().T).toarray()
+    np.fill_diagonal(shared, 0)
+    return shared > shared.max(axis=1, keepdims=True) / 2
+
+
+def _marks(counts: sparse.csr_matrix) -> tuple[Array, Array, Array]:
+    """The rows and features where one is clearly commoner than in the mean row, and by how many passages."""
+    sizes = np.asarray(counts.sum(axis=1), float).ravel()
+    # Each row has one vote, or a large one would hide what it shares with its siblings.
+    rates = product(1 / sizes.clip(1), counts) / len(sizes)
+    expected, least = rates[counts.indices], MARKED * min(len(sizes) / MANY_TOPICS, 1)
+    expected *= np.repeat(sizes, np.diff(counts.indptr))
+    marked = np.flatnonzero((counts.data > expected) & (kl_div(counts.data, expected) > least))
+    return (
+        np.searchsorted(counts.indptr, marked, "right") - 1,
+        counts.indices[marked],
+        counts.data[marked] - expected[marked],
+    )

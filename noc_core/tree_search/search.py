@@ -1,0 +1,64 @@
+"""Chains the moves into a search for a good grouping (docs/tree.md, "The search")."""
+
+from dataclasses import dataclass
+
+from noc_core.tree_search.grouping import Grouping
+
+PASSES = 2
+HOTTEST = 2.0
+SETTLING_ROUNDS = 3
+
+
+@dataclass(frozen=True)
+class Effort:
+    rounds: int
+    # In these first rounds the search runs hot and splits every group, so that it forgets its start.
+    trial_rounds: int = 0
+
+    def temperature(self, number: int) -> float:
+        """Of that round. At 1 a bag's group is drawn by its chance, and at 0 the best is taken."""
+        return max(HOTTEST - (HOTTEST - 1) * number / self.trial_rounds, 1) if self.trial_rounds else 0
+
+
+FROM_NOTHING = Effort(7, 4)
+NEW_CORPUS = Effort(5, 3)
+ONWARD = Effort(2)
+
+
+def search(grouping: Grouping, effort: Effort, most: int, of_passages: bool) -> None:
+    """While it looks, there may be twice `most` groups."""
+    if effort != FROM_NOTHING:
+        grouping.take_up(base=of_passages)
+    for number in range(effort.rounds):
+        trial = number < effort.trial_rounds
+        for _ in range(PASSES):
+            grouping.reassign(effort.temperature(number))
+        if of_passages and grouping.count < 2 * most:
+            grouping.give_birth()
+        if not trial:
+            grouping.dissolve()
+        grouping.merge(redivide=not of_passages)
+        grouping.refit(base=of_passages)
+        if number < effort.rounds - 1:
+            grouping.split(2 * most, number + 1 < effort.trial_rounds)
+    grouping.reassign()
+    grouping.renumber()
+
+
+def resize(grouping: Grouping, wanted: int) -> None:
+    """To that many groups at the least cost, or to as many as there are bags."""
+    settled = grouping.count == wanted or wanted >= len(grouping.groups) == grouping.count
+    for number in range(0 if settled else SETTLING_ROUNDS + 1):
+        if number:  # a split that pays for a merge elsewhere
+            grouping.split_best(1 + wanted // 4)
+            grouping.reassign(fixed_number=True)
+        while (count := grouping.count) != wanted:
+            # Half of the way, since each step changes what the others cost.
+            step = (abs(count - wanted) + 1) // 2
+            if count > wanted:
+                grouping.reassign(fixed_number=True)
+                grouping.merge(down_to=count - step)
+            elif not grouping.split_best(step):
+                break
+        grouping.reassign(fixed_number=True)
+    grouping.renumber()
