@@ -49,7 +49,7 @@ def report(seconds: float, metrics: list[dict[str, Any]], notes: str) -> None:
     cores = min(available_cores(), facts["shards"])
     click.echo(", ".join(f"{facts[name]:,} {name}" for name in ("tokens", "shards", "sweeps", "topics")))
     click.echo("\n| Job | Times run | Mean seconds | Of those, sampling |\n|---|--:|--:|--:|")
-    for job in dict.fromkeys(line["job"] for line in metrics if "within" not in line):
+    for job in dict.fromkeys(line["job"] for line in metrics):
         lines = [line for line in metrics if line["job"] == job]
         wall = mean(line["seconds"] for line in lines)
         kernel = mean(line.get("sampling_seconds", 0) for line in lines) / cores

@@ -40,6 +40,10 @@ class ModelKind:
         """The root only holds the topics together, and takes no tokens."""
         return self.prior is not PriorRule.TREE
 
+    def count_topics(self, nodes: int) -> int:
+        """How many topics users see in a tree of that size. A flat model's root is none."""
+        return nodes - 1 if self.flat else nodes
+
     @property
     def fixed_size(self) -> bool:
         """No topic is born, merged or dropped."""

@@ -73,7 +73,7 @@ _SEGMENT_STATISTICS = "segment_tables", "segment_sizes", "segment_draws", "segme
 _CHAIN: Layout = {
     "step": int,
     "sweeps": int,
-    "merged_at": int,
+    "merged_at": int | None,
     "parameters": _PARAMETERS,
     "documents": dict.fromkeys(
         ("tables", "stops", "arrivals", "passes", "switches", *_SEGMENT_STATISTICS), _TALLY
@@ -162,6 +162,11 @@ def _corpus_to_3(corpus: Fields) -> None:
     corpus["text_rules"]["stop_stems"] = []
 
 
+def _checkpoint_to_3(checkpoint: Fields) -> None:
+    if (chain := checkpoint["chain"]) and chain["merged_at"] < 0:
+        chain["merged_at"] = None
+
+
 def _model_to_3(model: Fields) -> None:
     model["text_rules"]["stop_stems"] = []
 
@@ -207,7 +212,7 @@ SCHEMAS = {
             "published": bool,
             "guide": str,
         },
-        (_checkpoint_to_2,),
+        (_checkpoint_to_2, _checkpoint_to_3),
     ),
     "corpus": Schema(
         {

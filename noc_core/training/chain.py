@@ -22,7 +22,7 @@ from noc_core.sampling.hyperparameters import draw_hyperparameters, draw_stop_pr
 from noc_core.storage.blocks import unpack
 from noc_core.training.finishing import finish
 from noc_core.training.run import ChainState, Corpus, RunFolder, step_folder
-from noc_core.training.schedule import UNMET, actions_at
+from noc_core.training.schedule import actions_at
 from noc_core.tree_search.anchors import Pins, SeedWords
 from noc_core.tree_search.search import FROM_NOTHING, NEW_CORPUS, ONWARD, Effort
 
@@ -35,7 +35,7 @@ class StepInput:
     parameters: Parameters
     pinned: Array
     sweeps: int = 0
-    merged_at: int = 0
+    merged_at: int | None = 0
     assignments: Sequence[str] = ()
     counts: Sequence[str] = ()
     outline: ProposalSummary | None = None
@@ -74,7 +74,7 @@ class Chain:
     def start_from(self, phase: Phase, model: Model, pinned: Array) -> ChainState:
         """A first step whose map tasks draw topics under the model. MergeTopic follows it at once."""
         name = self._run.workspace.put(f"{step_folder(0)}/model", model, shared=True)
-        given = StepInput(0, model.parameters, np.append(pinned, self._unplaced), merged_at=UNMET)
+        given = StepInput(0, model.parameters, np.append(pinned, self._unplaced), merged_at=None)
         return self._step(phase, given, source=name)
 
     def advance(self, state: ChainState) -> ChainState | None:
@@ -104,11 +104,12 @@ class Chain:
         return finish(self._run, self._corpus, self._settings, state)
 
     def _search(self, step: int, parameters: Parameters | None, pinned: Array, effort: Effort) -> OutlinePlan:
+        """`step` is the one that will follow the proposal."""
         corpus = self._corpus
         shards, share = survey_extent(corpus.tokens, corpus.documents, len(corpus.shards))
         return OutlinePlan(
-            folder=step_folder(step + bool(parameters)),  # of the step that will follow it
-            step=step + bool(parameters),
+            folder=step_folder(step),
+            step=step,
             settings=self._settings,
             shards=corpus.shards[:shards],
             tokens=corpus.tokens,
@@ -140,9 +141,9 @@ class Chain:
         )
         threads = self._run.launcher.reducing_threads
         plan = replace(plan, bounds=topic_bounds(plan.parameters_after, plan.tokens, threads))
-        if actions.surveys:
-            effort = NEW_CORPUS if merged_at == UNMET else ONWARD
-            plan = replace(plan, search=self._search(plan.step, plan.parameters_after, pinned, effort))
+        if actions.searches:
+            effort = NEW_CORPUS if merged_at is None else ONWARD
+            plan = replace(plan, search=self._search(plan.step + 1, plan.parameters_after, pinned, effort))
         result = self._run.launch(phase, plan, len(plan.shards))
         parts = _accept(result, plan)
         found = [unpack(ProposalSummary, record.payload) for record in result.under("outline")]
@@ -158,16 +159,8 @@ class Chain:
             pinned=pinned,
             outline=found[0] if found else None if followed else waiting,
         )
-        figures = _figures(state)
-        merging = figures | followed.figures if followed else figures
-        if phase is MERGE_TOPICS:
-            self._run.note(phase, result, **merging)
-        else:
-            self._run.note(phase, result, **figures, **_kernel_figures(result))
-            if followed:
-                self._run.metrics.append(
-                    {"job": MERGE_TOPICS.name, "seconds": 0.0, "within": phase.name, **merging}
-                )
+        merging = followed.figures if followed else {}
+        self._run.note(phase, result, **_figures(state), **_kernel_figures(result), **merging)
         return state
 
 

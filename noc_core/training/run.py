@@ -65,7 +65,7 @@ class ChainState:
 
     step: int
     sweeps: int
-    merged_at: int  # sweeps done at the last MergeTopic, or `schedule.UNMET`
+    merged_at: int | None  # sweeps done at the last MergeTopic; None if the tree came from another corpus
     parameters: Parameters
     documents: DocumentStatistics
     words: WordStatistics

@@ -136,14 +136,14 @@ class Grouping:
             elif redivide and self._score_of(halves := self._halves(both)) > scores[first] + scores[second]:
                 self.groups[halves[0]], self.groups[halves[1]] = first, second
 
-    def split(self, most: int, on_trial: bool = False) -> None:
-        """Each group, and its halves in turn. On trial, a last split that does not gain is made as well."""
+    def split(self, most: int, exploring: bool = False) -> None:
+        """Each group, and its halves in turn. When exploring, a last split that does not gain is made as well."""
         waiting = list(self._families().values())
         count = len(waiting)
         for bags in waiting:
             if count < most and (halves := self._halves(bags)):
                 gains = self._score_of(halves) > self._scorer.score(bags)
-                if gains or on_trial:
+                if gains or exploring:
                     self.groups[halves[1]] = self.groups.max() + 1
                     count += 1
                 waiting += halves if gains else []

@@ -16,9 +16,12 @@ from noc_core.tree_search.blends import find_blends
 from noc_core.tree_search.branches import grow_branches
 from noc_core.tree_search.grouping import Grouping, Prior
 from noc_core.tree_search.passage_sample import PassageSample
-from noc_core.tree_search.search import FROM_NOTHING, Effort, resize, search
+from noc_core.tree_search.search import Effort, resize, search
 from noc_core.tree_search.shared_words import shared_rates
 from noc_core.tree_search.topic_matching import find_homes, find_successors
+
+# What a leaf must gain in score, for each feature of an average passage. It sets how fine the tree is.
+PRICE_PER_FEATURE = 1.0  # nats
 
 
 @stored_as("outline")
@@ -54,7 +57,7 @@ def propose_tree(
         survey, old_tree, settings, anchors, pins, random
     )
     words = survey.sample.word_counts()
-    most, limited = settings.max_topics - (not settings.kind.flat), False
+    most, limited = settings.max_topics - settings.kind.count_topics(1), False
     _find_leaves(grouping, words, settings, most, effort)
     given, halved = _given_size(settings), grouping.count < (settings.themes or 0)
     # Beyond what the corpus bears, the cheapest split would be a single passage.
@@ -68,7 +71,7 @@ def propose_tree(
         counts = sum_rows(grouping.bags, grouping.groups, max(grouping.count, given or 0))
         homes = None if old_tree is None else find_homes(grouping.groups, members, old_leaves, old_tree)
         tree, leaves = grow_branches(counts, settings.depth, settings.themes, homes, random)
-        if (excess := len(tree) - settings.kind.flat - settings.max_topics) <= 0:
+        if (excess := settings.kind.count_topics(len(tree)) - settings.max_topics) <= 0:
             break
         most = max(grouping.count - excess, settings.themes or 1)
     new_leaves = leaves[grouping.groups]
@@ -116,9 +119,9 @@ def _leaves_before(
     # A guide's anchors open a leaf of their own.
     founding = pinned[pins.leaves[anchors[pinned]] < 0]
     groups[founding] = groups.max() + 1 + anchors[founding]
-    # A leaf costs a nat for each feature of an average passage.
+    leaf_price = PRICE_PER_FEATURE * size
     grouping = Grouping(
-        bags, members, movable, groups, Prior.guess(bags, size, -size), random, pinned.tolist()
+        bags, members, movable, groups, Prior.guess(bags, size, -leaf_price), random, pinned.tolist()
     )
     return grouping, features, members, old_leaves
 
@@ -134,7 +137,7 @@ def _find_leaves(
     grouping: Grouping, words: sparse.csr_matrix, settings: Settings, most: int, effort: Effort
 ) -> None:
     sampled = words.shape[0]
-    if effort == FROM_NOTHING or not _given_size(settings):
+    if not (effort.starts_from_groups and _given_size(settings)):
         search(grouping, effort, most, of_passages=True)
         blends = find_blends(
             sum_rows(words, grouping.groups[:sampled], grouping.count), -grouping.prior.new_group_log_prior

@@ -11,36 +11,41 @@ SETTLING_ROUNDS = 3
 
 @dataclass(frozen=True)
 class Effort:
+    """How a search goes about its work."""
+
     rounds: int
     # In these first rounds the search runs hot and splits every group, so that it forgets its start.
-    trial_rounds: int = 0
+    exploring_rounds: int
+    starts_from_groups: bool  # that an earlier search found, and that the prior is first fitted to
 
     def temperature(self, number: int) -> float:
-        """Of that round. At 1 a bag's group is drawn by its chance, and at 0 the best is taken."""
-        return max(HOTTEST - (HOTTEST - 1) * number / self.trial_rounds, 1) if self.trial_rounds else 0
+        """At 1 a bag's group is drawn by its chance, and at 0 the best is taken."""
+        if not self.exploring_rounds:
+            return 0
+        return max(HOTTEST - (HOTTEST - 1) * number / self.exploring_rounds, 1)
 
 
-FROM_NOTHING = Effort(7, 4)
-NEW_CORPUS = Effort(5, 3)
-ONWARD = Effort(2)
+FROM_NOTHING = Effort(rounds=7, exploring_rounds=4, starts_from_groups=False)
+NEW_CORPUS = Effort(rounds=5, exploring_rounds=3, starts_from_groups=True)
+ONWARD = Effort(rounds=2, exploring_rounds=0, starts_from_groups=True)
 
 
 def search(grouping: Grouping, effort: Effort, most: int, of_passages: bool) -> None:
     """While it looks, there may be twice `most` groups."""
-    if effort != FROM_NOTHING:
+    if effort.starts_from_groups:
         grouping.take_up(base=of_passages)
     for number in range(effort.rounds):
-        trial = number < effort.trial_rounds
+        is_exploring = number < effort.exploring_rounds
         for _ in range(PASSES):
             grouping.reassign(effort.temperature(number))
         if of_passages and grouping.count < 2 * most:
             grouping.give_birth()
-        if not trial:
+        if not is_exploring:
             grouping.dissolve()
         grouping.merge(redivide=not of_passages)
         grouping.refit(base=of_passages)
         if number < effort.rounds - 1:
-            grouping.split(2 * most, number + 1 < effort.trial_rounds)
+            grouping.split(2 * most, number + 1 < effort.exploring_rounds)
     grouping.reassign()
     grouping.renumber()
 

@@ -65,8 +65,7 @@ def test_the_run_goes_on_and_gives_the_inline_model(noc, training, inline_model,
 
     assert files.read(f"{training.run}/model.noc") == inline_model(*WITH_MERGE_TOPIC)
     jobs = training.jobs()
-    assert list(jobs) == ["vocabulary", "shards", "outline", "start", "sweep", "merge_topics", "coherence"]
-    assert jobs.pop("merge_topics")["within"] == "sweep"
+    assert list(jobs) == ["vocabulary", "shards", "outline", "start", "sweep", "summary"]
     assert "failed_map_attempts" not in jobs["shards"]  # its tasks waited for the standby
     for job in jobs.values():
         assert job["map_attempts"] >= MAP_TASKS and job["reduce_attempts"] >= 2

@@ -50,7 +50,7 @@ def test_failed_slow_and_duplicate_attempts_and_a_failing_cache(
     assert jobs["sweep"]["failed_reduce_attempts"] >= 2  # one by its exit code, and one timed out
     assert "cache_misses" not in jobs["vocabulary"]
     assert jobs["shards"]["cache_misses"] >= 4  # flushed
-    assert "cache_hits" not in jobs["coherence"] and jobs["coherence"]["cache_write_failures"]  # killed
+    assert "cache_hits" not in jobs["summary"] and jobs["summary"]["cache_write_failures"]  # killed
 
 
 def fill(cache):

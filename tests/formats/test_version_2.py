@@ -43,7 +43,7 @@ def test_a_run_goes_on_into_the_outline_that_waits(noc, tmp_path):
     before = (run / "metrics.jsonl").read_text()
     noc("train", CORPUS, "-o", run, "--shards", 2, "--sweeps", 40)
     after = (run / "metrics.jsonl").read_text()
-    assert after.startswith(before) and '"merge_topics"' in after[len(before) :]
+    assert after.startswith(before) and '"leaves"' in after[len(before) :]
     tokens = sum(topic["tokens"] for topic in noc("topics", run, "--json")["topics"])
     assert tokens == json.loads(before.splitlines()[0])["tokens"]
 

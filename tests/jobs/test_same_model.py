@@ -32,7 +32,7 @@ def command(corpus, run, *options):
 def expected(noc, small_corpus, tmp_path_factory):
     run = tmp_path_factory.mktemp("expected")
     noc("train", small_corpus, "-o", run, *OPTIONS, "--workers", 1)
-    assert "merge_topics" in (run / "metrics.jsonl").read_text()
+    assert (run / "metrics.jsonl").read_text().count('"leaves"') > 1  # a MergeTopic phase has run
     return (run / "model.noc").read_bytes()
 
 

@@ -71,7 +71,7 @@ def assert_recovers(store, first, undisturbed):
         ("step-000000/assignments", 1, True),
         ("checkpoint.noc", 3, True),
         ("step-000001/topics", 1, True),
-        ("job-coherence", 1, True),
+        ("job-summary", 1, True),
         ("000002/model.noc", 1, True),
         ("store.json", 1, True),
         ("candidate$", 2, False),

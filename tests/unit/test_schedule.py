@@ -1,33 +1,33 @@
 import pytest
 
 from noc_core.model.settings import Settings
-from noc_core.training.schedule import UNMET, actions_at
+from noc_core.training.schedule import actions_at
 
 
 def actions(settings, merged_at=0):
-    """The sweeps after which a chain surveys, and those after which it follows what was found."""
-    surveys, follows, waiting = [], [], False
+    """The sweeps after which a chain searches, and those after which it follows what was found."""
+    searches, follows, waiting = [], [], False
     for sweeps in range(0, settings.sweeps + 1, settings.sweeps_per_job):
         while any(due := actions_at(sweeps, merged_at, waiting, settings)):
             follows += [sweeps] * due.follows
-            surveys += [sweeps] * due.surveys
-            merged_at, waiting = sweeps if due.follows else merged_at, due.surveys
-    return surveys, follows
+            searches += [sweeps] * due.searches
+            merged_at, waiting = sweeps if due.follows else merged_at, due.searches
+    return searches, follows
 
 
 @pytest.mark.parametrize(
-    ("settings", "surveys", "follows"),
+    ("settings", "searches", "follows"),
     [
         (Settings(), [0, 10, 30, 70], [10, 20, 40, 80]),
         (Settings(sweeps=60, merge_every=25), [20, 50], [30]),
         (Settings(model="lda"), [], []),
     ],
 )
-def test_a_search_runs_one_job_before_its_phase_is_due(settings, surveys, follows):
-    assert actions(settings) == (surveys, follows)
+def test_a_search_runs_one_job_before_its_phase_is_due(settings, searches, follows):
+    assert actions(settings) == (searches, follows)
 
 
 def test_a_warm_tree_meets_its_corpus_before_any_sweep():
-    assert actions(Settings(sweeps=20), UNMET)[1] == [0, 10]
-    assert actions(Settings(sweeps=20, model="lda"), UNMET) == ([0], [0])
-    assert actions(Settings(sweeps=20, model="lda", topics=5), UNMET) == ([], [])
+    assert actions(Settings(sweeps=20), None)[1] == [0, 10]
+    assert actions(Settings(sweeps=20, model="lda"), None) == ([0], [0])
+    assert actions(Settings(sweeps=20, model="lda", topics=5), None) == ([], [])
