@@ -1,5 +1,6 @@
 """A model laid out for fitting documents to it (docs/models.md, "Inference")."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -10,11 +11,10 @@ from noc_core.arrays import Array, pair_keys, ranges, split_keys, starts_of, sum
 from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.corpus.ngrams import Ngrams
 from noc_core.corpus.shard import Shard
+from noc_core.model.counts import Seating
 from noc_core.model.kinds import MODEL_KINDS
 
-if TYPE_CHECKING:  # a search that has an index reads no model
-    from noc_core.model.counts import Seating
-    from noc_core.model.model import Model
+if TYPE_CHECKING:  # Its tree loads SciPy, which a search with an index does without.
     from noc_core.model.parameters import Parameters
 
 
@@ -41,15 +41,14 @@ class Predictor:
     weights: Array
 
     @classmethod
-    def of(cls, model: "Model", least: int = 1) -> "Predictor":
+    def of(cls, parameters: "Parameters", seatings: Iterable[Seating], least: int = 1) -> "Predictor":
         """A dish with fewer occurrences than `least` gives its weight to backing off."""
-        parameters = model.parameters
         kind, hyper = parameters.kind, parameters.hyper
         words = np.zeros((len(parameters.base), 2), np.float32)
         words[:, 0] = parameters.base
         floors, parts, columns, occurrences = np.ones(len(parameters.tree), np.float32), [], [], []
         followed = np.zeros(len(words), np.int64)
-        for seating in model.seatings():
+        for seating in seatings:
             kept = seating.counts.common(least)
             parts.append(seating.counts.ngrams.select(kept))
             columns.append(_dish_weights(seating, parameters, kept, floors).compress(kept, axis=0))
@@ -143,7 +142,7 @@ def _sort_by_sequence(ngrams: Ngrams, words: int) -> tuple[Array, Array, Array]:
     return np.concatenate(keys), sequences, np.concatenate(rows)
 
 
-def _dish_weights(seating: "Seating", parameters: "Parameters", kept: Array, floors: Array) -> Array:
+def _dish_weights(seating: Seating, parameters: "Parameters", kept: Array, floors: Array) -> Array:
     """[row, 3] (docs/models.md, "Word model"). Also lowers the floors of its topics, which start at one."""
     ngrams, hyper = seating.counts.ngrams, parameters.hyper
     weights, prefixes = np.ones((len(ngrams), 3), np.float32), ngrams.prefixes()

@@ -47,12 +47,12 @@ class Model:
 
     @cached_property
     def predictor(self) -> Predictor:
-        return Predictor.of(self)
+        return Predictor.of(self.parameters, self.seatings())
 
     def pruned(self, least: int) -> "Model":
         """For fitting documents to the n-grams that a topic has at least so many times."""
         model = replace(self)
-        vars(model)["predictor"] = Predictor.of(self, least)
+        vars(model)["predictor"] = Predictor.of(self.parameters, self.seatings(), least)
         return model
 
     def seatings(self) -> Iterator[Seating]:
