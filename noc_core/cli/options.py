@@ -59,14 +59,15 @@ def _load_config(context: click.Context, _: click.Parameter, path: str | None) -
 
     context.meta["config"] = path  # for the check of outputs
     table = read_toml(path, "--config")
-    known = {option.name for option in context.command.params if isinstance(option, click.Option)} - {
-        "config"
+    known = {
+        option_name(option.name): option
+        for option in context.command.params
+        if isinstance(option, click.Option) and option.name and option.name != "config"
     }
-    repeatable = {option.name for option in context.command.params if option.multiple}
     defaults = {}
     for key, value in table.items():
-        name = key.lower().replace("-", "_")
-        if name not in known or isinstance(value, dict):
+        option = known.get(option_name(key.lower()))
+        if option is None or isinstance(value, dict):
             raise InputError(
                 f"{path}: there is no option {key!r}. Use the names in --help, with no [sections]."
             )
@@ -78,7 +79,7 @@ def _load_config(context: click.Context, _: click.Parameter, path: str | None) -
             raise InputError(f"{path}: {key} is nested or too large. Give it a plain value or one list.")
         # As text, a value is checked just as on the command line: 2.5 does not pass for 2.
         texts = list(map(str, parts))
-        defaults[name] = texts if name in repeatable else ",".join(texts)
+        defaults[str(option.name)] = texts if option.multiple else ",".join(texts)
     context.default_map = defaults
 
 

@@ -5,17 +5,12 @@ import click
 from noc_core.cli.options import field_option, together
 from noc_core.reading.documents import FORMATS, ReadOptions
 
-
-def _join_fields(context: click.Context, _: click.Parameter, names: tuple[str, ...]) -> str:
-    """The one string that `ReadOptions` holds."""
-    return "\n".join(dict.fromkeys(name.replace("\n", " ") for name in names or [ReadOptions.text_field]))
-
-
 read_options = together(
     click.option(
         "--text-field",
+        "text_fields",
         multiple=True,
-        callback=_join_fields,
+        default=ReadOptions.text_fields,
         metavar="NAME",
         help="The field or column with the text, such as data.text; may be repeated.  [default: text]",
     ),

@@ -105,4 +105,4 @@ class Settings:
 
 
 def option_name(field: str) -> str:
-    return "--" + field.replace("_", "-")
+    return "--text-field" if field == "text_fields" else "--" + field.replace("_", "-")

@@ -1,5 +1,6 @@
 """What every reader takes and yields."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from noc_core.errors import InputError
@@ -11,15 +12,15 @@ FORMATS = ("jsonl", "json", "csv", "tsv", "txt", "html", "xlsx", "parquet", "orc
 
 @dataclass(frozen=True)
 class ReadOptions:
-    text_field: str = "text"  # several are parted by newlines
+    text_fields: Sequence[str] = ("text",)
     id_field: str = "id"
     encoding: str = "utf-8"
     file_per_document: bool = False
     format: str | None = None  # None leaves it to each file's name
 
-    @property
-    def text_fields(self) -> list[str]:
-        return self.text_field.split("\n")
+    def __post_init__(self) -> None:
+        # Options are compared, and a list that comes back from JSON equals no tuple.
+        object.__setattr__(self, "text_fields", tuple(dict.fromkeys(self.text_fields)))
 
 
 @dataclass

@@ -72,6 +72,6 @@ def _text_format(text: str, options: ReadOptions) -> str:
         return ".txt"
     if _JSON.match(text):
         return ".json"
-    own_fields = (options.text_field, options.id_field) != (ReadOptions.text_field, ReadOptions.id_field)
-    one_column = plain_name(text.partition("\n")[0]).strip('"') == ReadOptions.text_field
+    own_fields = (options.text_fields, options.id_field) != (ReadOptions.text_fields, ReadOptions.id_field)
+    one_column = plain_name(text.partition("\n")[0]).strip('"') in ReadOptions.text_fields
     return ".csv" if own_fields or one_column else ".txt"

@@ -40,6 +40,8 @@ def read_choices(given: Mapping[str, Any]) -> Choices:
     for name, value in choices.items():
         if name in FILES:
             choices[name] = {"file": files.absolute(value), "content": _read(name, value)}
+        elif isinstance(value, tuple):  # as it will come back from JSON
+            choices[name] = list(value)
         elif value == math.inf:  # JSON has no such number
             choices[name] = sys.float_info.max
     return choices
@@ -47,9 +49,10 @@ def read_choices(given: Mapping[str, Any]) -> Choices:
 
 def names_to_forget(options: Collection[str]) -> set[str]:
     """From the values of --forget."""
-    names = {option: option.lstrip("-").replace("-", "_").lower() for option in options}
+    known = {option_name(name): name for name in (*REMEMBERED, "all")}
+    names = {option: known.get(option_name(option.lstrip("-").lower()), "") for option in options}
     for option, name in names.items():
-        if name not in (*REMEMBERED, "all"):
+        if not name:
             listed = ", ".join(option_name(each).removeprefix("--") for each in sorted(REMEMBERED))
             raise InputError(f"A store does not remember {option!r}. Give --forget all, or one of {listed}.")
     return set(REMEMBERED if "all" in names.values() else names.values())
@@ -87,8 +90,10 @@ def as_options(choices: Choices) -> str:
     for name, value in sorted(choices.items()):
         if name in FILES:
             parts.append(f"{option_name(name)} {shlex.quote(value['file']) if value['file'] else '(a list)'}")
+        elif isinstance(value, list):
+            parts += [f"{option_name(name)} {shlex.quote(each)}" for each in value]
         elif not isinstance(value, bool):
-            parts += [f"{option_name(name)} {shlex.quote(each)}" for each in str(value).split("\n")]
+            parts.append(f"{option_name(name)} {shlex.quote(str(value))}")
         elif value:
             parts.append(option_name(name))
     return " ".join(parts)

@@ -9,7 +9,7 @@ from noc_core.errors import InputError
 from noc_core.model.model import Model
 from noc_core.model.model_file import read_model
 from noc_core.retraining.choices import Choices
-from noc_core.retraining.request import Request
+from noc_core.retraining.request import Request, recipe_of
 from noc_core.storage.versions import FORMAT, Index, Rejection, Version, version_folder
 from noc_core.text.stop_lists_v1 import language_of
 from noc_core.text.stop_words import TextOptions, same_choices
@@ -65,10 +65,14 @@ def has_old_corpus(version: Version, request: Request, fingerprint: str) -> bool
     """
     if not (known := version.ingredients):
         return False
-    asked, settings = request.settings, known["settings"]
+    asked, settings, held_out = request.settings, known["settings"], request.policy.held_out
+    reading = asdict(request.source.options)
+    reading["text_field"] = "\n".join(reading.pop("text_fields"))
     return any(
         version.recipe
-        == request.recipe_with(fingerprint, settings | {"sweeps": sweeps, "shards": shards}, *known["text"])
+        == recipe_of(
+            fingerprint, settings | {"sweeps": sweeps, "shards": shards}, reading, known["text"], held_out
+        )
         for sweeps, shards in product(
             {asked.sweeps, *known["sweeps"]}, {asked.shards, settings["shards"], None}
         )

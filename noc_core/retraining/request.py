@@ -34,18 +34,21 @@ class Request:
 
     def recipe(self, fingerprint: str) -> str:
         """A digest of all that decides the model, given the fingerprint of the input."""
-        return self.recipe_with(
-            fingerprint, asdict(self.settings), asdict(self.source.text_rules), self.source.guide.digest()
+        text = [asdict(self.source.text_rules), self.source.guide.digest()]
+        return recipe_of(
+            fingerprint, asdict(self.settings), asdict(self.source.options), text, self.policy.held_out
         )
 
-    def recipe_with(self, fingerprint: str, settings: dict[str, Any], *text: object) -> str:
-        """What is unset is left out, so that a new option does not change the recipes that do without it."""
-        groups = [
-            {name: value for name, value in group.items() if value is not None}
-            for group in (settings, asdict(self.source.options))
-        ]
-        parts = [fingerprint, *groups, *text, self.policy.held_out]
-        return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+
+def recipe_of(
+    fingerprint: str, settings: dict[str, Any], reading: dict[str, Any], text: list[Any], held_out: int
+) -> str:
+    """What is unset is left out, so that a new option does not change the recipes that do without it."""
+    groups = [
+        {name: value for name, value in group.items() if value is not None} for group in (settings, reading)
+    ]
+    parts = [fingerprint, *groups, *text, held_out]
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
 
 
 def make_request(

@@ -1,6 +1,6 @@
 """What each block that outlives a job holds, and how an older one is brought up to date (docs/formats.md)."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -158,7 +158,8 @@ def _corpus_to_2(corpus: Fields) -> None:
 
 
 def _corpus_to_3(corpus: Fields) -> None:
-    corpus["options"]["format"] = None
+    options = corpus["options"]
+    options["format"], options["text_fields"] = None, options.pop("text_field").split("\n")
     corpus["text_rules"]["stop_stems"] = []
 
 
@@ -218,7 +219,7 @@ SCHEMAS = {
         {
             "fingerprint": str,
             "options": {
-                "text_field": str,
+                "text_fields": Sequence[str],
                 "id_field": str,
                 "encoding": str,
                 "file_per_document": bool,

@@ -115,6 +115,12 @@ def begin(
     return checkpoint, corpus
 
 
+def _as_typed(value: object) -> str:
+    if isinstance(value, tuple):
+        return " and ".join(value)
+    return "unset" if value is None else str(value)
+
+
 def _resume(
     run: RunFolder, checkpoint: Checkpoint, source: Source, settings: Settings
 ) -> tuple[Checkpoint, Corpus]:
@@ -122,7 +128,7 @@ def _resume(
     stored = asdict(checkpoint.settings) | asdict(corpus.options)
     given = asdict(settings) | asdict(source.options)
     differences = [
-        f"{option_name(name)} {'unset' if value is None else value}"
+        f"{option_name(name)} {_as_typed(value)}"
         for name, value in stored.items()
         if name != "sweeps" and value != given[name]
     ]

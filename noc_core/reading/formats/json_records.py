@@ -67,7 +67,7 @@ def _document(record: JsonObject, options: ReadOptions, columns: Sequence[str], 
     tokens = record.get(RUNS_FIELD)
     # Beside a text, "tokens" is often another program's count or word list.
     use_tokens = tokens is not None and (
-        not texts or (options.text_field == ReadOptions.text_field and _is_nested_list(tokens))
+        not texts or (options.text_fields == ReadOptions.text_fields and _is_nested_list(tokens))
     )
     if not texts and not use_tokens:
         raise _no_text(record, options, place)

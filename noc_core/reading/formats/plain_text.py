@@ -19,7 +19,7 @@ def read_text_lines(file: InputFile, options: ReadOptions, columns: Sequence[str
     head = read_head(lines)
     tabs = [line.lstrip().count("\t") for line in head if line.strip()]
     has_columns = len(tabs) > 1 and 0 < min(tabs) == max(tabs)
-    own_field = options.text_field != ReadOptions.text_field
+    own_field = options.text_fields != ReadOptions.text_fields
     # Spreadsheets save tab-delimited tables as .txt.
     if not options.format and (shows_header(head, options) or (has_columns and own_field)):
         yield from table_documents(chain(head, lines), file, options, columns)
@@ -41,7 +41,7 @@ def read_text_lines(file: InputFile, options: ReadOptions, columns: Sequence[str
 
 def read_text_file(file: InputFile, options: ReadOptions, columns: Sequence[str]) -> Iterator[Document]:
     _refuse_columns(file, options, columns)
-    if options.text_field != ReadOptions.text_field:
+    if options.text_fields != ReadOptions.text_fields:
         warn_once("--text-field does not apply to a file that is one document.")
     text = io.StringIO()
     for line in lines_of(file, options.encoding):

@@ -160,7 +160,7 @@ def test_a_partition_is_a_column(read, kind):
     )
     assert found == [(*pair, *values, pair[0]) for values in [("2020", "a/b"), ("", "c")] for pair in PAIRS]
     with pytest.raises(InputError, match="no field is named 'year'"):  # it is in no fingerprint
-        read({}, text_field="year")
+        read({}, text_fields=["year"])
 
 
 def test_parquet_from_impala(read):

@@ -45,8 +45,10 @@ def test_totals_are_no_documents(tmp_path, name, table, texts):
 def test_the_further_headers_of_qualtrics(tmp_path):
     names, questions = ["StartDate", "Progress", "Q2"], ["Start Date", "Progress", "Any problem?"]
     ids, answer = ['{"ImportId":"a"}'] * 3, ["2024-01-01", "100", "paper jam"]
-    assert read(tmp_path / "a.csv", [names, questions, ids, answer] * 2, text_field="Q2") == ["paper jam"] * 2
-    assert read(tmp_path / "a.xlsx", [names, questions, answer], text_field="Q2") == ["paper jam"]
+    assert (
+        read(tmp_path / "a.csv", [names, questions, ids, answer] * 2, text_fields=["Q2"]) == ["paper jam"] * 2
+    )
+    assert read(tmp_path / "a.xlsx", [names, questions, answer], text_fields=["Q2"]) == ["paper jam"]
 
 
 def test_a_formula_needs_a_saved_result(tmp_path):

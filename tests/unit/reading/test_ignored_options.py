@@ -12,7 +12,7 @@ from noc_core.reading.notices import warn_once
     ("name", "options", "named"),
     [
         ("a.txt", ReadOptions(id_field="key"), "--id-field"),
-        ("a.html", ReadOptions("body"), "--text-field"),
+        ("a.html", ReadOptions(["body"]), "--text-field"),
         ("a.jsonl", ReadOptions(file_per_document=True), "--file-per-document"),
         ("a.parquet", ReadOptions(encoding="cp1252"), "--encoding"),
     ],

@@ -97,7 +97,7 @@ def test_one_column_needs_no_quotes(tmp_path):
 
 def test_options_choose_fields_encoding_and_whole_files(tmp_path):
     content = "key,body\n1,été\n".encode("cp1252")
-    documents = read(tmp_path, "a.csv", content, text_field="body", id_field="key", encoding="cp1252")
+    documents = read(tmp_path, "a.csv", content, text_fields=["body"], id_field="key", encoding="cp1252")
     assert pairs(documents) == [("1", "été")]
     assert pairs(read(tmp_path, "a.txt", "one\ntwo", file_per_document=True)) == [("a.txt", "one\ntwo")]
     with pytest.raises(InputError, match="--id-field"):

@@ -219,15 +219,15 @@ def test_several_text_fields_and_other_columns(tmp_path, name):
         {"Title": None, "data.text": "pan", "Day ": None, "stars": 4},
     ]
     content = saved(name, records)
-    documents = read(tmp_path, name, content, ["day", "stars"], text_field="title\ndata.text")
+    documents = read(tmp_path, name, content, ["day", "stars"], text_fields=["title", "data.text"])
     assert [(each.text, each.columns) for each in documents] == [
         ("hard\n\ndrive", {"day": "2024-03-01", "stars": "5"}),
         ("pan", {"day": "", "stars": "4"}),
     ]
     with pytest.raises(InputError, match=r"'body'.*--text-field"):
-        read(tmp_path, name, content, text_field="title\nbody")
+        read(tmp_path, name, content, text_fields=["title", "body"])
     with pytest.raises(InputError, match=r"'month'.*'stars'"):
-        read(tmp_path, name, content, ["month"], text_field="title")
+        read(tmp_path, name, content, ["month"], text_fields=["title"])
 
 
 @pytest.mark.parametrize("name", ["a.jsonl", "a.json", "a.parquet"])
@@ -236,7 +236,7 @@ def test_a_dot_goes_down_unless_it_is_in_a_name(tmp_path, name):
         {"data": {"Text": "inner", "key": "k", "note": "nested"}, "data.note": "literal"},
         {"data": None, "data.note": "alone"},
     ]
-    options = {"text_field": "data.text\ndata.note", "id_field": "data.key"}
+    options = {"text_fields": ["data.text", "data.note"], "id_field": "data.key"}
     documents = read(tmp_path, name, saved(name, records), ["data.key"], **options)
     assert pairs(documents) == [("k", "inner\n\nliteral"), (f"{name}:2", "alone")]
     assert [each.columns["data.key"] for each in documents] == ["k", ""]
@@ -244,7 +244,7 @@ def test_a_dot_goes_down_unless_it_is_in_a_name(tmp_path, name):
 
 def test_a_json_record_may_lack_a_field_that_another_has(tmp_path):
     content = '{"title": "a"}\n{"title": "b", "body": "c", "year": 2024}'
-    documents = read(tmp_path, "a.jsonl", content, ["year"], text_field="title\nbody")
+    documents = read(tmp_path, "a.jsonl", content, ["year"], text_fields=["title", "body"])
     assert [(each.text, each.columns["year"]) for each in documents] == [("a", ""), ("b\n\nc", "2024")]
 
 
