@@ -1,1 +1,1 @@
-"""The MapReduce jobs, and how they are launched."""
+"""Holds a script for each MapReduce job, and the runners that launch them."""

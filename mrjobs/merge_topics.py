@@ -1,4 +1,4 @@
-"""A sweep job without its sweeps, for a MergeTopic phase that has no other job to ride on."""
+"""This is a sweep job without sweeps, for a MergeTopic phase that no sweep job can carry out."""
 
 from mrjobs.phase_job import PhaseJob
 from noc_core.jobs.sweep_phases import MERGE_TOPICS

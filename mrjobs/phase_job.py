@@ -1,4 +1,4 @@
-"""The one adapter between mrjob and a phase: decode, call, encode."""
+"""Adapts a phase to mrjob: it decodes the records, calls the phase, and encodes the results."""
 
 import base64
 import tempfile
@@ -29,7 +29,7 @@ Pair = tuple[str, Record]
 
 
 class RecordProtocol:
-    """`key TAB origin TAB base64`. Streaming ends a line even at a lone CR, so raw bytes would break.
+    """A line is `key TAB origin TAB base64`. Streaming ends a line at a lone CR, so raw bytes would break.
 
     A large payload stays in a file under `spill`, and the line has `@name` in its place. That spares encoding
     it and copying it through the sort, and a reducer reads it only when its turn comes.
@@ -95,7 +95,7 @@ class PhaseJob(MRJob):
         return self._carry_out(_or_refusal(in_threads(work, units, min(self.options.workers, len(units)))))
 
     def reduce_pairs(self, pairs: Iterable[Pair], step_num: int = 0) -> Iterator[Pair]:
-        """mrjob would reduce the keys in turn."""
+        """Reduces the keys in threads, where mrjob would take them in turn."""
         with tempfile.TemporaryDirectory(prefix="noc-records-") as folder:
             groups = ((key, set_aside(own, Path(folder))) for key, own in groupby(pairs, itemgetter(0)))
             yield from self._carry_out(
@@ -116,7 +116,7 @@ class PhaseJob(MRJob):
 
     @contextmanager
     def _heartbeat(self) -> Iterator[None]:
-        """Hadoop kills a task that stays silent."""
+        """Reports a status now and then, since Hadoop kills a task that stays silent."""
         done = threading.Event()
 
         def beat() -> None:

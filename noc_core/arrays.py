@@ -1,4 +1,4 @@
-"""Array helpers that counts, trees and shards share."""
+"""Holds the array helpers that counts, trees and shards share."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ Array = NDArray[Any]
 
 
 def pair_keys(first: ArrayLike, second: ArrayLike) -> Array:
-    """One sortable integer for each pair of non-negative 32-bit ones."""
+    """Packs each pair of non-negative 32-bit integers into one that sorts as the pair does."""
     return np.asarray(first, np.int64) << 32 | np.asarray(second, np.int64)
 
 
@@ -22,12 +22,12 @@ def split_keys(keys: Array) -> tuple[Array, Array]:
 
 
 def starts_of(lengths: ArrayLike) -> Array:
-    """Where each stretch starts, and then where the last one ends."""
+    """Gives where each stretch starts, and then where the last one ends."""
     return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
 
 
 def ranges(starts: Array, lengths: Array) -> Array:
-    """The indices of all the stretches, one after another."""
+    """Lists the indices of all the stretches, one after another."""
     offsets = starts_of(lengths)
     return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)
 
@@ -37,13 +37,13 @@ def sum_by(groups: Array, values: Array, size: int) -> Array:
 
 
 def rows_by_group(groups: Array, count: int) -> list[Array]:
-    """For each group, its places in order."""
+    """Lists each group's places, in order."""
     order = np.argsort(groups.astype(np.min_scalar_type(count)), kind="stable")
     return np.split(order, np.cumsum(np.bincount(groups, minlength=count))[:-1])
 
 
 def find_sorted(keys: Array, wanted: Array) -> Array:
-    """The index of each wanted key, or -1. For pairs of small integers `find_keys` is faster."""
+    """Finds the index of each wanted key, or -1. For pairs of small integers `find_keys` is faster."""
     if not len(keys):
         return np.full(len(wanted), -1)
     places = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
@@ -52,7 +52,7 @@ def find_sorted(keys: Array, wanted: Array) -> Array:
 
 @dataclass(frozen=True)
 class Tally:
-    """A sparse table of sums, by sorted key. A key is an integer of 32 bits, or a pair with a small first."""
+    """Holds sums by sorted key. A key is a 32-bit integer, or a pair whose first number is small."""
 
     keys: Array
     values: Array
@@ -65,7 +65,7 @@ class Tally:
 
     @classmethod
     def of_small(cls, keys: Array, values: Array) -> "Tally":
-        """Quicker, where an array can have a place for each key. Sums of zero are left out."""
+        """Sums faster than `of` if an array can have a place for each key. Sums of zero are left out."""
         sums = sum_by(keys, values, 0)
         return cls(np.flatnonzero(sums), sums[sums != 0])
 
@@ -76,7 +76,7 @@ class Tally:
 
     @classmethod
     def join(cls, parts: Sequence["Tally"]) -> "Tally":
-        """Of parts with ever higher keys."""
+        """Joins parts with ever higher keys."""
         return cls(
             np.concatenate([part.keys for part in parts]), np.concatenate([part.values for part in parts])
         )

@@ -1,4 +1,4 @@
-"""Expected failures. Each message gives the cause and the remedy; the class gives the exit code."""
+"""These failures are expected. A message gives the cause and the remedy; the class gives the exit code."""
 
 
 class NocError(Exception):

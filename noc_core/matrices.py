@@ -1,4 +1,4 @@
-"""Sparse matrices of counts. Apart from `arrays`, since SciPy is slow to import."""
+"""Works on sparse matrices of counts. It is kept apart from `arrays`, since SciPy is slow to import."""
 
 from typing import Any
 
@@ -10,7 +10,7 @@ from noc_core.arrays import Array, Tally, pair_keys
 
 
 def product(first: Array | sparse.spmatrix, second: Array | sparse.spmatrix) -> Any:
-    """The matrix product. It avoids BLAS, whose order of sums depends on the processor."""
+    """Multiplies matrices without BLAS, whose order of sums depends on the processor."""
     if sparse.issparse(first) or sparse.issparse(second):
         return first @ second
     return (sparse.csr_matrix(first) @ second).reshape(first.shape[:-1] + second.shape[1:])[()]
@@ -24,7 +24,7 @@ def count_pairs(
 
 
 def count_by_row(columns: Array, starts: Array, width: int) -> sparse.csr_matrix:
-    """Quicker than `count_pairs`, for columns that come row by row."""
+    """Counts faster than `count_pairs`, if the columns come row by row."""
     counted = count_in_rows(np.ascontiguousarray(columns, np.int32), starts, width)
     return sparse.csr_matrix(counted, (len(starts) - 1, width))
 
@@ -38,7 +38,7 @@ def with_columns(matrix: sparse.csr_matrix, new_numbers: Array, width: int) -> s
 
 
 def largest_columns(matrix: sparse.spmatrix) -> Array:
-    """[row]: where its largest entry is, or -1. Of equal ones, the first."""
+    """Gives the column of each row's largest entry, or -1. The first wins a tie."""
     rows, columns = matrix.tocsr(), np.full(matrix.shape[0], -1)
     lengths = np.diff(rows.indptr)
     if rows.nnz:
@@ -49,25 +49,25 @@ def largest_columns(matrix: sparse.spmatrix) -> Array:
 
 
 def tally_of(matrix: sparse.csr_matrix) -> Tally:
-    """(row, column) -> entry."""
+    """Keys each entry by its (row, column)."""
     entries = matrix.sorted_indices().tocoo()
     return Tally(pair_keys(entries.row, entries.col), entries.data)
 
 
 def matrix_of(tally: Tally, shape: tuple[int, int]) -> sparse.csr_matrix:
-    """The reverse of `tally_of`."""
+    """Undoes `tally_of`."""
     ends = np.searchsorted(tally.keys, pair_keys(np.arange(shape[0] + 1), 0))
     return sparse.csr_matrix((tally.values, tally.keys.astype(np.int32), ends), shape, np.int32)
 
 
 def sum_rows(matrix: sparse.csr_matrix, groups: Array, count: int) -> sparse.csr_matrix:
-    """[group, column], without the rows of group -1."""
+    """Sums the rows of each group, and leaves out those of group -1."""
     rows = np.flatnonzero(groups >= 0)
     return count_pairs(groups[rows], rows, (count, len(groups))) @ matrix
 
 
 def cosines_of(first: sparse.csr_matrix, second: sparse.csr_matrix) -> Array:
-    """[row of the first, row of the second]; 0 for an empty row."""
+    """Compares each row of the first with each row of the second. An empty row gets 0."""
     lengths = [
         np.sqrt(np.asarray(each.astype(float).multiply(each).sum(axis=1))).clip(1e-9)
         for each in (first, second)

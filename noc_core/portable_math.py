@@ -1,4 +1,4 @@
-"""Functions that give the same bits on every processor (docs/architecture.md, "One seed, one model").
+"""These functions give the same bits on every processor (docs/architecture.md, "One seed, one model").
 
 Each takes numbers or arrays, as its namesake in NumPy or SciPy does, and works in doubles.
 """
@@ -29,22 +29,22 @@ def expm1(values: ArrayLike) -> Numbers:
 
 
 def lgamma(values: ArrayLike) -> Numbers:
-    """Of finite values that are not negative."""
+    """The values must be finite, and not negative."""
     return _applied(take_lgamma, values)
 
 
 def log_rising(start: Array | float, count: Array | float) -> Numbers:
-    """log of start (start + 1) ... (start + count - 1)."""
+    """Returns the log of start (start + 1) ... (start + count - 1)."""
     return lgamma(start + count) - lgamma(start)
 
 
 def entr(values: Array) -> Array:
-    """-x log x, which is 0 at 0."""
+    """Returns -x log x, which is 0 at 0."""
     return -log(np.where(values == 0, 1, values)) * values
 
 
 def kl_div(seen: Array, expected: Array) -> Array:
-    """The deviance of a Poisson count, in nats. Where something is seen, something must be expected."""
+    """Returns the deviance of a Poisson count, in nats. Whatever is seen must have been expected."""
     ratios = np.where(seen == 0, 1, seen) / np.where(seen == 0, 1, expected)
     return seen * log(ratios) - seen + expected
 

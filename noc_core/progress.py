@@ -1,4 +1,4 @@
-"""Training progress and logs: a bar on a terminal, lines elsewhere."""
+"""Shows training's progress and logs: a bar on a terminal, lines elsewhere."""
 
 import json
 import logging
@@ -11,14 +11,7 @@ from typing import Any
 
 from rich.console import Console
 from rich.logging import RichHandler
-from rich.progress import (
-    BarColumn,
-    MofNCompleteColumn,
-    Progress,
-    SpinnerColumn,
-    TextColumn,
-    TimeElapsedColumn,
-)
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TimeElapsedColumn
 
 from noc_core.errors import InputError
 from noc_core.terminal import PrintableFormatter
@@ -50,19 +43,13 @@ FORMATS = {
 def show_progress(
     sweeps: int, quiet: bool, log_format: str = "text", quiet_level: int = logging.WARNING
 ) -> Iterator[Report]:
-    """On standard error."""
+    """Shows it on standard error."""
     with ExitStack() as stack:
         bar = None
         if sys.stderr.isatty() and not quiet and log_format == "text":
             # The inline runner swaps the standard streams while a task runs, so hold on to the real one.
             console = Console(file=sys.stderr)
-            columns = (
-                SpinnerColumn(),
-                TextColumn("{task.description}"),
-                BarColumn(),
-                MofNCompleteColumn(),
-                "sweeps",
-            )
+            columns = SpinnerColumn(), "{task.description}", BarColumn(), MofNCompleteColumn(), "sweeps"
             bar = Progress(
                 *columns, TimeElapsedColumn(), console=console, redirect_stdout=False, redirect_stderr=False
             )

@@ -1,4 +1,4 @@
-"""Standard output and error: users' text cannot steer the terminal, and a failed write gets a message."""
+"""Guards the standard streams: users' text cannot steer the terminal, and a failed write gets a message."""
 
 import io
 import logging
@@ -16,7 +16,7 @@ _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u2
 
 
 def printable(text: str) -> str:
-    """Line ends stay. The escapes are JSON's, so JSON text keeps its meaning."""
+    """Escapes control characters but line ends. It does so as JSON does, so JSON keeps its meaning."""
     return _CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
@@ -53,7 +53,7 @@ class _Stream(io.FileIO):
 
 
 def open_streams() -> None:
-    """In UTF-8, since words must come out the same under cron, whatever the locale."""
+    """Reopens them in UTF-8, since words must come out the same under cron, whatever the locale."""
     for number, name in enumerate(("stdout", "stderr"), 1):
         if getattr(sys, name) is None:  # closed; the next file to be opened must not take its number
             os.dup2(os.open(os.devnull, os.O_RDONLY), number)

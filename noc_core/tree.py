@@ -1,4 +1,4 @@
-"""The shape of the global topic tree."""
+"""Holds the shape of the topic tree."""
 
 from dataclasses import dataclass
 
@@ -14,7 +14,7 @@ class Tree:
 
     @classmethod
     def arrange(cls, parents: Array, kept: Array, ranks: Array | None = None) -> tuple["Tree", Array]:
-        """The kept topics breadth first, siblings by rank, and each topic's new number (-1 if dropped)."""
+        """Orders the kept topics breadth first, siblings by rank. Also gives their new numbers, or -1."""
         new_numbers = np.full(len(parents), -1)
         level = np.array([0])
         order: list[int] = []
@@ -38,21 +38,21 @@ class Tree:
         return np.bincount(self.parents[1:], minlength=len(self))
 
     def subtree_sums(self, values: Array) -> Array:
-        """Along the first axis."""
+        """Sums over each topic's subtree, along the first axis."""
         sums = values.copy()
         for topic in range(len(self) - 1, 0, -1):
             sums[self.parents[topic]] += sums[topic]
         return sums
 
     def ancestors_at(self, level: int) -> Array:
-        """Each topic's ancestor at the level; a topic at or above it stands for itself."""
+        """Gives each topic's ancestor at the level; a topic at or above it stands for itself."""
         ancestors = np.arange(len(self))
         for topic in np.flatnonzero(self.levels() > level):
             ancestors[topic] = ancestors[self.parents[topic]]
         return ancestors
 
     def path_products(self, values: Array) -> Array:
-        """[topic]: over the topics from below the root down to it."""
+        """Multiplies the values on the path down to each topic, without the root's."""
         products = np.ones(len(self))
         for topic in range(1, len(self)):
             products[topic] = products[self.parents[topic]] * values[topic]
@@ -63,7 +63,7 @@ class Tree:
         return np.append(1.0, values[1:] / sums[self.parents[1:]])
 
     def subtrees(self) -> sparse.csr_array:
-        """[topic, topic]: one where the second is the first or lies below it."""
+        """Marks [topic, topic] with a one where the second is the first or lies below it."""
         above = np.concatenate([self.ancestors_at(level) for level in range(self.levels().max() + 1)])
         pairs = (above, np.resize(np.arange(len(self)), len(above)))
         return sparse.csr_array((np.ones(len(above), bool), pairs), (len(self), len(self))).astype(np.int64)

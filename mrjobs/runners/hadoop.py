@@ -65,7 +65,7 @@ def check_reach(inputs: Sequence[str], folder: str) -> None:
 def make_runner(
     job: type[MRJob], arguments: Sequence[str], tasks: Sequence[str], folder: str, options: RunnerOptions
 ) -> "Runner":
-    """A runner for a `with` block, with a map task for each line. No other driver may be using `folder`."""
+    """Makes a runner for a `with` block, with a map task for each line. No other driver may use `folder`."""
     check_reach((), folder)
     folder = files.absolute(folder)
     stop_abandoned(folder)
@@ -114,7 +114,7 @@ def make_runner(
 
 
 def stop_abandoned(folder: str) -> None:
-    """Kill the application that a killed driver left. Its scratch folder shows that there may be one."""
+    """Kills the application that a killed driver left. Its scratch folder shows that there may be one."""
     if files.list_folder(_scratch_root(folder)):
         yarn.kill_tagged(_run_tag(folder))
         layout.remove_own(_scratch_root(folder), layout.BLOCK)

@@ -1,4 +1,4 @@
-"""What Hadoop's words for a failed attempt mean, when the task could leave no reason of its own."""
+"""Explains Hadoop's words for a failed attempt, when the task could leave no reason of its own."""
 
 import re
 

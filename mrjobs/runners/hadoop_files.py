@@ -1,4 +1,4 @@
-"""mrjob's view of HDFS, served over WebHDFS. Its own starts a JVM for every call."""
+"""Serves HDFS to mrjob over WebHDFS, since mrjob's own client starts a JVM for every call."""
 
 import gzip
 import posixpath
@@ -40,7 +40,7 @@ class WebFilesystem(HadoopFilesystem):
                 yield chunk
 
     def mkdir(self, path: str) -> None:
-        """Nothing to do: `put` makes the parents."""
+        """Does nothing, since `put` makes the parents."""
 
     def put(self, src: str, path: str) -> None:
         files.publish(path, files.read(src))

@@ -29,7 +29,7 @@ def installed_build() -> dict[str, str]:
 
 
 def _source_digest() -> str:
-    """Of the sources, since no two compilations give the same bytes."""
+    """Hashes the sources, since no two compilations give the same bytes."""
     digest = hashlib.sha256()
     for package in PACKAGES:
         found = util.find_spec(package)

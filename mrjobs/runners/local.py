@@ -1,4 +1,4 @@
-"""mrjob's runners for one machine."""
+"""Adapts mrjob's runners for one machine."""
 
 import glob
 import re
@@ -34,7 +34,7 @@ class InlineRunner(InlineMRJobRunner):
 
 
 class Runner(LocalMRJobRunner):
-    """Without mrjob's process pool, which leaves tasks running when a job fails or stops.
+    """Avoids mrjob's process pool, which leaves tasks running when a job fails or stops.
 
     A failed task raises NocError with its cause.
     """

@@ -1,4 +1,4 @@
-"""Where and how the jobs run."""
+"""Says where and how the jobs run."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -31,7 +31,7 @@ class RunnerOptions:
                 raise InputError(f"Cannot use --jobconf {setting}. Write it as NAME=VALUE.")
 
     def unheeded(self, given: Collection[str]) -> list[str]:
-        """A message for each of the options that the user gave, and that this runner has no use for."""
+        """Gives a message for each of the options that the user gave, and that this runner has no use for."""
         return [
             f"--{name.replace('_', '-')} has no effect without --runner hadoop."
             for name in HADOOP_OPTIONS

@@ -1,4 +1,4 @@
-"""YARN applications. The `yarn` command costs a JVM, but knows the site's HA and security set-up."""
+"""Manages YARN applications. The `yarn` command costs a JVM, but knows the site's HA and security set-up."""
 
 import os
 import re

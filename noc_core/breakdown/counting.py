@@ -1,4 +1,4 @@
-"""How many documents each topic has for each value of a column, or in each period."""
+"""Counts each topic's documents for each value of a column, or in each period."""
 
 import re
 import unicodedata
@@ -61,7 +61,7 @@ class Breakdown:
         self._names(value, place)
 
     def values(self) -> list[str]:
-        """In natural order, with the empty one last."""
+        """Lists the values in natural order, with the empty one last."""
         if example := self._year_first.example():
             raise InputError(
                 f"{example} may have the year first or last, and no other date in {self.column!r} "
@@ -78,7 +78,7 @@ class Breakdown:
         return list(self.stream_rows(level))
 
     def stream_rows(self, level: int | None = None) -> Iterator[dict[str, Any]]:
-        """In tree order, zeros too. An unsettled order of dates is refused before any row is asked for."""
+        """Gives the rows in tree order, zeros too. An unsettled order of dates is refused at once."""
         values, counts = self.values(), next(iter(self._counts.values()))
         totals = {value: counts[value].total() for value in values}
         places = placements(self._catalogue.tree, label_topics(self._catalogue), level)
@@ -94,7 +94,7 @@ class Breakdown:
         return (row(topic, label, value) for topic, label in groups for value in values)
 
     def _names(self, value: str, place: str) -> dict[str, str]:
-        """For each order that is still possible, the value's name in the rows."""
+        """Gives the value's name in the rows, for each order of dates that is still possible."""
         value = value.strip()
         if len(value) > MAX_VALUE_CHARACTERS:
             raise InputError(
@@ -189,7 +189,7 @@ def _one_spelling(value: str) -> str:
 
 
 def _natural(value: str) -> tuple[Any, ...]:
-    """Numbers by size, then texts with the numbers in them by size, then the empty value."""
+    """Sorts numbers by size, then texts with the numbers in them by size, then the empty value."""
     if _NUMBER.fullmatch(value):
         return 0, Decimal(value), value
     parts = re.split(r"(\d+)", value.casefold())

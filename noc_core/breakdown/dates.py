@@ -1,4 +1,4 @@
-"""Dates as people spell them, and the periods that they fall in (docs/tables.md, "Dates")."""
+"""Reads dates as people spell them, and finds their periods (docs/tables.md, "Dates")."""
 
 import re
 from contextlib import suppress
@@ -42,7 +42,7 @@ class PartialDate(NamedTuple):
     day: int | None = None
 
     def period(self, period: str) -> str | None:
-        """Its name, which sorts in time; None if the date is not that exact."""
+        """Returns the period's name, which sorts in time, or None if the date is not that exact."""
         if period == "year":
             return str(self.year)
         if self.month and period == "quarter":
@@ -64,12 +64,12 @@ _PARSER = parser.parser(_English())
 
 
 def is_missing(text: str) -> bool:
-    """As R, pandas, spreadsheets and databases write that there is no date."""
+    """Knows how R, pandas, spreadsheets and databases write that there is no date."""
     return text.casefold() in _MISSING
 
 
 def read_date(text: str, order: str, is_given: bool = True) -> PartialDate | Quarter | None:
-    """The day as written, whatever the time zone. `order` is for a date of three numbers, as 03/04/21.
+    """Reads the day as written, in any time zone. `order` is for a date of three numbers, as 03/04/21.
 
     Only an order that the user has given is applied to 210304 and 21-Mar-04.
     """
@@ -129,7 +129,7 @@ class YearFirstDoubt:
             self._example, self._has_hyphens = example, bool(numbers and numbers[2] == "-")
 
     def example(self) -> str:
-        """The first date that is in doubt, if any is."""
+        """Returns the first date that is in doubt, if any is."""
         if not (self._is_possible and self._example):
             return ""
         year_first, as_read = (max(years) - min(years) for years in self._years)
@@ -137,7 +137,7 @@ class YearFirstDoubt:
 
 
 def _full_year(digits: int) -> int:
-    """By the rule of POSIX. That of dateutil moves with today's date."""
+    """Adds the century by the rule of POSIX, since that of dateutil moves with today's date."""
     return digits + (1900 if digits >= 69 else 2000)
 
 

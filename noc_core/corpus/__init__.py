@@ -1,1 +1,1 @@
-"""Documents as arrays of word numbers: shards, n-grams and passages."""
+"""Holds documents as arrays of word numbers: shards, n-grams and passages."""

@@ -1,4 +1,4 @@
-"""Documents as flat arrays of word ids."""
+"""Holds documents as flat arrays of word ids."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -41,18 +41,18 @@ class EncodedDocuments:
         return len(self.document_starts) - 1
 
     def token_starts(self) -> Array:
-        """[document + 1], in tokens."""
+        """Gives each document's first token, and then the number of tokens."""
         return self.run_starts[self.document_starts]
 
     def document_of_token(self) -> Array:
         return np.repeat(np.arange(len(self)), np.diff(self.token_starts()))
 
     def places(self) -> Array:
-        """Each token's place in its run."""
+        """Gives each token's place in its run."""
         return np.arange(len(self.words)) - np.repeat(self.run_starts[:-1], np.diff(self.run_starts))
 
     def later_tokens(self) -> Array:
-        """Those that follow another in their run."""
+        """Lists the tokens that follow another in their run."""
         later = np.ones(len(self.words) + 1, bool)
         later[self.run_starts] = False
         return np.flatnonzero(later)
@@ -75,7 +75,7 @@ class EncodedDocuments:
         return self._regroup(self.words, np.ones(len(self.words), bool), self.places() % longest == 0)
 
     def cut_documents(self, length: int) -> "EncodedDocuments":
-        """Each in about equal parts of about that many tokens, between runs. Each part is then a document."""
+        """Cuts each document between runs into new, even ones of about `length` tokens."""
         starts = self.token_starts()
         sizes = np.diff(starts)
         parts = ((sizes + length // 2) // length).clip(1)

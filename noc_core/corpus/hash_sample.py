@@ -19,14 +19,14 @@ FEWEST_DOCUMENTS = 100  # a smaller corpus has none to spare
 @stored_as("lottery")
 @dataclass(frozen=True)
 class HashSample:
-    """The documents with the lowest lots. A lot is a hash of the text, from 0 to 1."""
+    """Holds the documents with the lowest content hashes, which lie between 0 and 1."""
 
     documents: EncodedDocuments
     hashes: Array  # [document]
 
     @classmethod
     def join(cls, parts: Sequence["HashSample"]) -> "HashSample":
-        """By rising lot, with one copy of each text."""
+        """Sorts the documents by hash, and keeps one copy of each text."""
         hashes = np.concatenate([part.hashes for part in parts])
         joined = cls(EncodedDocuments.concatenate([part.documents for part in parts]), hashes)
         return joined.select(np.unique(hashes, return_index=True)[1])
@@ -36,7 +36,7 @@ class HashSample:
 
 
 def content_hash(document: Document) -> float:
-    """Part of the store's format: another rule would test old versions on what they were trained on."""
+    """This rule must stay: another would test a store's old versions on what they were trained on."""
     text = json.dumps(document.runs) if document.runs is not None else (document.text or "")
     # Saving the file with other line ends must not make its documents new.
     content = " ".join(text.split()).encode(errors="surrogatepass")

@@ -1,4 +1,4 @@
-"""Sets of n-grams by topic, as a trie in one sorted array."""
+"""Holds sets of n-grams by topic, as a trie in one sorted array."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -12,14 +12,14 @@ from noc_core.arrays import Array, pair_keys, ranges, split_keys, starts_of
 
 @dataclass(frozen=True)
 class Ngrams:
-    """A row per n-gram, shortest first. With an n-gram come its prefix and its suffix."""
+    """Has a row for each n-gram, shortest first. With an n-gram come its prefix and its suffix."""
 
     keys: Array  # (topic, word) for a unigram, else (the prefix's row, last word); sorted within a length
     starts: Array  # [context length + 1]: the first row of each length
 
     @classmethod
     def number(cls, topics: Array, words: Array, links: Array, order: int) -> tuple["Ngrams", Array]:
-        """The n-grams of linked tokens, and [token, context length]: the row that ends there, or -1."""
+        """Numbers the n-grams of linked tokens, and gives each one's row or -1: [token, context length]."""
         rows = np.full((len(words), order), -1, np.int32)
         keys, rows[:, 0] = group_keys(pair_keys(topics, words))
         levels, tokens = [keys], np.flatnonzero(links)
@@ -34,7 +34,7 @@ class Ngrams:
     def of_stretches(
         cls, topics: Array, words: Array, starts: Array, lengths: Array, order: int
     ) -> tuple["Ngrams", Array]:
-        """The stretches with their prefixes alone, and [stretch, place]: the row that ends there, or -1."""
+        """Numbers stretches and their prefixes, not suffixes, and gives the rows or -1: [stretch, place]."""
         rows = np.full((len(starts), order), -1, np.int32)
         levels: list[Array] = []
         for place in range(order):
@@ -47,7 +47,7 @@ class Ngrams:
 
     @classmethod
     def union(cls, parts: Sequence["Ngrams"]) -> tuple["Ngrams", Array]:
-        """All the parts' n-grams, and the new row of each old one, part after part."""
+        """Returns all the parts' n-grams, and the new row of each old one, part after part."""
         new_rows = [np.empty(len(part), np.int64) for part in parts]
         levels: list[Array] = []
         for length in range(parts[0].order):
@@ -61,7 +61,7 @@ class Ngrams:
 
     @classmethod
     def concatenate(cls, parts: Sequence["Ngrams"], columns: Sequence[Array]) -> tuple["Ngrams", Array]:
-        """Of parts with ever higher topics. `columns` has a value for each part's rows, and is joined too."""
+        """Joins parts with ever higher topics, and their `columns`, which have a value for each row."""
         levels: list[Array] = []
         values, offsets = [], np.zeros(len(parts), np.int64)
         for length in range(parts[0].order):
@@ -89,14 +89,14 @@ class Ngrams:
         return slice(self.starts[length], self.starts[length + 1])
 
     def lengths(self) -> Array:
-        """Of each row's context."""
+        """Gives the length of each row's context."""
         return np.repeat(np.arange(self.order), np.diff(self.starts))
 
     def words(self) -> Array:
         return split_keys(self.keys)[1]
 
     def prefixes(self) -> Array:
-        """The row without the last word; for a unigram, its topic."""
+        """Gives each n-gram's row without its last word; for a unigram, its topic."""
         return self.keys >> 32
 
     def topics(self) -> Array:
@@ -106,14 +106,14 @@ class Ngrams:
         return topics
 
     def suffixes(self) -> Array:
-        """The row without the first word; for a unigram, its topic."""
+        """Gives each n-gram's row without its first word; for a unigram, its topic."""
         suffixes = self.prefixes().astype(np.int32)
         for length in range(1, self.order):
             suffixes[self.level(length)] = self.find(length - 1, self._rekeyed(length, suffixes))
         return suffixes
 
     def spelt(self, rows: Array) -> Array:
-        """[row, place]: its words, filled up with -1."""
+        """Gives the words of those rows, filled up with -1: [row, place]."""
         words, rows = np.full((len(rows), self.order), -1, np.int32), rows.copy()
         for length in reversed(range(self.order)):
             here = rows >= self.starts[length]
@@ -130,7 +130,7 @@ class Ngrams:
         )
 
     def split(self, bounds: Sequence[int]) -> Iterator[tuple["Ngrams", Array]]:
-        """The topics from each bound up to the next, and their rows here."""
+        """Yields the topics from each bound up to the next, and their rows here."""
         cuts = [np.array(bounds)]
         for length in range(self.order):
             cuts.append(self.starts[length] + np.searchsorted(self.keys[self.level(length)], cuts[-1] << 32))
@@ -140,7 +140,7 @@ class Ngrams:
             yield Ngrams(self.keys[rows] - np.repeat(shifts << 32, ends - firsts), starts), rows
 
     def without_topics(self) -> tuple["Ngrams", Array]:
-        """The distinct word sequences, all under topic 0, and each row's sequence."""
+        """Returns the distinct word sequences, all under topic 0, and each row's sequence."""
         rows = np.empty(len(self), np.int64)
         levels: list[Array] = []
         for length in range(self.order):
@@ -151,7 +151,7 @@ class Ngrams:
         return self._of_levels(levels), rows
 
     def locate(self, other: "Ngrams") -> Array:
-        """For each of the other's rows, the row here with the same words, or -1. Here there are no topics."""
+        """Finds the words of each of the other's rows in this set, which has no topics, or gives -1."""
         words = other.words()
         unigrams = self.keys[self.level(0)]
         by_word = np.full(max(words.max(initial=0), unigrams.max(initial=0)) + 1, -1)
@@ -168,6 +168,6 @@ class Ngrams:
         return pair_keys(new_rows[prefixes], words) if length else keys
 
     def find(self, length: int, wanted: Array) -> Array:
-        """The row of each key among those of that length, or -1."""
+        """Finds the row of each key among those of that length, or -1."""
         found = find_keys(self.keys[self.level(length)], wanted)
         return np.where(found < 0, -1, found + self.starts[length])

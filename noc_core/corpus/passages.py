@@ -1,4 +1,4 @@
-"""The stretches of text that the tree is decided by, and their features (docs/tree.md, "Passages")."""
+"""Cuts documents into the passages that the tree is decided by (docs/tree.md, "Passages")."""
 
 from dataclasses import dataclass
 
@@ -15,7 +15,7 @@ FEWEST_PASSAGES = 200
 
 
 def passage_length(corpus_tokens: int) -> int:
-    """Shorter in a small corpus, where a few long documents would give too few to compare."""
+    """Passages are shorter in a small corpus, where a few long documents would give too few to compare."""
     return min(max(corpus_tokens // FEWEST_PASSAGES, SHORTEST), LONGEST)
 
 
@@ -36,7 +36,7 @@ class Passages:
         return len(self.lengths)
 
     def owners(self) -> Array:
-        """[token]."""
+        """Gives each token's passage."""
         return np.repeat(np.arange(len(self)), self.lengths)
 
     def select(self, kept: Array) -> "Passages":
@@ -44,14 +44,14 @@ class Passages:
         return Passages(self.words[ranges(starts_of(self.lengths)[:-1][kept], lengths)], lengths)
 
     def word_counts(self) -> sparse.csr_matrix:
-        """[passage, word]."""
+        """Counts the tokens by [passage, word]."""
         return count_by_row(self.words, starts_of(self.lengths), self.words.max(initial=0) + 1)
 
     def features(self) -> sparse.csr_matrix:
-        """[passage, feature]: that it has a word, or has it again. More repeats say little."""
+        """Marks [passage, feature]: 2w if it has word w, and 2w + 1 if twice. More repeats say little."""
         counts = self.word_counts()
         again = counts.data > 1
-        features = np.repeat(2 * counts.indices, 1 + again.view(np.uint8))
+        features = np.repeat(2 * counts.indices, np.where(again, np.uint8(2), np.uint8(1)))
         repeats = np.flatnonzero(again)
         features[repeats + np.arange(1, len(repeats) + 1)] += 1
         ends = counts.indptr + np.searchsorted(repeats, counts.indptr)
@@ -60,8 +60,8 @@ class Passages:
         )
 
     def main_leaves(self, topics: Array, tree: Tree) -> Array:
-        """[passage]: the leaf with most of its tokens, or -1."""
+        """Gives the leaf with most of each passage's tokens, or -1."""
         tokens = count_by_row(topics, starts_of(self.lengths), len(tree))
-        tokens.data *= (tree.child_counts() == 0)[tokens.indices]
+        tokens.data[(tree.child_counts() > 0)[tokens.indices]] = 0
         tokens.eliminate_zeros()
         return largest_columns(tokens)

@@ -1,4 +1,4 @@
-"""Documents with their n-grams numbered, so that a sweep indexes arrays and never hashes."""
+"""Numbers the n-grams of some documents, so that a sweep indexes arrays and never hashes."""
 
 from dataclasses import dataclass
 

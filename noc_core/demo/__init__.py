@@ -1,1 +1,1 @@
-"""The corpus of `noc demo`, gathered from docstrings."""
+"""Gathers the corpus of `noc demo` from docstrings."""

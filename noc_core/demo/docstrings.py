@@ -1,4 +1,4 @@
-"""The demo corpus: prose from the docstrings of Python and of our dependencies, which every user has."""
+"""Gathers prose from the docstrings of Python and of our dependencies, which every user has."""
 
 import ast
 import importlib.util
@@ -34,7 +34,7 @@ _LEFT_OUT = re.compile(r"tests?|testing|examples|conftest|test_.*|_?vendor")
 
 
 def demo_documents() -> Iterator[tuple[str, str]]:
-    """Yield (id, text), the same each time for one set of installed versions."""
+    """Yields (id, text), the same each time for one set of installed versions."""
     ids: set[str] = set()
     sentences: set[str] = set()
     for source, location in _sources():
@@ -92,7 +92,7 @@ def _docstrings(
 
 
 def _new_text(paragraphs: list[str], seen: set[str]) -> str:
-    """Leave out sentences met before: pasted parameter descriptions would pass for topics and phrases."""
+    """Leaves out sentences met before: pasted parameter descriptions would pass for topics and phrases."""
     kept, words = [], 0
     for paragraph in paragraphs:
         fresh = []

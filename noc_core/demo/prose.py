@@ -1,4 +1,4 @@
-"""The sentences of a docstring, without its code, markup and type lines."""
+"""Extracts the sentences of a docstring, without its code, markup and type lines."""
 
 import re
 
@@ -28,7 +28,7 @@ _GAP = "…"  # punctuation, so that no phrase forms across what was cut
 
 
 def extract_prose(docstring: str) -> list[str]:
-    """Paragraphs, each on one line."""
+    """Gives the paragraphs, each on one line."""
     summary, *sections = _HEADING.split(docstring)
     bodies = [summary] + [
         body

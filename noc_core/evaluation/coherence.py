@@ -1,4 +1,4 @@
-"""Top words, and their NPMI by document co-occurrence."""
+"""Scores top words by NPMI, from the documents that they share."""
 
 from itertools import combinations_with_replacement, pairwise
 
@@ -16,7 +16,7 @@ _DOCUMENTS_AT_ONCE = 1024
 
 
 def scored_words(word_tokens: sparse.csr_matrix) -> list[list[int]]:
-    """For each topic, its words with the most tokens."""
+    """Lists each topic's words with the most tokens."""
     rows = word_tokens.sorted_indices()
     return [
         rows.indices[start:end][np.argsort(-rows.data[start:end], kind="stable")[:SCORED_WORDS]].tolist()
@@ -25,7 +25,7 @@ def scored_words(word_tokens: sparse.csr_matrix) -> list[list[int]]:
 
 
 def pairs_to_count(leaders: Tally, tree: Tree) -> Array:
-    """Within each topic and its parent. A word paired with itself stands for its own documents."""
+    """Pairs the top words of each topic and its parent. A word paired with itself counts its documents."""
     topic_of, word_of = split_keys(leaders.keys)
     words = scored_words(count_pairs(topic_of, word_of, (len(tree), word_of.max() + 1), leaders.values))
     families = [sorted({*words[topic], *words[max(parent, 0)]}) for topic, parent in enumerate(tree.parents)]

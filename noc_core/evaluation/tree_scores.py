@@ -1,4 +1,4 @@
-"""Scores that need only the model (docs/evaluation.md). Each alone can be gamed, so they come together."""
+"""Scores a tree from the model alone (docs/evaluation.md). Any one score can be gamed, so all are given."""
 
 from collections.abc import Iterable
 from itertools import combinations, product

@@ -1,1 +1,1 @@
-"""Local, HDFS and S3 files behind one interface."""
+"""Puts local, HDFS and S3 files behind one interface."""

@@ -1,4 +1,4 @@
-"""File operations on plain string paths, local, ``hdfs://`` or, for reading, ``s3://``.
+"""Works on files by plain string paths: local, ``hdfs://`` or, for reading, ``s3://``.
 
 A missing file raises FileNotFoundError when read; every other fault of the storage is a NocError.
 """
@@ -78,12 +78,12 @@ def _writable(path: str) -> Writable:
 
 
 def absolute(path: str) -> str:
-    """The path in a form that means the same in any working directory."""
+    """Returns the path in a form that means the same in any working directory."""
     return _backend(path).absolute(path)
 
 
 def identity(path: str) -> str:
-    """The same for every path that leads to one name."""
+    """Returns one path for all the paths that lead to the same name."""
     return os.path.realpath(path) if is_local(path) else absolute(path)
 
 
@@ -104,12 +104,12 @@ def size(path: str) -> int:
 
 
 def list_folder(path: str) -> list[str]:
-    """Sorted names, hidden ones included; empty when there is no such folder."""
+    """Returns the sorted names, hidden ones included. A missing folder has none."""
     return _backend(path).list_folder(path)
 
 
 def open_binary(path: str) -> AbstractContextManager[BinaryIO]:
-    """A buffered stream for reading from start to end."""
+    """Opens a buffered stream for reading from start to end."""
     return _backend(path).open_binary(path)
 
 
@@ -118,7 +118,7 @@ def read(path: str) -> bytes:
 
 
 def publish(path: str, data: bytes | BinaryIO) -> None:
-    """Create or replace a file, with its parents. Readers see the old content or the new, never a part.
+    """Creates or replaces a file, with its parents. Readers see the old content or the new, never a part.
 
     A file keeps its mode, and a link is written through.
     A stream must be seekable, and is taken from its start.
@@ -127,5 +127,5 @@ def publish(path: str, data: bytes | BinaryIO) -> None:
 
 
 def remove(path: str) -> None:
-    """Delete a file or a whole folder, if it is there."""
+    """Deletes a file or a whole folder, if it is there."""
     _writable(path).remove(path)

@@ -1,4 +1,4 @@
-"""Which files a folder or a glob stands for, both when it is read and when an output is checked."""
+"""Finds the files that a folder or a glob stands for, both to read them and to check an output."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -19,7 +19,7 @@ def is_hidden(name: str) -> bool:
 
 
 def expand(source: str, listing: Listing) -> Iterator[str]:
-    """The files of an absolute path or pattern, in order. Hidden names, runs and stores are left out."""
+    """Yields the files of an absolute path or pattern in order, without hidden names, runs and stores."""
     folder, parts = source, list[str]()
     while WILDCARD.search(folder) and not files.exists(folder):  # a real name may hold brackets
         folder, _, last = folder.rpartition("/")
@@ -29,7 +29,7 @@ def expand(source: str, listing: Listing) -> Iterator[str]:
 
 
 def takes_in(source: str, path: str) -> bool:
-    """Whether the source stands for the path, which need not exist yet."""
+    """Tells whether the source stands for the path, which need not exist yet."""
 
     def towards(folder: str) -> list[str] | None:
         prefix = folder.rstrip("/") + "/"

@@ -1,4 +1,4 @@
-"""The runs whose locks this process took. A lock can be lost, so each change to a run asks after it."""
+"""Tracks the runs that this process has locked. A lock can be lost, so each change to a run checks it."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -19,7 +19,7 @@ def holding(run: str, still_held: Callable[[], bool]) -> Iterator[None]:
 
 
 def run_of(path: str) -> str | None:
-    """The held run that an absolute path lies in."""
+    """Finds the held run that an absolute path lies in."""
     return max((run for run in tuple(_still_held) if path.startswith(f"{run}/")), key=len, default=None)
 
 

@@ -1,4 +1,4 @@
-"""The local file system behind `noc_core.filesystems.files`."""
+"""Puts the local file system behind `noc_core.filesystems.files`."""
 
 import errno
 import os
@@ -23,7 +23,7 @@ REMEDIES = {
 
 @contextmanager
 def explained(action: str, path: str) -> Iterator[None]:
-    """Turn the system's errors into NocError, except that a file to be read may be missing."""
+    """Turns the system's errors into NocError, except that a file to be read may be missing."""
     try:
         yield
     except OSError as error:

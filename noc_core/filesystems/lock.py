@@ -1,4 +1,4 @@
-"""One driver per run."""
+"""Locks a run, so that it has only one driver."""
 
 import errno
 import fcntl
@@ -18,7 +18,7 @@ _registering = threading.Lock()
 
 @contextmanager
 def hold(run_folder: str) -> Iterator[None]:
-    """Hold the run, creating its folder if need be. Raises LockedError while another live driver has it."""
+    """Holds the run, creating its folder if need be. Raises LockedError if another live driver has it."""
     owner = f"process {os.getpid()} on {socket.gethostname()}"
     files.check_writable(run_folder)
     run_folder = files.absolute(run_folder)

@@ -1,4 +1,4 @@
-"""S3 behind `noc_core.filesystems.files`, for reading only: it has no atomic rename."""
+"""Puts S3 behind `noc_core.filesystems.files`, for reading only: it has no atomic rename."""
 
 import errno
 import io
@@ -51,7 +51,7 @@ def absolute(path: str) -> str:
 
 
 def _status(path: str, refresh: bool = False) -> dict[str, Any]:
-    """Unless refreshed, from the last listing of its folder, which spares a request for each file."""
+    """Unless refreshed, it uses the folder's last listing, which spares a request for each file."""
     address = absolute(path)
     with _reading(path) as store:
         if refresh:

@@ -59,7 +59,7 @@ def tag_in_job(
     launcher: Launcher,
     folder: str,
 ) -> Iterator[Row]:
-    """In input order. `folder` is a new one that tasks can reach; the caller removes it."""
+    """Yields the rows in input order. `folder` is a new one that tasks can reach; the caller removes it."""
     workspace = Workspace(folder, launcher.memcached)
     parts = [workspace.put("part", part) for part in _parts(documents)]
     if not parts:

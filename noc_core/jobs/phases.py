@@ -1,4 +1,4 @@
-"""What a map and reduce phase is, apart from the runner that carries it out."""
+"""Defines a map and reduce phase, apart from the runner that carries it out."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, as_completed, wait
@@ -41,7 +41,7 @@ def total_of(cls: type[Block], records: Iterable[Record], total: Callable[[list[
 
 
 class Workspace:
-    """The run's blocks. Those that every task reads are `shared`, and go through Memcached."""
+    """Stores the run's blocks. Those that every task reads are `shared`, and go through Memcached."""
 
     def __init__(self, folder: str, servers: Sequence[str]) -> None:
         self.shared = Broadcast(folder, servers)
@@ -78,7 +78,7 @@ class Phase:
 def in_threads(
     work: Callable[[Item], Iterable[Record]], items: Iterable[Item], workers: int
 ) -> Iterator[Record]:
-    """In no fixed order. An item is only taken when a thread is free for it."""
+    """Yields the records in no fixed order. An item is only taken when a thread is free for it."""
     if workers == 1:
         for item in items:
             yield from work(item)
@@ -111,7 +111,7 @@ class Launcher(Protocol):
 
     @property
     def reducing_threads(self) -> int:
-        """How many keys can be reduced at once."""
+        """Tells how many keys can be reduced at once."""
 
     @property
     def memcached(self) -> Sequence[str]: ...
@@ -121,5 +121,5 @@ class Launcher(Protocol):
 
 
 def pass_on(workspace: Workspace, plan: Any, key: str, records: list[Record]) -> list[Record]:
-    """The reduce step of records that are meant for the driver as they are."""
+    """Reduces nothing, for records that are meant for the driver as they are."""
     return records

@@ -32,7 +32,7 @@ class ShardPlan:
     order: int
     partitions: int  # of the pairs of words
     hash_sample_share: float
-    held_out_share: float | None  # None draws no lottery
+    held_out_share: float | None  # None takes no hash sample
 
     @cached_property
     def index(self) -> WordIndex:
@@ -59,7 +59,7 @@ def map_chunk(workspace: Workspace, plan: ShardPlan, unit: int) -> Iterator[Reco
     kept = np.flatnonzero(np.diff(documents.document_starts))
     if plan.held_out_share is not None:
         drawn = kept[chunk.hashes[kept] < max(plan.hash_sample_share, plan.held_out_share)]
-        yield Record("lottery", origin, pack(HashSample(documents, chunk.hashes).select(drawn)))
+        yield Record("hash_sample", origin, pack(HashSample(documents, chunk.hashes).select(drawn)))
         held_out = chunk.hashes[kept] < plan.held_out_share
         yield Record("held_out", origin, b"%d" % held_out.sum())
         kept = kept[~held_out]
@@ -78,9 +78,9 @@ def reduce_shard(workspace: Workspace, plan: ShardPlan, key: str, records: list[
     label = f"{plan.folder}/{key}"
     if key == "held_out":
         yield from records
-    elif key == "lottery":
+    elif key == "hash_sample":
         hash_sample = HashSample.join([unpack(HashSample, record.payload) for record in records])
-        yield Record(key, "", workspace.put(label, hash_sample).encode())
+        yield Record(key, "", workspace.put(f"{plan.folder}/lottery", hash_sample).encode())
     elif key.startswith("pairs"):
         pairs = total_of(WordPairs, records, WordPairs.total)
         yield Record("bridges", key, workspace.put(label, pairs.bridges(plan.word_counts)).encode())
@@ -88,9 +88,8 @@ def reduce_shard(workspace: Workspace, plan: ShardPlan, key: str, records: list[
         surface = SurfaceText.concatenate([unpack(SurfaceText, record.payload) for record in records])
         documents = Tokens(surface, plan.lexicon.terms).documents()
         name = workspace.put(label, Shard.of(documents, plan.order))
-        yield Record(
-            "shard", key, pack(ShardSummary(name, workspace.put(f"{label}-wording", surface), len(documents)))
-        )
+        surface_name = workspace.put(f"{label}-wording", surface)
+        yield Record("shard", key, pack(ShardSummary(name, surface_name, len(documents))))
 
 
 SHARDS = Phase("shards", ShardPlan, map_chunk, reduce_shard)

@@ -60,7 +60,7 @@ class ChunkSummary:
 
 @dataclass(frozen=True)
 class Census:
-    """One partition's share of a chunk's forms and document ids."""
+    """Holds one partition's share of a chunk's forms and document ids."""
 
     form_counts: dict[str, int]
     ids: list[list[str]]  # (id, place)
@@ -69,7 +69,7 @@ class Census:
 
 @dataclass(frozen=True)
 class Terms:
-    """One partition's share of the words and connectors that are kept."""
+    """Holds one partition's share of the words and connectors that are kept."""
 
     form_counts: list[dict[str, int]]  # [term]
 
@@ -150,7 +150,7 @@ def check_vocabulary_size(words: int) -> None:
 def _fill(
     tokeniser: Tokeniser, documents: Iterator[Document], hashes_texts: bool
 ) -> tuple[list[list[str]], list[float], list[str]]:
-    """With up to a chunk's worth. Gives each document's id and place, the lots, and a sample of texts."""
+    """Adds up to a chunk of documents. Returns their ids and places, content hashes, and sample texts."""
     ids, hashes, texts, size = [], [], list[str](), 0
     for document in documents:
         ids.append([document.id, document.place])
@@ -164,7 +164,7 @@ def _fill(
 
 
 def _form_partition(form: str, speller: Speller, plan: VocabularyPlan) -> int:
-    """The same for all forms of a word, and for both readings of one that a line end cut."""
+    """All forms of a word share a partition, as do both readings of one that a line end cut."""
     return _partition(speller.key(form.partition(READINGS)[0]).replace("-", "")[:PARTITION_CHARACTERS], plan)
 
 

@@ -1,4 +1,4 @@
-"""Pairs of words that belong together across stop words, as `waste of money` (docs/phrases.md, "Bridges")."""
+"""Finds words that belong together across connectors, as `waste of money` (docs/phrases.md, "Bridges")."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -47,11 +47,11 @@ class WordPairs:
         return WordPairs(self.pairs[kept], self.connectors[kept], self.counts[kept])
 
     def partitions(self, count: int) -> Array:
-        """[row]: the same for both orders of two words."""
+        """Gives each row a partition, which is the same for both orders of two words."""
         return np.add(*split_keys(self.pairs)) % count
 
     def bridges(self, word_counts: Array) -> "WordPairs":
-        """Those that are clearly commoner than chance, and than their words in the other order.
+        """Keeps the pairs that are clearly commoner than chance, and than their words in the other order.
 
         Words that merely share a topic come in either order alike.
         """
@@ -65,13 +65,11 @@ class WordPairs:
         return found.select((found.counts > rival) & (evidence > EVIDENCE))
 
     def crossed(self, tokens: Tokens, terms: Array) -> Array:
-        """[token]: whether one of these leads to it."""
+        """Marks each token that ends one of these pairs."""
         later = np.flatnonzero(tokens.gaps > 0)
         pairs, connectors = _keys(tokens, terms, later)
-        (own_pairs, pair_of), (own_connectors, connector_of) = (
-            group_keys(self.pairs),
-            group_keys(self.connectors),
-        )
+        own_pairs, pair_of = group_keys(self.pairs)
+        own_connectors, connector_of = group_keys(self.connectors)
         wanted = pair_keys(find_sorted(own_pairs, pairs), find_sorted(own_connectors, connectors))
         crossed = np.zeros(len(tokens.words), bool)
         crossed[later] = find_sorted(pair_keys(pair_of, connector_of), wanted) >= 0
@@ -79,11 +77,10 @@ class WordPairs:
 
 
 def _keys(tokens: Tokens, terms: Array, later: Array) -> tuple[Array, Array]:
-    """Of each of those tokens with the one before."""
+    """Packs the words of each `later` token and the one before it, and the connectors between them."""
     connectors = np.zeros(len(later), np.int64)
     for back in range(1, MOST_CONNECTORS + 1):
         wide = np.flatnonzero(tokens.gaps[later] >= back)
-        connectors[wide] = (
-            connectors[wide] << _TERM_BITS | terms[tokens.surface.forms[tokens.places[later[wide]] - back]]
-        )
+        forms = tokens.surface.forms[tokens.places[later[wide]] - back]
+        connectors[wide] = connectors[wide] << _TERM_BITS | terms[forms]
     return pair_keys(tokens.words[later - 1], tokens.words[later]), connectors

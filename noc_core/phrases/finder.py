@@ -18,7 +18,7 @@ class Use(NamedTuple):
 
 
 class PhraseFinder:
-    """For one batch of documents. `topics` and `links` have one for each token."""
+    """Finds the phrases in one batch of documents. `topics` and `links` have one for each token."""
 
     def __init__(
         self, book: Phrasebook, tokens: Tokens, forms: list[str], topics: Array, links: Array
@@ -48,14 +48,14 @@ class PhraseFinder:
             self.texts[use] = book.speller.plain("".join(forms[form][1:] for form in written).lstrip(" "))
 
     def find(self, first: int, end: int) -> list[Use]:
-        """Among those tokens, in order."""
+        """Lists the phrases among those tokens, in order."""
         uses = slice(*np.searchsorted(self.firsts, [first, end]))
         columns = (column[uses].tolist() for column in (self.firsts, self.lasts, self.topics))
         return list(map(Use, *columns, self.texts[uses]))
 
 
 def _spans(tokens: Tokens, openings: Array, joined: Array) -> tuple[Array, Array]:
-    """The first and last token of all that could be a phrase: joined words, or one that is negated."""
+    """Gives the first and last token of all that could be a phrase: joined words, or one that is negated."""
     firsts, joined = np.arange(len(openings)), np.append(joined, False)
     found = []
     for more in range(LONGEST_PHRASE):

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from noc_core.phrases.lookup import PhraseLookup
-from noc_core.phrases.table import Parts, PhraseTable, inner_part, is_negated, phrase_score
+from noc_core.phrases.table import Parts, PhraseTable, inner_part, is_negated, phrase_score, scored_length
 from noc_core.text.spelling import Speller
 from noc_core.tree import Tree
 
@@ -31,7 +31,7 @@ class Phrase(NamedTuple):
 
     @property
     def score(self) -> float:
-        return float(phrase_score(self.alone, len(self.words) + is_negated(self.parts), self.share))
+        return float(phrase_score(self.alone, scored_length(self.parts), self.share))
 
 
 class Phrasebook:
@@ -54,13 +54,12 @@ class Phrasebook:
         return self._whole[topic]
 
     def pooled(self, topics: ArrayLike) -> dict[Parts, Phrase]:
-        """The phrases of those topics, summed."""
+        """Sums the phrases of those topics."""
         table, phrases = self._table, dict[Parts, Phrase]()
         entries = np.flatnonzero(np.isin(table.topics, topics))
         columns = (table.occurrences, table.alone, table.documents, table.shares)
-        for entry, *usage in zip(
-            entries.tolist(), *(each[entries].tolist() for each in columns), strict=True
-        ):
+        usages = zip(*(column[entries].tolist() for column in columns), strict=True)
+        for entry, usage in zip(entries.tolist(), usages, strict=True):
             parts = tuple(table.keys[entry].split("\t"))
             if twin := phrases.get(parts):
                 phrases[parts] = Phrase(parts, twin.written, *map(add, twin[2:], usage))
@@ -69,7 +68,7 @@ class Phrasebook:
         return phrases
 
     def ranked(self, topic: int) -> list[Phrase]:
-        """What is scattered over its subtopics is a topic's own language, so only one of them is a rival."""
+        """Sorts the phrases by score. Of its subtopics, only a phrase's heaviest user counts against it."""
         below: dict[Parts, list[float]] = defaultdict(list)
         for member in self._subtrees[[topic]].indices.tolist():
             for parts, phrase in self.whole(member).items() if member != topic else ():
@@ -82,7 +81,7 @@ class Phrasebook:
         return sorted(self.whole(topic).values(), key=rank)
 
     def best(self, topic: int) -> Iterator[Phrase]:
-        """By rank, leaving out any that repeats one before it."""
+        """Yields the phrases by rank, leaving out any that repeats one before it."""
         listed: set[Parts] = set()
         inside_listed: set[Parts] = set()
         for phrase in self.ranked(topic):
@@ -99,7 +98,7 @@ class Phrasebook:
 
 
 def _pieces(parts: Parts) -> Iterator[Parts]:
-    """What a negated phrase says is not said by the words under its negation."""
+    """Yields a phrase's short pieces. Those of a negated phrase all keep the negation."""
     words = len(parts) // 2
     for start in range(1 if is_negated(parts) else words):
         for end in range(start + 1, min(start + REPEATED_WORDS, words) + 1):

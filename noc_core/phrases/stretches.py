@@ -20,7 +20,7 @@ LOWER_CASE_VOTES = 5  # since any phrase may start a sentence, or stand in a hea
 
 @dataclass(frozen=True)
 class Stretches:
-    """By their forms, so that each spelling has a row."""
+    """Counts stretches by their forms, so that each spelling has a row."""
 
     ngrams: Ngrams
     occurrences: Array  # [row]; 0 for one that is only on the way to others
@@ -38,7 +38,7 @@ class Stretches:
 
 @dataclass(frozen=True)
 class CommonStretches:
-    """With the spellings of each summed."""
+    """Holds each topic's commonest stretches, with the spellings of each summed."""
 
     topics: Array  # [stretch]
     forms: Array  # [stretch, place]: its commonest spelling, filled up with -1
@@ -83,17 +83,17 @@ class CommonStretches:
 def count_stretches(
     tokens: Tokens, terms: Array, links: Array, topics: Array, main_topics: Array, tree: Tree, partitions: int
 ) -> Iterator[Stretches]:
-    """For each partition of the words that stretches open with.
+    """Yields the counts for each partition of the words that stretches open with.
 
     `terms` is the lexicon's. `links` says whether a token goes on from the one before, and `main_topics` has
     one for each document.
     """
     surface, places, owners = tokens.surface, tokens.places, tokens.owners
-    firsts, strand_of = np.flatnonzero(~links), np.cumsum(~links) - 1
-    # A strand belongs to its most particular word. Of two, the first has the say.
+    firsts, chain_of = np.flatnonzero(~links), np.cumsum(~links) - 1
+    # A chain of linked words takes the topic of its deepest word, or of the first among equals.
     ranks = pair_keys(tree.levels()[topics], np.arange(len(topics))[::-1])
-    topics = topics[len(topics) - 1 - split_keys(np.maximum.reduceat(ranks, firsts))[1]][strand_of]
-    ends = places[np.append(firsts[1:], len(places)) - 1][strand_of] + 1
+    topics = topics[len(topics) - 1 - split_keys(np.maximum.reduceat(ranks, firsts))[1]][chain_of]
+    ends = places[np.append(firsts[1:], len(places)) - 1][chain_of] + 1
     starts = _starts(tokens)
     opening = np.flatnonzero((starts >= 0) & (ends - starts > 1))
     closing = np.zeros(len(surface.forms), bool)
@@ -117,12 +117,12 @@ def count_stretches(
 
 
 def _by_term(by_form: Ngrams, terms: Array) -> tuple[Ngrams, Array]:
-    """The stretches without regard to spelling, and the row that each spelling has among them."""
+    """Merges the spellings of each stretch, and gives each spelling's new row."""
     return Ngrams.union([Ngrams(pair_keys(by_form.prefixes(), terms[by_form.words()]), by_form.starts)])
 
 
 def _starts(tokens: Tokens) -> Array:
-    """[token]: where a stretch that opens with it starts, or -1. A negated word starts at its negation."""
+    """Gives the place where each token's stretches start, or -1. A negated word starts at its negation."""
     surface, places, negations = tokens.surface, tokens.places, tokens.negations
     obstacles = np.cumsum((surface.roles & WORD > 0) | (surface.forms < 0), dtype=np.int32)
     next_to_it = (surface.roles[negations] & CONNECTOR > 0) & (obstacles[places - 1] == obstacles[negations])

@@ -1,4 +1,4 @@
-"""A model's whole phrases, by topic."""
+"""Holds a model's whole phrases, by topic."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -25,7 +25,7 @@ _NEGATES = "¬"
 
 
 class Usage(NamedTuple):
-    """Of a stretch in one topic."""
+    """Tells how one topic uses a stretch."""
 
     written: str
     occurrences: int
@@ -74,9 +74,8 @@ def tabulate(stretches: CommonStretches, lexicon: Lexicon, speller: Speller, top
 
     def of_topic(rows: slice) -> dict[Parts, Usage]:
         listed = {}
-        for _, padded, *usage in zip(
-            *(column[rows].tolist() for column in vars(stretches).values()), strict=True
-        ):
+        columns = (stretches.forms, stretches.occurrences, stretches.documents, stretches.shares)
+        for padded, *usage in zip(*(column[rows].tolist() for column in columns), strict=True):
             forms = [form for form in padded if form >= 0]
             written = "".join(lexicon.forms[form][1:] for form in forms).lstrip(" ")
             listed[parts_of(terms[form] for form in forms)] = Usage(written, *usage)
@@ -87,8 +86,10 @@ def tabulate(stretches: CommonStretches, lexicon: Lexicon, speller: Speller, top
 
 
 def term_of(form: str, speller: Speller) -> Term:
-    role = role_of(form)
-    return bool(role & WORD), _NEGATES * (role & (WORD | NEGATION) == NEGATION) + speller.key(form)
+    role, key = role_of(form), speller.key(form)
+    if role & WORD:
+        return True, key
+    return False, _NEGATES + key if role & NEGATION else key
 
 
 def parts_of(terms: Iterable[Term]) -> Parts:
@@ -112,9 +113,14 @@ def terms_of(parts: Parts) -> list[Term]:
 
 
 def phrase_score(alone: Any, words: Any, share: Any) -> Any:
-    """Of one phrase, or of arrays. A negation counts as a word."""
+    """Scores one phrase, or arrays of them. `words` is the `scored_length`."""
     # Less one, since a phrase that merely happened to recur should not gain by its length.
     return (alone - 1) * np.minimum(words, 3) * share
+
+
+def scored_length(parts: Parts) -> int:
+    words = len(parts) // 2
+    return words + 1 if is_negated(parts) else words
 
 
 def is_negated(parts: Parts) -> bool:
@@ -122,15 +128,14 @@ def is_negated(parts: Parts) -> bool:
 
 
 def inner_part(parts: Parts, start: int, end: int) -> Parts:
-    """From word to word, counted like a slice. It keeps the negation of its first word."""
+    """Slices a phrase by its words, and keeps the negation of the first."""
     connectors = parts[2 * start]
-    return connectors[connectors.rfind(_NEGATES) :] if _NEGATES in connectors else "", *parts[
-        2 * start + 1 : 2 * end
-    ]
+    negation = connectors[connectors.rfind(_NEGATES) :] if _NEGATES in connectors else ""
+    return negation, *parts[2 * start + 1 : 2 * end]
 
 
 def _standing_alone(stretches: Mapping[Parts, Usage]) -> Iterator[tuple[Parts, Usage, int]]:
-    """Each with how often it is not part of a common longer one."""
+    """Yields each stretch with how often it is not part of a common longer one."""
     continued: Counter[Parts] = Counter()
     preceded: Counter[Parts] = Counter()
     for parts, usage in stretches.items():

@@ -1,4 +1,4 @@
-"""Whether documents hold a query's phrases as they were written."""
+"""Checks whether documents hold a query's phrases as they were written."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -10,7 +10,7 @@ from noc_core.search.postings import BROKEN, DENIED, GAP_SHIFT, NEGATED, Hits, f
 
 
 def count_missing(marks: Array, hits: Sequence[Hits], documents: int) -> Array:
-    """[document]: the query's phrases that it lacks. One that is negated differs from one that is not.
+    """Counts the query's phrases that each document lacks. A negated phrase differs from a plain one.
 
     `marks` and `hits` have one for each word of the query.
     """
@@ -26,7 +26,7 @@ def count_missing(marks: Array, hits: Sequence[Hits], documents: int) -> Array:
 
 
 def _phrases(gaps: Array) -> Iterator[tuple[int, int]]:
-    """The first and last token of each run, and of each stretch of runs with connectors between them."""
+    """Yields the first and last token of each run of words, and of runs that connectors join."""
     for begins in (gaps != 0, gaps == BROKEN):
         for first, end in pairwise([*np.flatnonzero(begins).tolist(), len(begins)]):
             yield first, end - 1

@@ -1,4 +1,4 @@
-"""Arrays in a file with a checksum for each page, so that a reader checks just what it reads.
+"""Keeps arrays in a file with a checksum for each page, so that a reader checks just what it reads.
 
 The layout is in docs/formats.md, "A search index".
 """
@@ -25,7 +25,7 @@ class DamageError(Exception):
 def paged_chunks(
     opening: bytes, arrays: Iterable[tuple[str, Array]], values: dict[str, Any]
 ) -> Iterator[bytes]:
-    """Holds one array at a time. `values` must be JSON."""
+    """Yields the file's bytes, holding one array at a time. `values` must be JSON."""
     directory, checksums, pending = {}, list[int](), bytearray(opening)
 
     def pages(size: int) -> bytes:
@@ -73,7 +73,7 @@ class PagedFile:
 
 
 class PagedArray:
-    """The few ways of reading a NumPy array that need not touch all of it. Each raises DamageError."""
+    """Offers the ways of reading an array that need not touch all of it. Each may raise DamageError."""
 
     def __init__(self, file: PagedFile, offset: int, dtype: str, shape: list[int]) -> None:
         self._file, self._offset = file, offset
@@ -89,7 +89,7 @@ class PagedArray:
         return self._array[rows]
 
     def take(self, rows: Array, axis: int = 0) -> Array:
-        """Of rows shorter than a page, and only along the first axis."""
+        """Rows must be shorter than a page, and `axis` must be the first."""
         starts = self._offset + rows.astype(np.int64) * self._row
         ends = np.concatenate([starts, starts + self._row - 1], axis=None)
         self._file.check(np.flatnonzero(np.bincount(ends // PAGE)).tolist())

@@ -1,4 +1,4 @@
-"""Where each word stands in a batch of documents, and what stands around it."""
+"""Records where each word stands in a batch of documents, and what stands around it."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -22,7 +22,7 @@ BROKEN = 1
 
 
 class Hits(NamedTuple):
-    """The tokens of one word, in order."""
+    """Lists the tokens of one word, in order."""
 
     tokens: Array
     marks: Array
@@ -56,27 +56,24 @@ class Postings:
 
 def mark_tokens(batch: DocumentBatch, speller: Speller) -> Array:
     tokens = batch.tokens
-    hashes = np.array(
-        [
-            xxh32_intdigest(speller.key(form).encode()) if role_of(form) & CONNECTOR else 0
-            for form in batch.forms
-        ],
-        np.uint32,
-    )
+    hashes = np.zeros(len(batch.forms), np.uint32)
+    for number, form in enumerate(batch.forms):
+        if role_of(form) & CONNECTOR:
+            hashes[number] = xxh32_intdigest(speller.key(form).encode())
     gaps = np.zeros(len(tokens.words), np.uint32)
     for back in range(1, MOST_CONNECTORS + 1):
         wide = np.flatnonzero(tokens.gaps >= back)
-        gaps[wide] = (
-            gaps[wide] * np.uint32(0x9E3779B1) + hashes[tokens.surface.forms[tokens.places[wide] - back]]
-        )
+        connectors = tokens.surface.forms[tokens.places[wide] - back]
+        gaps[wide] = gaps[wide] * np.uint32(0x9E3779B1) + hashes[connectors]
     gaps = np.select([tokens.gaps < 0, tokens.gaps > 0], [np.uint32(BROKEN), gaps | 2], np.uint32(0))
-    flags = (
-        CONTINUES * (batch.encoded.places() > 0) + NEGATED * (tokens.negations >= 0) + DENIED * tokens.denied
-    )
-    return gaps << GAP_SHIFT | flags.astype(np.uint32)
+    marks = gaps << GAP_SHIFT
+    marks[batch.encoded.places() > 0] |= CONTINUES
+    marks[tokens.negations >= 0] |= NEGATED
+    marks[tokens.denied] |= DENIED
+    return marks
 
 
 def following(hits: Hits, earlier: Array, allowed: Array) -> Array:
-    """[hit]: whether it is allowed, and comes right after one of the earlier tokens, which are sorted."""
+    """Marks each hit that is allowed and comes right after one of the earlier tokens, which are sorted."""
     places = earlier.searchsorted(hits.tokens - 1)
     return allowed & (np.append(earlier, -2)[places] == hits.tokens - 1)

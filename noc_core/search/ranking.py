@@ -39,7 +39,7 @@ class Query(NamedTuple):
 
 
 class IndexSegment(NamedTuple):
-    """A batch of documents, fresh or from an index. The functions take some of their numbers."""
+    """Holds a batch of documents, fresh or from an index. The functions take documents' numbers."""
 
     postings: Postings
     draws: Callable[[Array], Array]  # [document, learnt topic]
@@ -47,10 +47,10 @@ class IndexSegment(NamedTuple):
 
 
 def search(model: "Model", documents: Iterable[Document], text: str, top: int) -> list[Result]:
-    return rank(model.predictor, shelves_of(model, documents), parse_query(model, text), top)
+    return rank(model.predictor, segments_of(model, documents), parse_query(model, text), top)
 
 
-def shelves_of(model: "Model", documents: Iterable[Document]) -> Iterator[IndexSegment]:
+def segments_of(model: "Model", documents: Iterable[Document]) -> Iterator[IndexSegment]:
     def draws(batch: DocumentBatch, numbers: Array) -> Array:
         return DocumentFitter(model.predictor, batch.encoded.select(numbers)).draws()
 
@@ -63,10 +63,10 @@ def shelves_of(model: "Model", documents: Iterable[Document]) -> Iterator[IndexS
 
 
 def rank(predictor: Predictor, segments: Iterable[IndexSegment], query: Query, top: int) -> list[Result]:
-    """The best documents. Equal scores keep the input's order."""
+    """Returns the best documents. Equal scores keep the input's order."""
     words = query.encoded.words.tolist()
     text, prior = predictor.look_up(query.encoded), predictor.prior()
-    best: list[tuple[float, int, int, str]] = []  # the negated score, the shelf, the document and its id
+    best: list[tuple[float, int, int, str]] = []  # the negated score, the segment, the document and its id
     for number, segment in enumerate(segments):
         lengths = np.diff(segment.postings.token_starts[:])
         hits = list(map(segment.postings.hits, words))
@@ -118,9 +118,9 @@ def parse_query(model: KnownWords, text: str) -> Query:
 def phrase_scores(
     hits: Sequence[Hits], lengths: Array, query: EncodedDocuments, documents: Array, topical: Array
 ) -> Array:
-    """[one of `documents`, query phrase]: log likelihood by its own n-grams, smoothed by `topical`.
+    """Gives the log likelihood of each phrase by each document's own n-grams: [document, query phrase].
 
-    That is [one of `documents`, query word]: given its mix and the earlier words of the phrase.
+    `topical` smooths it with what the document's topics predict: [document, query word].
     """
 
     def count(owners: Array) -> Array:

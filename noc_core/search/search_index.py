@@ -1,4 +1,4 @@
-"""A corpus fitted once, with all of the model that a query needs (docs/formats.md, "A search index")."""
+"""Stores a fitted corpus, with all of the model that a query needs (docs/formats.md, "A search index")."""
 
 import json
 import logging
@@ -23,7 +23,7 @@ from noc_core.reading.input_file import InputFile
 from noc_core.reading.inputs import find_files, name_files, read_inputs
 from noc_core.search.paged import DamageError, PagedFile, paged_chunks
 from noc_core.search.postings import Postings
-from noc_core.search.ranking import IndexSegment, Query, Result, parse_query, rank, shelves_of
+from noc_core.search.ranking import IndexSegment, Query, Result, parse_query, rank, segments_of
 from noc_core.storage.outputs import publish_stream
 from noc_core.text.forms import READINGS
 from noc_core.text.spelling import Speller
@@ -56,8 +56,8 @@ def search_with_index(
 
     def arrays() -> Iterator[tuple[str, Array]]:
         yield from _model_arrays(trained.predictor, trained.vocabulary, Speller(trained.text_rules))
-        for number, segment in enumerate(shelves_of(trained, read_inputs(inputs, options))):
-            yield from ((f"{number}.{name}", array) for name, array in _shelf_arrays(segment))
+        for number, segment in enumerate(segments_of(trained, read_inputs(inputs, options))):
+            yield from ((f"{number}.{name}", array) for name, array in _segment_arrays(segment))
         if _stamp(model, inputs, options) != stamp:
             raise NocError("The model or the input changed while it was indexed. Run the command again.")
 
@@ -71,7 +71,7 @@ def search_with_index(
 
 
 def _stamp(model: str, inputs: Sequence[str], options: ReadOptions) -> str:
-    """A digest of all that the index depends on. A model's first line has the checksum of the rest."""
+    """Hashes all that the index depends on. A model's first line has the checksum of the rest."""
     opening = b""
     with suppress(FileNotFoundError), files.open_binary(model_path(model)) as stream:  # `read_model` explains
         opening = stream.read(64)
@@ -86,7 +86,7 @@ def _stamp(model: str, inputs: Sequence[str], options: ReadOptions) -> str:
 
 
 def _open(path: str) -> PagedFile | None:
-    """None if there is nothing to use, and nothing to lose."""
+    """Returns None if the index is missing, empty or outdated, and so may be replaced."""
     if not files.exists(path) or not files.size(path):
         return None
     with InputFile(path, "", "", partial(files.open_binary, path)).open_seekable() as stream:
@@ -103,14 +103,14 @@ def _open(path: str) -> PagedFile | None:
 def _model_arrays(
     predictor: Predictor, vocabulary: list[str], speller: Speller
 ) -> Iterator[tuple[str, Array]]:
-    yield from (
-        (f"predictor.{name}", each) for name, each in vars(predictor).items() if not np.isscalar(each)
-    )
+    for name, value in vars(predictor).items():
+        if not np.isscalar(value):
+            yield f"predictor.{name}", value
     yield from _text_arrays("vocabulary", vocabulary)
     yield "vocabulary.keys", _hashes(map(speller.word_key, vocabulary))
 
 
-def _shelf_arrays(segment: IndexSegment) -> Iterator[tuple[str, Array]]:
+def _segment_arrays(segment: IndexSegment) -> Iterator[tuple[str, Array]]:
     yield from vars(segment.postings).items()
     everyone = np.arange(len(segment.postings.token_starts) - 1)
     draws = segment.draws(everyone)
@@ -137,7 +137,7 @@ def _hashes(keys: Iterable[str]) -> Array:
 
 
 def _parse(index: PagedFile, text: str) -> Query:
-    """With just the words of the vocabulary that the query could mean."""
+    """Parses the query, reading only those words of the vocabulary that it could mean."""
     rules = TextRules(**index.values["text_rules"])
     tokeniser, speller = Tokeniser(rules), Speller(rules)
     tokeniser.add(Document("", text))
@@ -156,10 +156,8 @@ def _read(index: PagedFile, query: Query) -> tuple[Predictor, Iterator[IndexSegm
     predictor = Predictor(**index.values["predictor"], **arrays(Predictor, "predictor"))
 
     def draws(name: str, documents: Array) -> Array:
-        starts, found = (
-            index[f"{name}.starts"][:],
-            np.zeros((len(documents), len(predictor.parents)), np.float32),
-        )
+        starts = index[f"{name}.starts"][:]
+        found = np.zeros((len(documents), len(predictor.parents)), np.float32)
         lengths = np.diff(starts)[documents]
         entries = ranges(starts[documents], lengths)
         rows = np.repeat(np.arange(len(documents)), lengths)

@@ -5,9 +5,7 @@ The text starts with a space unless it touches the token before, so joining text
 
 BREAK = 0  # punctuation, and all else that no phrase crosses
 WORD = 1
-CONNECTOR = (
-    2  # a stop word, a number or a lone letter: it may stand inside a phrase, and the sampler never sees it
-)
+CONNECTOR = 2  # a stop word, number or lone letter: it may stand in a phrase, but is never sampled
 NEGATION = 4  # added to one of those two
 GIVEN = 8  # added to a word that came ready-made
 

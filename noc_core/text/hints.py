@@ -1,4 +1,4 @@
-"""Advice for a corpus that the chosen language does not suit."""
+"""Advises the user when the chosen language does not suit the corpus."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -30,7 +30,7 @@ def segmenting_hint(texts: Sequence[str], rules: TextRules) -> str | None:
 
 
 def language_hint(words: Counter[str], connectors: Counter[str], rules: TextRules) -> str | None:
-    """If function words have got into the vocabulary."""
+    """Gives advice if function words have got into the vocabulary."""
     if not rules.stop_words:  # the user wants them
         return None
     leaks = {code: words.keys() & function_words(code) for code in LANGUAGE_NAMES}

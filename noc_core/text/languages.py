@@ -1,4 +1,4 @@
-"""The languages that have a stop list, by ISO 639-1 code."""
+"""Names the languages that have a stop list, by ISO 639-1 code."""
 
 from noc_core.errors import InputError
 
@@ -21,13 +21,13 @@ LANGUAGE_NAMES = {
 
 
 def language_codes(languages: str) -> list[str]:
-    """Of a list between commas, without `none`."""
+    """Reads a list of languages between commas, and leaves out `none`."""
     codes = dict.fromkeys(map(language_code, languages.split(",")))
     return [code for code in codes if code != NO_LANGUAGE]
 
 
 def language_code(language: str) -> str:
-    """The code for a code, a locale such as pt-BR, or an English name; `none` stays as it is."""
+    """Accepts a code, a locale such as pt-BR, or an English name; `none` stays as it is."""
     wanted = language.strip().lower().replace("_", "-").partition("-")[0]
     if wanted == NO_LANGUAGE:
         return wanted

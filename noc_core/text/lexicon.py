@@ -1,4 +1,4 @@
-"""The forms of a corpus, and the word or connector that each spells."""
+"""Lists the forms of a corpus, and the term (a word or a connector) that each spells."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -21,12 +21,12 @@ class Lexicon:
 
     @classmethod
     def of(cls, vocabulary: Sequence[str]) -> "Lexicon":
-        """Each word is its own form."""
+        """Makes a lexicon in which each word is its own only form."""
         return cls([make_form(WORD | GIVEN, word) for word in vocabulary], np.arange(len(vocabulary)))
 
 
 def common_forms(counts: Mapping[str, int], speller: Speller, least: int) -> list[dict[str, int]]:
-    """The forms of each term that occurs often enough. A rare negation is still one."""
+    """Groups the forms by term, and drops the rare terms that are not negations."""
     words: dict[str, dict[str, int]] = defaultdict(dict)
     connectors: dict[str, dict[str, int]] = defaultdict(dict)
     cut_words = {form: count for form, count in counts.items() if READINGS in form}

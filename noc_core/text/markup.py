@@ -61,6 +61,10 @@ def _parse(text: str, deepest: float) -> str:
     return etree.fromstring(b"<body>" + text.encode(errors="replace"), parser)
 
 
+def _hides(attributes: Mapping[str, str]) -> bool:
+    return "hidden" in attributes or bool(_HIDING_STYLE.search(attributes.get("style", "")))
+
+
 class _Page:
     """Takes the parser's events. A block ends a sentence."""
 
@@ -73,17 +77,14 @@ class _Page:
         self._room -= 1
         if self._room < 0:
             raise RecursionError
-        self._pass(tag)
-        self._unseen_depth += bool(
-            self._unseen_depth
-            or tag in _UNSEEN
-            or (attributes and ("hidden" in attributes or _HIDING_STYLE.search(attributes.get("style", ""))))
-        )
+        self._break_at(tag)
+        if self._unseen_depth or tag in _UNSEEN or (attributes and _hides(attributes)):
+            self._unseen_depth += 1
 
     def end(self, tag: str) -> None:
         self._room += 1
-        self._unseen_depth -= bool(self._unseen_depth)
-        self._pass(tag)
+        self._unseen_depth = max(self._unseen_depth - 1, 0)
+        self._break_at(tag)
 
     def data(self, text: str) -> None:
         if not self._unseen_depth:
@@ -92,6 +93,6 @@ class _Page:
     def close(self) -> str:
         return "".join(self._parts)
 
-    def _pass(self, tag: str) -> None:
+    def _break_at(self, tag: str) -> None:
         if tag not in _INLINE:
             self._parts.append("\n\n")

@@ -68,7 +68,7 @@ class Scanner:
         self._token_forms = lru_cache(_REMEMBERED_TOKENS)(self._judge_token)
 
     def chunks(self, text: str) -> list[str]:
-        """The stretches between spaces. Each is cut without regard to its neighbours."""
+        """Splits the text at its spaces. Each chunk is then cut without regard to its neighbours."""
         text = visible_text(text)
         if "\r" in text:
             text = text.replace("\r\n", "\n").replace("\r", "\n")
@@ -153,8 +153,9 @@ class Scanner:
             is_word = key.isalpha() or (
                 bool(_LETTER.search(key)) and not self._stop_words.issuperset(key.split("-"))
             )
+        role = WORD if is_word else CONNECTOR
         negates = key in self._negations or (not is_word and key.partition("-")[0] in self._negations)
-        return (WORD if is_word else CONNECTOR) | NEGATION * negates
+        return role | NEGATION if negates else role
 
     def _is_turkish_suffix(self, stem: str, ending: str) -> bool:
         return "tr" in self._rules.languages and len(stem) > 1 and not (stem[0].islower() or ending.istitle())

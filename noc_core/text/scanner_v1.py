@@ -68,7 +68,7 @@ class ScannerV1:
             yield from (make_form(WORD, word) if word else BREAK_FORM for word in self._words(token))
 
     def _words(self, word: str) -> list[str]:
-        """An empty one ends the run."""
+        """Returns the words of a token. An empty word ends the run of words."""
         stop_words = self._stop_words
         if word in stop_words or len(word) > MAX_WORD_CHARACTERS:
             return [""]

@@ -1,4 +1,4 @@
-"""Word boundaries in scripts without spaces, by ICU's dictionaries."""
+"""Finds the words in scripts without spaces, by ICU's dictionaries."""
 
 import regex
 

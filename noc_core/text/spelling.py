@@ -1,4 +1,4 @@
-"""Which spellings are one word."""
+"""Decides which spellings are one word."""
 
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
@@ -34,7 +34,7 @@ _INTERCHANGED = {
 
 
 def plain_letters(text: str) -> str:
-    """One way to encode each letter."""
+    """Gives each letter one encoding, and drops invisible characters."""
     if text.isascii():
         return text
     text = _PILE_OF_MARKS.sub(r"\1", _INVISIBLE.sub("", text))
@@ -71,7 +71,7 @@ class Speller:
         )
 
     def unfolded(self, plain: str) -> str:
-        """The key by which stop words are compared."""
+        """Returns the key by which stop words are compared, which is never stemmed."""
         return plain if plain.isascii() or self._as_is else plain.translate(self._merged)
 
     def word_key(self, plain: str) -> str:
@@ -82,7 +82,7 @@ class Speller:
         return text_of(form) if role_of(form) & GIVEN else self.plain(text_of(form))
 
     def best_spelling(self, counts: Mapping[str, int]) -> str:
-        """The commonest, except that a Korean noun is shown with as few particles as the corpus allows."""
+        """Picks the commonest, but shows a Korean noun with as few particles as the corpus allows."""
         spellings = sorted(counts, key=lambda spelling: (-counts[spelling], spelling))
         return min(spellings, key=len) if self._folds_particles else spellings[0]
 
@@ -95,7 +95,7 @@ class Speller:
         return shown if role & GIVEN and not self._stem else self.word_key(shown)
 
     def choose_reading(self, form: str, commonness: Callable[[str], float]) -> str:
-        """Of a word that a line end cut, the one whose key is commoner."""
+        """Picks the commoner reading of a word that a line end cut."""
         if READINGS not in form:
             return form
         return max(form.split(READINGS), key=lambda reading: commonness(self.key(reading)))
@@ -113,7 +113,7 @@ class WordIndex:
 
     @cached_property
     def numbers(self) -> dict[str, int]:
-        """By key. Ready-made words are never merged, so several may have one key."""
+        """Numbers the words by key. Ready-made words are never merged, so several may have one key."""
         numbers = {word: number for number, word in enumerate(self._vocabulary)}
         for number, key in reversed(list(enumerate(self.keys))):
             if key not in numbers or self.keys[numbers[key]] != key:
@@ -124,7 +124,7 @@ class WordIndex:
         return self.speller.choose_reading(form, lambda key: -self.numbers.get(key, len(self.keys)))
 
     def find(self, form: str) -> int:
-        """The number of a form that has been read, or -1."""
+        """Returns the word number of a form that `read` gave, or -1."""
         return self.numbers.get(self.speller.key(form), -1) if role_of(form) & WORD else -1
 
 

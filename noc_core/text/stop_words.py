@@ -1,4 +1,4 @@
-"""From the options about language to the rules for reading text."""
+"""Turns the options about language and stop words into the rules for reading text."""
 
 import os
 from collections.abc import Iterable
@@ -51,7 +51,7 @@ class TextOptions:
 
 
 def same_choices(stored: TextRules, given: TextRules) -> bool:
-    """Whether the same options could have given both. A run keeps the rules that it began with."""
+    """Tells whether the same options could have given both. A run keeps the rules that it began with."""
     if stored.version == given.version:
         return stored == given
     # Earlier versions took a file's phrase for its words, and passed over a phrase in a list.
@@ -71,7 +71,7 @@ def function_words(code: str) -> list[str]:
 
 
 def _lines(code: str) -> list[str]:
-    """The first has the negations."""
+    """Reads a built-in list, whose first line has the negations."""
     return (resources.files("noc_core.text") / f"function_words/{code}.txt").read_text("utf-8").splitlines()
 
 

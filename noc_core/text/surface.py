@@ -1,4 +1,4 @@
-"""Documents as they were written, with the stop words and punctuation that the sampler never sees."""
+"""Keeps documents as they were written, with the connectors and punctuation that the sampler never sees."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ class SurfaceText:
 
     @classmethod
     def of(cls, documents: EncodedDocuments) -> "SurfaceText":
-        """For documents with words, of which only the runs were kept. Each word is its own form."""
+        """Makes one from runs of words alone, with each word as its own form. No document may be empty."""
         forms = np.insert(documents.words, documents.run_starts[1:], -1)
         roles = np.where(forms < 0, BREAK, WORD).astype(np.uint8)
         return cls(forms, roles, documents.token_starts() + documents.document_starts)
@@ -42,16 +42,15 @@ class SurfaceText:
         return SurfaceText(self.forms[places], self.roles[places], starts_of(lengths))
 
     def look_up(self, values: Array) -> Array:
-        """[place]: the value for its form, or -1."""
+        """Gives each place the value for its form, or -1."""
         return np.append(values, -1).astype(np.int32)[self.forms]
 
     def word_counts(self) -> Array:
-        """[document]."""
         return np.diff(starts_of(self.roles & WORD)[self.starts])
 
 
 class Tokens:
-    """The words of a wording that a vocabulary has, and what stands around each."""
+    """Picks out of a surface text the words that a vocabulary has, and tells what stands around each."""
 
     def __init__(self, surface: SurfaceText, words: Array) -> None:
         """`words` gives each word form's number in the vocabulary, or -1."""
@@ -67,25 +66,23 @@ class Tokens:
 
     @cached_property
     def owners(self) -> Array:
-        """[token]: its document."""
+        """Gives each token's document."""
         starts = np.searchsorted(self.places, self.surface.starts)
         return np.repeat(np.arange(len(starts) - 1), np.diff(starts))
 
     @cached_property
     def gaps(self) -> Array:
-        """[token]: the connectors between it and the token before, or -1 if no phrase could hold both."""
-        surface = self.surface
+        """Counts the connectors before each token; -1 means that no phrase could cross to it."""
         gaps = np.diff(self.places, prepend=-2) - 1
-        connectors = np.cumsum((surface.roles & CONNECTOR > 0) & (surface.forms >= 0), dtype=np.int32)[
-            self.places
-        ]
+        is_connector = (self.surface.roles & CONNECTOR > 0) & (self.surface.forms >= 0)
+        connectors = np.cumsum(is_connector, dtype=np.int32)[self.places]
         gaps[(np.diff(connectors, prepend=-1) != gaps) | (gaps > MOST_CONNECTORS)] = -1
         gaps[:1] = -1
         return gaps
 
     @cached_property
     def negations(self) -> Array:
-        """[token]: the place of the negation that governs it, or -1.
+        """Gives the place of the negation that governs each token, or -1.
 
         A negation reaches over the connectors after it, and then over one run of adjacent words.
         """
@@ -98,7 +95,7 @@ class Tokens:
 
     @cached_property
     def denied(self) -> Array:
-        """[token]: whether a negation follows it and ends the clause, as in German or Turkish."""
+        """Marks each token that is followed by a negation that ends the clause, as in German or Turkish."""
         roles = self.surface.roles
         solid = np.flatnonzero(roles & CONNECTOR == 0)
         following = solid[np.searchsorted(solid, self.places, "right")]

@@ -1,4 +1,4 @@
-"""All that decides how a model reads text (docs/text.md)."""
+"""Holds all that decides how a model reads text (docs/text.md)."""
 
 from dataclasses import dataclass, field
 

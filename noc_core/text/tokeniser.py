@@ -1,4 +1,4 @@
-"""Documents to their wording, under a model's rules (docs/text.md)."""
+"""Turns documents into surface text, under a model's rules (docs/text.md)."""
 
 from collections.abc import Callable, Iterable
 from itertools import compress, groupby
@@ -24,7 +24,7 @@ _REMEMBERED = 400_000  # chunks and ready-made words, between two batches
 
 
 class Tokeniser:
-    """Takes documents one by one, and gives their wording in batches."""
+    """Takes documents one by one, and gives their surface text in batches."""
 
     def __init__(self, rules: TextRules) -> None:
         if rules.version not in _SCANNERS:
@@ -49,7 +49,7 @@ class Tokeniser:
         return len(codes) // _CODE_SIZE
 
     def take(self) -> tuple[SurfaceText, list[str]]:
-        """The documents added since the last time, and the forms that they use."""
+        """Returns the documents added since the last time, and the forms that they use."""
         codes = np.frombuffer("".join(self._documents).encode("latin-1"), "<i4")
         used = np.bincount(codes, minlength=len(self._codes)) > 0
         forms = list(compress(self._codes, used.tolist()))
@@ -61,7 +61,7 @@ class Tokeniser:
         return SurfaceText(numbers, np.fromiter(map(role_of, forms), np.uint8)[numbers], starts), forms
 
     def runs(self, document: Document) -> list[list[str]]:
-        """The adjacent words of one document, as another program would be given them."""
+        """Returns a document's runs of words, as another program would be given them."""
         if document.runs is not None:
             return [run for run in document.runs if run]
         forms = (
@@ -89,7 +89,7 @@ class _Codes(dict[str, str]):
 
 
 class _Remembered(dict[str, str]):
-    """From a text to the codes of its forms."""
+    """Maps a chunk or a ready-made word to the codes of its forms."""
 
     def __init__(self, cut: Callable[[str], Iterable[str]], codes: _Codes) -> None:
         self._cut, self._code = cut, codes.__getitem__

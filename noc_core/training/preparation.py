@@ -39,6 +39,7 @@ log = logging.getLogger(__name__)
 MOST_READERS = 64
 HASH_SAMPLE_DOCUMENTS = 20_000
 HASH_SAMPLE_TOKENS = 2_000_000
+SHARDS_FROM_TOKENS = {0: 1, 100_000: 2, 1_000_000: 4, 4_000_000: 8}
 SHARD_TOKENS = 2_000_000
 MAX_SHARD_TOKENS = 50_000_000
 
@@ -52,11 +53,9 @@ class Source:
 
 
 def default_shards(tokens: int) -> int:
-    """A few for the cores of one machine, then as many as keep each one's memory small."""
-    return max(
-        2 ** sum(tokens >= least for least in (100_000, 1_000_000, 4_000_000)),
-        math.ceil(tokens / SHARD_TOKENS),
-    )
+    """Gives a few shards for the cores of one machine, then as many as keep each one's memory small."""
+    for_cores = max(shards for least, shards in SHARDS_FROM_TOKENS.items() if tokens >= least)
+    return max(for_cores, math.ceil(tokens / SHARD_TOKENS))
 
 
 def take_fingerprint(run: RunFolder, source: Source, settings: Settings) -> str:
@@ -65,7 +64,7 @@ def take_fingerprint(run: RunFolder, source: Source, settings: Settings) -> str:
 
 
 def prepare_corpus(run: RunFolder, source: Source, settings: Settings, held_out: int | None = None) -> Corpus:
-    """With `held_out`, draws a lottery and keeps about that many documents out of the shards."""
+    """With `held_out`, takes a hash sample and keeps about that many documents out of the shards."""
     source.guide.check(settings)
     plan = replace(_vocabulary_plan(run, source, settings), hashes_texts=held_out is not None)
     counted = run.launch(VOCABULARY, plan, len(plan.groups))
@@ -96,7 +95,7 @@ def prepare_corpus(run: RunFolder, source: Source, settings: Settings, held_out:
             f"A shard may hold {MAX_SHARD_TOKENS:,} tokens, and there are {tokens:,}. Raise --shards."
         )
     share = None if held_out is None else share_to_hold_out(held_out, total)
-    dealing = ShardPlan(
+    shard_plan = ShardPlan(
         folder=CORPUS_FOLDER,
         chunks=[chunk.name for chunk in chunks],
         first_documents=firsts,
@@ -110,7 +109,7 @@ def prepare_corpus(run: RunFolder, source: Source, settings: Settings, held_out:
         hash_sample_share=min(HASH_SAMPLE_DOCUMENTS / total, HASH_SAMPLE_TOKENS / tokens),
         held_out_share=share,
     )
-    dealt = run.launch(SHARDS, dealing, len(chunks))
+    dealt = run.launch(SHARDS, shard_plan, len(chunks))
     summaries = [unpack(ShardSummary, record.payload) for record in dealt.under("shard")]
     documents = sum(summary.documents for summary in summaries)
     if not documents:
@@ -140,7 +139,7 @@ def prepare_corpus(run: RunFolder, source: Source, settings: Settings, held_out:
         surfaces=[summary.surface for summary in summaries],
         lexicon=run.workspace.put(f"{CORPUS_FOLDER}/lexicon", lexicon, shared=True),
         bridges=[record.payload.decode() for record in dealt.under("bridges")],
-        hash_sample=next((record.payload.decode() for record in dealt.under("lottery")), None),
+        hash_sample=next((record.payload.decode() for record in dealt.under("hash_sample")), None),
         held_out_share=share or 0.0,
     )
 

@@ -1,4 +1,4 @@
-"""The site's Hadoop settings. An ``hdfs://`` URI names the RPC port or a name service, not WebHDFS."""
+"""Reads the site's Hadoop settings. An ``hdfs://`` URI names the RPC port or a name service, not WebHDFS."""
 
 import os
 import re
@@ -14,7 +14,7 @@ REFERENCE_DEPTH = 20  # Hadoop's own limit
 
 
 def settings() -> dict[str, str]:
-    """The site's core and HDFS settings, with ``${name}`` references filled in."""
+    """Returns the site's core and HDFS settings, with ``${name}`` references filled in."""
     home = os.environ.get("HADOOP_HOME")
     folder = os.environ.get("HADOOP_CONF_DIR") or (f"{home}/etc/hadoop" if home else PACKAGED_FOLDER)
     paths = (Path(folder, name) for name in ("core-site.xml", "hdfs-site.xml"))
@@ -61,7 +61,7 @@ def uses_kerberos() -> bool:
 
 
 def umask() -> int:
-    """What Hadoop's own clients take from the mode of a new file. WebHDFS leaves that to its caller."""
+    """Returns what Hadoop's clients take from a new file's mode, which WebHDFS leaves to its caller."""
     mask = os.environ.get("NOC_HDFS_UMASK") or settings().get("fs.permissions.umask-mode") or "022"
     if re.fullmatch(r"[0-7]{1,4}", mask):
         return int(mask, 8) & 0o777
@@ -76,13 +76,13 @@ def umask() -> int:
 
 
 def default_authority() -> str:
-    """What ``hdfs:///path`` leaves out."""
+    """Returns the authority that ``hdfs:///path`` leaves out."""
     default = urlsplit(settings().get("fs.defaultFS", ""))
     return default.netloc if default.scheme == "hdfs" else ""
 
 
 def webhdfs_urls(authority: str) -> str:
-    """The NameNodes behind `authority` (``host:port`` or a name service), joined by semicolons."""
+    """Lists the NameNodes behind `authority` (``host:port`` or a name service), joined by semicolons."""
     if given := os.environ.get("NOC_WEBHDFS"):
         return given
     host = urlsplit(f"//{authority or default_authority()}").netloc.rsplit(":", 1)[0]

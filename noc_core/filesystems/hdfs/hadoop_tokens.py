@@ -9,7 +9,7 @@ HEADER = b"HDTS\0"  # Hadoop's Credentials file, in its Writable layout
 
 
 def find(credentials: bytes, kind: str, service: str = "") -> str:
-    """A token of that kind as WebHDFS takes it, for choice one whose service name holds `service`."""
+    """Encodes a token of that kind for WebHDFS, preferring one whose service name holds `service`."""
     tokens = []
     stream = io.BytesIO(credentials)
     if stream.read(len(HEADER)) == HEADER:

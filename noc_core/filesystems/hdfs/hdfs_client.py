@@ -1,4 +1,4 @@
-"""Calls to WebHDFS: who makes them, and how they are retried."""
+"""Calls WebHDFS as the right user, and retries."""
 
 import errno
 import getpass
@@ -32,29 +32,29 @@ _of_thread = threading.local()  # a client's Kerberos exchange cannot be shared
 
 
 def split(uri: str) -> tuple[str, str]:
-    """Authority and path. Not urlsplit, because ? and # are ordinary characters in a file's name."""
+    """Returns the authority and the path. `urlsplit` would cut a file's name at ? or #."""
     authority, _, path = uri.removeprefix("hdfs://").partition("/")
     return authority, "/" + path.lstrip("/")
 
 
 def user() -> str:
-    """Who we claim to be where there is no Kerberos."""
+    """Returns who we claim to be where there is no Kerberos."""
     return os.environ.get("HADOOP_USER_NAME") or getpass.getuser()
 
 
 def home(uri: str) -> str:
-    """The user's folder on the same HDFS. Only the NameNode knows which user a principal is."""
+    """Finds the user's folder on the same HDFS. Only the NameNode knows which user a principal is."""
     root = f"hdfs://{split(uri)[0]}"
     return root + call("read", f"{root}/", lambda client, top: client._get_home_directory(top).json()["Path"])
 
 
 def ca_bundle() -> str | None:
-    """The certificates that `requests` trusts in place of its own."""
+    """Names the certificates that `requests` trusts in place of its own."""
     return os.environ.get("REQUESTS_CA_BUNDLE") or os.environ.get("CURL_CA_BUNDLE")
 
 
 def call(action: str, uri: str, operation: Callable[[hdfs.Client, str], Result]) -> Result:
-    """Run `operation(client, path)`, which must be safe to repeat."""
+    """Runs `operation(client, path)`, which must be safe to repeat."""
     authority, path = split(uri)
     client = _client(authority)
     patience = FAILOVER_SECONDS if len(client.urls) > 1 else PATIENCE_SECONDS

@@ -1,4 +1,4 @@
-"""What a failed call to WebHDFS means, and what mends it."""
+"""Explains what a failed call to WebHDFS means, and what mends it."""
 
 import re
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""The run lock on HDFS, which has no locks that end with their process.
+"""Locks a run on HDFS, which has no locks that end with their process.
 
 The newest of the files ``.lock-1``, ``.lock-2``, ... names the holder, who keeps changing its modification
 time. Taking the lock is creating the next file, which only one contender can do. Times are compared only with
@@ -81,7 +81,7 @@ def _take(run: str, owner: str) -> int:
 
 
 def _outlast(run: str, turn: int) -> None:
-    """Return once the holder is known to be gone; raise at its first sign of life."""
+    """Returns once the holder is known to be gone, and raises at its first sign of life."""
     path = _path(run, turn)
     first = webhdfs.status(path)["modificationTime"]
     holder = json.loads(webhdfs.read(path))
@@ -121,7 +121,7 @@ def _beat(path: str, still_held: Callable[[], bool], done: threading.Event) -> N
 
 
 def _machine() -> str:
-    """Equal only where process ids mean the same: containers and clones can share a host name."""
+    """Names the space in which process ids mean the same, as containers can share a host name."""
     parts = [socket.gethostname()]
     with suppress(OSError), open("/proc/sys/kernel/random/boot_id") as boot:
         parts += [boot.read().strip(), os.readlink("/proc/self/ns/pid")]

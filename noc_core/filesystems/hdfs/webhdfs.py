@@ -1,4 +1,4 @@
-"""HDFS behind `noc_core.filesystems.files`, over WebHDFS so that no call starts a JVM."""
+"""Puts HDFS behind `noc_core.filesystems.files`, over WebHDFS so that no call starts a JVM."""
 
 import io
 import posixpath
@@ -15,7 +15,7 @@ from noc_core.filesystems.hdfs.hdfs_client import call, split, user
 
 
 def task_environment(path: str) -> dict[str, str]:
-    """The variables with which a task reaches the same HDFS as the same user."""
+    """Gives the variables with which a task reaches the same HDFS as the same user."""
     return {
         "NOC_WEBHDFS": hadoop_conf.webhdfs_urls(split(path)[0]).replace(" ", ""),
         "NOC_HDFS_AUTH": "kerberos" if hadoop_conf.uses_kerberos() else "simple",
