@@ -35,6 +35,7 @@ from noc_core.reading.in_memory import as_documents, with_column
 from noc_core.reading.values import as_text
 from noc_core.storage.outputs import Folder, check_outputs, publish_stream
 from noc_core.text.stop_words import OwnStopWords, TextOptions
+from noc_core.topics.catalogue import catalogue_of
 from noc_core.topics.descriptions import describe_topics
 from noc_core.topics.notebook import tree_html
 from noc_core.train import run_training
@@ -148,7 +149,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         With `level`, deeper topics have no column, and their weight goes to their ancestor there.
         """
         shown, mixes = self._shown(level), self._infer(X)[0]
-        tree = self._trained.catalogue.tree
+        tree = catalogue_of(self._trained).tree
         ancestors = tree.ancestors_at(len(tree) if level is None else level)[self._order]
         return np.asarray(
             mixes @ count_pairs(np.arange(len(tree)), ancestors, (len(tree), len(tree)))[:, shown]
@@ -190,7 +191,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         """The rows of `noc breakdown`. `by` has a value for each document; a pandas column is named."""
         self._shown(level)
         model, column = self._named(), str(getattr(by, "name", None) or "value")
-        counts = Breakdown(model.catalogue, column, period, date_order)
+        counts = Breakdown(catalogue_of(model), column, period, date_order)
         fill_breakdown(counts, model, with_column(as_documents(X), column, by), self._threads())
         return counts.rows(level)
 
@@ -198,7 +199,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
     def components_(self) -> Array:
         """[topic, word]: training tokens, in the orders of `topics_` and `vocabulary_`."""
         check_is_fitted(self)
-        return self._trained.with_rare_words().catalogue.word_tokens[self._order].toarray().astype(float)
+        return catalogue_of(self._trained.with_rare_words()).word_tokens[self._order].toarray().astype(float)
 
     @property
     def vocabulary_(self) -> list[str]:
@@ -216,7 +217,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
 
     def get_feature_names_out(self, input_features: object = None, level: int | None = None) -> Array:
         return np.array(
-            [f"topic{self._trained.catalogue.ids[topic]}" for topic in self._shown(level)], object
+            [f"topic{catalogue_of(self._trained).ids[topic]}" for topic in self._shown(level)], object
         )
 
     def save(self, path: Path) -> None:
@@ -229,7 +230,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         """The arguments of `pyLDAvis.prepare`, for the topics of `topics_` and the documents with words."""
         mixes, lengths = self._infer(X)
         model = self._trained
-        counts = model.with_rare_words().catalogue.word_tokens[self._order].toarray()
+        counts = catalogue_of(model.with_rare_words()).word_tokens[self._order].toarray()
         # One token's worth of smoothing, since pyLDAvis takes logarithms.
         smoothed = counts + model.parameters.base
         return {
@@ -256,7 +257,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         check_is_fitted(self)
         if level is not None and not (isinstance(level, int | np.integer) and level >= 0):
             raise InputError(f"level is {level!r}. Give 0 or more, or None for all levels.")
-        levels = self._trained.catalogue.tree.levels()
+        levels = catalogue_of(self._trained).tree.levels()
         return [topic for topic in self._order if level is None or levels[topic] <= level]
 
     def _named(self) -> Model:
@@ -283,7 +284,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         return np.concatenate(mixes), np.concatenate(lengths)
 
     def _hold(self, trained: Model) -> "TopicModel":
-        self._trained, self._order = trained, trained.catalogue.depth_first()
+        self._trained, self._order = trained, catalogue_of(trained).depth_first()
         self.topics_ = describe_topics(trained, LISTED)
         self._as_listed = {topic["id"]: (topic["label"], topic["parent"]) for topic in self.topics_}
         return self

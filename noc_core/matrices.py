@@ -54,10 +54,10 @@ def tally_of(matrix: sparse.csr_matrix) -> Tally:
     return Tally(pair_keys(entries.row, entries.col), entries.data)
 
 
-def matrix_of(tally: Tally, shape: tuple[int, int]) -> sparse.csr_matrix:
+def matrix_of(tally: Tally, shape: tuple[int, int], dtype: type = np.int32) -> sparse.csr_matrix:
     """Undoes `tally_of`."""
     ends = np.searchsorted(tally.keys, pair_keys(np.arange(shape[0] + 1), 0))
-    return sparse.csr_matrix((tally.values, tally.keys.astype(np.int32), ends), shape, np.int32)
+    return sparse.csr_matrix((tally.values, tally.keys.astype(np.int32), ends), shape, dtype)
 
 
 def sum_rows(matrix: sparse.csr_matrix, groups: Array, count: int) -> sparse.csr_matrix:

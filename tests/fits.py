@@ -8,6 +8,7 @@ from reference import fitting
 
 from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.inference.fitting import DocumentFitter
+from noc_core.inference.model_predictor import predictor_of
 from noc_core.model.model import Model
 from noc_core.model.settings import Settings
 
@@ -21,7 +22,7 @@ def small_model(name, order, least=1):
     """The story, the product's predictor, and the counts as the reference takes them."""
     story = make_story(*(TREE if name.startswith("noc") else FLAT), name, order)
     chain = Chain(story, np.random.default_rng(0).choice(3, (12, 5, 6), p=[0.6, 0.3, 0.1]).tolist())
-    model = Model(Settings(name, ngram=order), [], [], chain.parameters, None, None, None, None, 0, None)
+    model = Model(Settings(name, ngram=order), [], [], chain.parameters, *[None] * 8)
     model = model.with_seatings([chain.seating])
     ngrams, seating = chain.seating.counts.ngrams, chain.seating
     dishes = {
@@ -33,7 +34,7 @@ def small_model(name, order, least=1):
     for token in np.flatnonzero(chain.shard.documents.places()):
         switches[story.switch(words[token - 1], topics[token - 1]), links[token]] += 1
         buddies[story.bigram(topics[token], words[token - 1], words[token])] += int(links[token])
-    return story, model.pruned(least).predictor, dishes, switches, buddies
+    return story, predictor_of(model, least), dishes, switches, buddies
 
 
 def batch_of(predictor, documents):

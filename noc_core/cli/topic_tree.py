@@ -52,7 +52,7 @@ def _whole_tree(described: list[Topic], on_terminal: bool) -> Tree:
         text = Text.assemble(
             (number if on_terminal else "", "dim"),
             (one_line(topic["label"]), "bold"),
-            (_counted(topic["documents"], "document") + "\n", "dim"),
+            (_documents(topic) + "\n", "dim"),
             ("" if on_terminal else number) + one_line(words or topic["label"]),
             (f"  ({topic['tokens']:,} tokens)", "dim"),
         )
@@ -64,20 +64,15 @@ def _whole_tree(described: list[Topic], on_terminal: bool) -> Tree:
 
 def _short_tree(described: list[Topic], lines: int, width: int) -> Tree:
     """A line for a topic: the first level, then the largest of the rest."""
-    unit = "token" if described[0]["documents"] is None else "document"
-    sizes = Counter({topic["id"]: topic[f"{unit}s"] for topic in described})
-    if unit == "token":  # unlike documents, these leave the subtopics' out
-        for topic in reversed(described[1:]):
-            sizes[topic["parent"]] += sizes[topic["id"]]
 
     def line(topic: Topic) -> Text:
-        return _heading(topic, _counted(sizes[topic["id"]], unit), width - _INDENT * topic["level"])
+        return _heading(topic, width - _INDENT * topic["level"])
 
     root, *others = described
     nodes = {root["id"]: Tree(line(root))}
     hidden = Counter(topic["parent"] for topic in others)
     # No topic is larger than its parent, and the sort is stable, so parents come first.
-    for topic in sorted(others, key=lambda topic: (topic["level"] > 1, -sizes[topic["id"]])):
+    for topic in sorted(others, key=lambda topic: (topic["level"] > 1, -topic["documents"])):
         if len(nodes) + sum(hidden[shown] > 0 for shown in nodes) + 2 > lines:
             break
         nodes[topic["id"]] = nodes[topic["parent"]].add(line(topic))
@@ -88,12 +83,13 @@ def _short_tree(described: list[Topic], lines: int, width: int) -> Tree:
     return nodes[root["id"]]
 
 
-def _heading(topic: Topic, size: str, width: int) -> Text:
+def _heading(topic: Topic, width: int) -> Text:
     """A label that is too long gives way, so that the size shows."""
     start, label = f"[{topic['id']}] ", Text(one_line(topic["label"]), "bold")
+    size = _documents(topic)
     label.truncate(max(width - len(start) - len(size), 1), overflow="ellipsis")
     return Text.assemble((start, "dim"), label, (size, "dim"))
 
 
-def _counted(count: int | None, unit: str) -> str:
-    return "" if count is None else f"  ({count:,} {unit}{'s' * (count != 1)})"
+def _documents(topic: Topic) -> str:
+    return "  (1 document)" if topic["documents"] == 1 else f"  ({topic['documents']:,} documents)"

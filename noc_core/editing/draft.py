@@ -10,6 +10,7 @@ from scipy import sparse
 from noc_core.matrices import count_pairs
 from noc_core.model.arrangement import DROPPED, Arrangement
 from noc_core.model.model import Model
+from noc_core.topics.catalogue import catalogue_of
 from noc_core.tree import Tree
 
 ROOT = 0
@@ -29,7 +30,7 @@ class Draft:
     def __init__(self, model: Model, next_id: int = 0) -> None:
         """New topics take ids from `next_id`, or from above all that the model has."""
         self.model = model
-        ids, parents = model.catalogue.ids, model.catalogue.tree.parents.tolist()
+        ids, parents = catalogue_of(model).ids, catalogue_of(model).tree.parents.tolist()
         self.topics = {ids[topic]: Shown(ids[parent]) for topic, parent in enumerate(parents) if topic}
         self.owners: list[int] = ids.copy()  # [learnt topic]
         self.themed, self.guided, self.guide = False, dict[str, int](), ""

@@ -29,7 +29,7 @@ def follow_guide(
     for leaf in set(leaves).difference(movable):
         known[leaf] = next((places[above] for above in draft.path(leaf) if above in places), -1)
     known |= {draft.owners[leaf]: place for place, leaf in enumerate(pins) if leaf >= 0}
-    documents = draft.sums(sparse.csr_matrix(model.topic_documents()[:, None]), leaves).toarray().ravel()
+    documents = draft.sums(sparse.csr_matrix(model.usage.documents[:, None]), leaves).toarray().ravel()
     given = np.array([known.get(leaf, -1) for leaf in leaves], np.int64)
     sorted_into = sort_leaves(draft.sums(model.word_documents(), leaves), documents, seed_words, given)
     homes = {

@@ -12,13 +12,15 @@ from noc_core.errors import InputError
 from noc_core.evaluation.tree_scores import tree_scores
 from noc_core.inference.batches import document_batches
 from noc_core.inference.fitting import DocumentFitter
+from noc_core.inference.model_predictor import predictor_of
 from noc_core.model.model import Model
 from noc_core.reading.readers import Document
+from noc_core.topics.catalogue import catalogue_of
 
 Placements = Counter[tuple[str, int]]  # (label, topic) -> documents
 
 
-def evaluate(model: Model, documents: Iterable[Document]) -> dict[str, Any]:
+def evaluate(model: Model, documents: Iterable[Document], prune: int = 1) -> dict[str, Any]:
     log_probability, scored, skipped, read = 0.0, 0, 0, 0
     by_branch: Placements = Counter()
     by_leaf: Placements = Counter()
@@ -28,12 +30,12 @@ def evaluate(model: Model, documents: Iterable[Document]) -> dict[str, Any]:
         skipped += int(part.word_counts().sum()) - len(encoded.words)
         if not len(encoded.words):
             continue
-        batch = DocumentFitter(model.predictor, encoded)
+        batch = DocumentFitter(predictor_of(model, prune), encoded)
         scores, _ = batch.complete()
         log_probability += scores.sum()
         scored += len(scores)
         if any(document.label or document.sublabel for document in part.documents):
-            mixes = model.catalogue.mixes(batch.mixes())
+            mixes = catalogue_of(model).mixes(batch.mixes())
             branches, leaves = main_branches(model, mixes).tolist(), main_leaves(model, mixes).tolist()
             for row in np.flatnonzero(np.diff(encoded.document_starts)):
                 if label := part.documents[row].label:
@@ -56,13 +58,13 @@ def evaluate(model: Model, documents: Iterable[Document]) -> dict[str, Any]:
 
 def main_branches(model: Model, mixes: Array) -> Array:
     """The first-level topic whose subtree holds most of each document."""
-    tree = model.catalogue.tree
+    tree = catalogue_of(model).tree
     return (tree.subtree_sums(mixes.T) * (tree.levels() == 1)[:, None]).argmax(axis=0)
 
 
 def main_leaves(model: Model, mixes: Array) -> Array:
     """Each document's heaviest topic among those without children, on any level."""
-    leaves = np.flatnonzero(model.catalogue.tree.child_counts() == 0)
+    leaves = np.flatnonzero(catalogue_of(model).tree.child_counts() == 0)
     return leaves[mixes[:, leaves].argmax(axis=1)]
 
 

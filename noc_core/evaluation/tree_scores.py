@@ -9,24 +9,25 @@ from scipy import sparse
 
 from noc_core.evaluation.coherence import mean_npmi, scored_words
 from noc_core.model.model import Model
+from noc_core.topics.catalogue import catalogue_of
 
 SCORED_SIZE = 200  # tokens; a smaller topic's top words are mostly chance
 
 
 def topic_coherence(model: Model) -> list[float | None]:
-    words = scored_words(model.catalogue.word_tokens)
+    words = scored_words(catalogue_of(model).word_tokens)
     return [mean_npmi(list(combinations(top, 2)), model.cooccurrence, model.documents) for top in words]
 
 
 def tree_scores(model: Model) -> dict[str, Any]:
-    tree, sizes = model.catalogue.tree, model.catalogue.sizes
+    tree, sizes = catalogue_of(model).tree, catalogue_of(model).sizes
     levels, parents = tree.levels(), tree.parents
-    words = scored_words(model.catalogue.word_tokens)
+    words = scored_words(catalogue_of(model).word_tokens)
     scored = np.flatnonzero(sizes > SCORED_SIZE) if sizes.max() > SCORED_SIZE else np.flatnonzero(sizes)
     children = scored[scored > 0]
     coherence = topic_coherence(model)
 
-    counts = model.catalogue.word_tokens.astype(float)
+    counts = catalogue_of(model).word_tokens.astype(float)
     unit = sparse.diags(1 / sparse.linalg.norm(counts, axis=1).clip(1)) @ counts
     corpus = np.asarray(counts.sum(axis=0)).ravel()
     specialisation = 1 - unit @ corpus / np.linalg.norm(corpus)

@@ -13,12 +13,15 @@ from noc_core.arrays import Array
 from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.inference.batches import DocumentBatch, document_batches
 from noc_core.inference.fitting import DocumentFitter, Fit
+from noc_core.inference.model_predictor import predictor_of
 from noc_core.inference.placements import Placement, placements
+from noc_core.inference.predictor import Predictor
 from noc_core.model.arrangement import DROPPED
 from noc_core.model.model import Model
 from noc_core.phrases.finder import PhraseFinder
 from noc_core.reading.documents import Document
 from noc_core.text.forms import WORD
+from noc_core.topics.catalogue import catalogue_of
 from noc_core.topics.labels import label_topics
 
 THREAD_TOKENS = 5000  # fewer would not repay setting a thread's part up
@@ -45,8 +48,11 @@ class Tags(NamedTuple):
     dropped: Array  # [document]: whether it belongs to a dropped topic
 
 
-def tag_batch(model: Model, batch: DocumentBatch, workers: int) -> Tags:
-    catalogue, fit = model.catalogue, _fit_in_threads(model, batch.encoded, workers, decode=True)
+def tag_batch(model: Model, batch: DocumentBatch, workers: int, prune: int = 1) -> Tags:
+    catalogue, fit = (
+        catalogue_of(model),
+        _fit_in_threads(predictor_of(model, prune), batch.encoded, workers, decode=True),
+    )
     mains = catalogue.main_topics(batch.tokens, fit.topics, fit.mixes)
     return Tags(
         catalogue.mixes(fit.mixes), catalogue.shown_as[fit.topics], fit.links, mains.clip(0), mains == DROPPED
@@ -55,12 +61,13 @@ def tag_batch(model: Model, batch: DocumentBatch, workers: int) -> Tags:
 
 def infer_mixes(model: Model, documents: EncodedDocuments, workers: int) -> Array:
     """[document, topic of the catalogue]."""
-    return model.catalogue.mixes(_fit_in_threads(model, documents, workers, decode=False).mixes)
+    return catalogue_of(model).mixes(
+        _fit_in_threads(predictor_of(model), documents, workers, decode=False).mixes
+    )
 
 
-def _fit_in_threads(model: Model, documents: EncodedDocuments, workers: int, decode: bool) -> Fit:
+def _fit_in_threads(predictor: Predictor, documents: EncodedDocuments, workers: int, decode: bool) -> Fit:
     """The threads change no result. A document without a word has zeros for its mix."""
-    predictor = model.predictor
 
     def fit(numbers: Array) -> Fit:
         part = documents.select(numbers)
@@ -80,9 +87,9 @@ def _fit_in_threads(model: Model, documents: EncodedDocuments, workers: int, dec
 
 
 class Tagger:
-    def __init__(self, model: Model, options: TagOptions, workers: int = 1) -> None:
-        self._model, self._options, self._workers = model, options, workers
-        self._catalogue = catalogue = model.catalogue
+    def __init__(self, model: Model, options: TagOptions, workers: int = 1, prune: int = 1) -> None:
+        self._model, self._options, self._workers, self._prune = model, options, workers, prune
+        self._catalogue = catalogue = catalogue_of(model)
         tree = catalogue.tree
         self._rolled = np.arange(len(tree)) if options.level is None else tree.ancestors_at(options.level)
         self._ids = [catalogue.ids[topic] for topic in self._rolled]
@@ -92,7 +99,7 @@ class Tagger:
 
     def tag(self, documents: Iterable[Document]) -> Iterator[Row]:
         for batch in document_batches(self._model, documents):
-            yield from self._rows(batch, tag_batch(self._model, batch, self._workers))
+            yield from self._rows(batch, tag_batch(self._model, batch, self._workers, self._prune))
 
     def _rows(self, batch: DocumentBatch, fit: Tags) -> Iterator[Row]:
         starts, lengths = batch.encoded.token_starts(), batch.word_counts()

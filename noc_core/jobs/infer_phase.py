@@ -42,7 +42,7 @@ def map_part(workspace: Workspace, plan: InferPlan, unit: int) -> Iterator[Recor
     head, *sections = plan.model
     blocks = Reread(workspace.shared.fetch, sections)
     model = unpack(Model, workspace.shared.fetch(head), find_sections=lambda _: blocks)
-    tagger = Tagger(model.pruned(plan.prune), plan.options)
+    tagger = Tagger(model, plan.options, prune=plan.prune)
     fields = zip(part.ids, part.texts, part.runs, part.columns, strict=True)
     rows = list(tagger.tag(Document(name, text, runs, columns=kept) for name, text, runs, kept in fields))
     yield Record("tagged", f"{unit:08}", workspace.put("tagged", Tagged(rows)).encode())

@@ -26,7 +26,7 @@ class SummaryPlan:
     folder: str
     shards: list[str]
     assignments: list[str]  # [shard]
-    surfaces: list[str]  # [shard]; a run of format 1 has none
+    surfaces: list[str]  # [shard]
     lexicon: str
     bridges: list[str]
     parameters: Parameters  # of the finished model
@@ -56,10 +56,7 @@ def map_shard(workspace: Workspace, plan: SummaryPlan, unit: int) -> Iterator[Re
         yield Record(f"section-{section:04}", origin, pack(counts))
 
     terms = workspace.get(Lexicon, plan.lexicon, shared=True).terms
-    tokens = Tokens(
-        workspace.get(SurfaceText, plan.surfaces[unit]) if plan.surfaces else SurfaceText.of(shard.documents),
-        terms,
-    )
+    tokens = Tokens(workspace.get(SurfaceText, plan.surfaces[unit]), terms)
     # In an untied model, linked words may differ in topic.
     links = (assignments.links > 0) & (shared_topic_links(shard.documents, topics) > 0)
     del shard

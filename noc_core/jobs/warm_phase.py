@@ -7,6 +7,7 @@ import numpy as np
 
 from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.inference.fitting import DocumentFitter
+from noc_core.inference.model_predictor import predictor_of
 from noc_core.jobs.phases import Phase, Record, Workspace
 from noc_core.jobs.sweep_phases import SweepPlan, close_shard, open_shard, reduce_counts
 from noc_core.model.model import Model
@@ -21,7 +22,7 @@ def draw_topics(model: Model, documents: EncodedDocuments, random: np.random.Gen
     hyper = model.parameters.hyper
     hyper = replace(hyper, choice_concentrations=hyper.choice_concentrations.clip(LEAST_CONCENTRATION))
     loosened = replace(model, parameters=replace(model.parameters, hyper=hyper))
-    drawn = DocumentFitter(loosened.predictor, documents).fit(int(random.integers(2**63)))
+    drawn = DocumentFitter(predictor_of(loosened), documents).fit(int(random.integers(2**63)))
     return Assignments(drawn.topics, drawn.links)
 
 

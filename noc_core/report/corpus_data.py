@@ -12,13 +12,14 @@ from noc_core.inference.tagging import tag_batch
 from noc_core.model.model import Model
 from noc_core.reading.documents import Document
 from noc_core.report.selection import Selection, within_limits
+from noc_core.topics.catalogue import catalogue_of
 
 
 def corpus_data(
     model: Model, documents: Iterable[Document], full_text: bool, breakdown: Breakdown | None, workers: int
 ) -> dict[str, Any]:
     """Its sizes take the place of the model's own."""
-    catalogue = model.catalogue
+    catalogue = catalogue_of(model)
     selection, sizes = Selection(catalogue, full_text), np.zeros(len(catalogue), int)
     if breakdown:
         documents = (_checked(document, breakdown) for document in documents)

@@ -9,6 +9,7 @@ from noc_core.evaluation.tree_scores import topic_coherence
 from noc_core.model.model import Model
 from noc_core.text.spelling import Speller
 from noc_core.text.stop_words import TextOptions
+from noc_core.topics.catalogue import catalogue_of
 from noc_core.topics.descriptions import describe_topics
 
 LISTED = 14  # words, and phrases
@@ -17,7 +18,7 @@ BALANCES = np.linspace(0, 1, 11)  # the stops of the page's control: 0 is distin
 
 
 def model_data(model: Model) -> dict[str, Any]:
-    catalogue, rules = model.catalogue, model.text_rules
+    catalogue, rules = catalogue_of(model), model.text_rules
     coherence, totals = topic_coherence(model), np.asarray(catalogue.word_tokens.sum(axis=0)).ravel()
     topics: list[dict[str, Any]] = []
     for number, topic in zip(catalogue.depth_first(), describe_topics(model, SEARCHED_PHRASES), strict=True):
@@ -41,8 +42,6 @@ def model_data(model: Model) -> dict[str, Any]:
     speller = Speller(rules)
     words = {word for topic in topics for word, *_ in topic["words"]} if rules.fold_words else ()
     function_words = TextOptions(",".join(rules.languages) or "en").rules().stop_words
-    knows_documents = catalogue.documents is not None
-    sizes = catalogue.sizes if catalogue.documents is None else catalogue.documents
     return {
         "model": model.settings.model,
         "sweeps": model.settings.sweeps,
@@ -53,8 +52,8 @@ def model_data(model: Model) -> dict[str, Any]:
         "negations": rules.negations,
         "stems": {word: speller.word_key(word) for word in sorted(words)},
         "topics": topics,
-        "unit": "training document" if knows_documents else "word",
-        "sizes": dict(zip(catalogue.ids, sizes.tolist(), strict=True)),
+        "unit": "training document",
+        "sizes": dict(zip(catalogue.ids, map(round, catalogue.documents), strict=True)),
         "documents": [],
     }
 

@@ -45,6 +45,7 @@ from noc_core.storage.layout import (
     remove_own,
 )
 from noc_core.storage.versions import Index, Version, now
+from noc_core.topics.catalogue import catalogue_of
 from noc_core.training import driver
 from noc_core.training.chain import Chain
 from noc_core.training.run import Checkpoint, Corpus, RunFolder
@@ -77,7 +78,7 @@ def _find_predecessor(store: str, index: Index) -> tuple[Version | None, Model |
 
 
 def _warn_of_emptied(model: Model, emptied: list[int]) -> None:
-    names = dict(zip(model.catalogue.ids, model.catalogue.names, strict=True))
+    names = dict(zip(catalogue_of(model).ids, catalogue_of(model).names, strict=True))
     for topic in emptied:
         named = f" ({names[topic]})" if names[topic] else ""
         log.warning(f"Topic {topic}{named} has no documents left. `noc edit --drop {topic}` removes it.")
@@ -87,7 +88,7 @@ def _warn_of_edited_shape(model: Model, request: Request) -> None:
     """Edits outrank the options that shape the tree."""
     if not model.arrangement:
         return
-    given, levels = request.given, model.catalogue.tree.levels()
+    given, levels = request.given, catalogue_of(model).tree.levels()
     themes, topics, depth = int((levels == 1).sum()), len(levels) - model.settings.kind.flat, levels.max() + 1
     findings = {
         "themes": themes != given.get("themes", themes) and f"{themes} topics on its first level",
@@ -162,7 +163,7 @@ class Candidate:
             recipe=self._request.recipe(corpus.fingerprint),
             documents=corpus.documents,
             tokens=corpus.tokens,
-            topics=len(model.catalogue),
+            topics=len(catalogue_of(model)),
             held_out_share=corpus.held_out_share,
             perplexity=verdict.perplexity,
             previous_perplexity=verdict.previous_perplexity,
@@ -246,7 +247,7 @@ class Candidate:
         draft = carry_edits(last, model, origins, self._index.next_id)
         if guide.topics:
             follow_guide(
-                draft, guide, seed_words, pins[len(pinned) :].tolist(), last.catalogue.ids if last else ()
+                draft, guide, seed_words, pins[len(pinned) :].tolist(), catalogue_of(last).ids if last else ()
             )
         close_first_level(draft)
         return draft.finish() if guide.topics or (last and last.arrangement) else model

@@ -10,7 +10,7 @@ from noc_core.arrays import Array
 from noc_core.matrices import cosines_of
 from noc_core.model.model import Model
 from noc_core.retraining.lineage import over_common_words
-from noc_core.topics.catalogue import Catalogue
+from noc_core.topics.catalogue import Catalogue, catalogue_of
 
 KINDS = ("kept", "born", "merged", "retired", "moved", "emptied")
 MERGED_SHARE = 0.5  # of a lost topic's tokens that one other topic must have gained
@@ -24,10 +24,10 @@ Topic = dict[str, Any]
 
 def list_changes(model: Model, last: Model | None) -> dict[str, list[Topic]]:
     """By kind."""
-    now = model.catalogue
+    now = catalogue_of(model)
     if last is None:
         return _changes({}, _topics(now), {}, {}, _new_phrases(now, None))
-    then = last.catalogue
+    then = catalogue_of(last)
     before, after = over_common_words(last, then.word_tokens, model, now.word_tokens)
     ids, old, new = np.intersect1d(then.ids, now.ids, return_indices=True)
     similarities = dict(zip(ids.tolist(), cosines_of(before, after)[old, new].tolist(), strict=True))
@@ -53,9 +53,7 @@ def _successors(
 
 
 def _topics(catalogue: Catalogue) -> dict[int, Topic]:
-    held = catalogue.tree.subtree_sums(
-        catalogue.sizes if catalogue.documents is None else catalogue.documents
-    )
+    held = catalogue.tree.subtree_sums(catalogue.documents)
     return {
         topic_id: {
             "is_empty": not held[topic],

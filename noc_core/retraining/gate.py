@@ -6,6 +6,7 @@ import numpy as np
 
 from noc_core.errors import NocError
 from noc_core.inference.fitting import DocumentFitter
+from noc_core.inference.model_predictor import predictor_of
 from noc_core.model.model import Model
 from noc_core.portable_math import entr, exp, log
 from noc_core.retraining.gate_data import GateData
@@ -68,7 +69,7 @@ def judge_model(model: Model, last: Model | None, gate_data: GateData, policy: P
     models = [gate_data.condition(model, numbers >= 0), last] if last else [model]
     # Both are cut down to the shared words, or the larger vocabulary would pay for words never scored.
     completions = [
-        DocumentFitter(translate_model(each, shared).predictor, documents).complete() for each in models
+        DocumentFitter(predictor_of(translate_model(each, shared)), documents).complete() for each in models
     ]
     scores, owners = [scores for scores, _ in completions], completions[0][1]
     with np.errstate(over="ignore"):

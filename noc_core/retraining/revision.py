@@ -10,6 +10,7 @@ from noc_core.retraining.changes import list_changes
 from noc_core.retraining.store import check_whole, open_store, publish_version
 from noc_core.storage.layout import FIRST_SEEN_FILE, METRICS_FILE
 from noc_core.storage.versions import Version, now, version_folder
+from noc_core.topics.catalogue import catalogue_of
 
 
 def edit_store(store: str, edits: Edits) -> Version:
@@ -29,7 +30,7 @@ def edit_store(store: str, edits: Edits) -> Version:
             previous=current.version,
             published=now(),
             start="edit",
-            topics=len(model.catalogue),
+            topics=len(catalogue_of(model)),
             previous_perplexity=current.perplexity,
             changes={kind: len(topics) for kind, topics in changes.items()},
             overridden=[],

@@ -31,6 +31,7 @@ from noc_core.storage.versions import (
     version_folder,
     write_index,
 )
+from noc_core.topics.catalogue import catalogue_of
 
 CHANGES_FORMAT = 1
 
@@ -63,7 +64,7 @@ def publish_version(
     write_model(files.join(version_folder(store, version.version), MODEL_FILE), model)
     for name, data in {CHANGES_FILE: listed, **others}.items():
         files.publish(files.join(version_folder(store, version.version), name), data)
-    next_id = max(index.next_id, int(model.ids.max()) + 1, max(model.catalogue.ids) + 1)
+    next_id = max(index.next_id, int(model.ids.max()) + 1, max(catalogue_of(model).ids) + 1)
     index = replace(index, current=version.version, next_id=next_id, versions=[*index.versions, version])
     write_index(store, index)
     return index

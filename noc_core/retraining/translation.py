@@ -8,6 +8,7 @@ from noc_core.arrays import Array, Tally, pair_keys
 from noc_core.corpus.ngrams import Ngrams
 from noc_core.model.counts import Seating
 from noc_core.model.model import Model
+from noc_core.phrases.table import PhraseTable
 from noc_core.text.spelling import WordIndex
 from noc_core.text.text_rules import TextRules
 
@@ -39,13 +40,14 @@ def translate_model(model: Model, vocabulary: list[str]) -> Model:
     if switches is not None:
         switches = np.pad(switches, ((0, 1), (0, 0)))[old_numbers]
     new_numbers = word_numbers(model.vocabulary, vocabulary)
+    nothing = Tally.of(np.zeros(0, np.int64))
     return replace(
         model.with_seatings([_translate_seating(seating, new_numbers) for seating in model.seatings()]),
         vocabulary=vocabulary,
         parameters=replace(parameters, base=base / base.sum(), switches=switches),
-        cooccurrence=Tally.of(np.zeros(0, np.int64)),
-        phrases=None,
-        usage=None,
+        cooccurrence=nothing,
+        phrases=PhraseTable.of([]),
+        usage=replace(model.usage, words=nothing),
         arrangement=None,
     )
 

@@ -13,6 +13,7 @@ from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.errors import InputError
 from noc_core.inference.batches import DocumentBatch, KnownWords, document_batches
 from noc_core.inference.fitting import DocumentFitter
+from noc_core.inference.model_predictor import predictor_of
 from noc_core.inference.predictor import Predictor
 from noc_core.reading.documents import Document
 from noc_core.search.matching import count_missing
@@ -47,12 +48,12 @@ class IndexSegment(NamedTuple):
 
 
 def search(model: "Model", documents: Iterable[Document], text: str, top: int) -> list[Result]:
-    return rank(model.predictor, segments_of(model, documents), parse_query(model, text), top)
+    return rank(predictor_of(model), segments_of(model, documents), parse_query(model, text), top)
 
 
 def segments_of(model: "Model", documents: Iterable[Document]) -> Iterator[IndexSegment]:
     def draws(batch: DocumentBatch, numbers: Array) -> Array:
-        return DocumentFitter(model.predictor, batch.encoded.select(numbers)).draws()
+        return DocumentFitter(predictor_of(model), batch.encoded.select(numbers)).draws()
 
     def ids(batch: DocumentBatch, numbers: Array) -> list[str]:
         return [batch.documents[number].id for number in numbers.tolist()]

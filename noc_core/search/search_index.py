@@ -16,6 +16,7 @@ from xxhash import xxh3_64_intdigest, xxh3_128
 from noc_core.arrays import Array, ranges, starts_of
 from noc_core.errors import InputError, NocError
 from noc_core.filesystems import files
+from noc_core.inference.model_predictor import predictor_of
 from noc_core.inference.predictor import Predictor
 from noc_core.model.model_file import model_path, read_model
 from noc_core.reading.documents import Document, ReadOptions
@@ -55,13 +56,13 @@ def search_with_index(
     query = parse_query(trained, text)  # before the long work, in case it is refused
 
     def arrays() -> Iterator[tuple[str, Array]]:
-        yield from _model_arrays(trained.predictor, trained.vocabulary, Speller(trained.text_rules))
+        yield from _model_arrays(predictor_of(trained), trained.vocabulary, Speller(trained.text_rules))
         for number, segment in enumerate(segments_of(trained, read_inputs(inputs, options))):
             yield from ((f"{number}.{name}", array) for name, array in _segment_arrays(segment))
         if _stamp(model, inputs, options) != stamp:
             raise NocError("The model or the input changed while it was indexed. Run the command again.")
 
-    plain = {name: value for name, value in vars(trained.predictor).items() if np.isscalar(value)}
+    plain = {name: value for name, value in vars(predictor_of(trained)).items() if np.isscalar(value)}
     values = {"stamp": stamp, "text_rules": vars(trained.text_rules), "predictor": plain}
     publish_stream(path, paged_chunks(f"noc-index {VERSION}\n".encode(), arrays(), values))
     with suppress(DamageError):

@@ -10,7 +10,7 @@ import safetensors
 
 from noc_core.errors import InputError
 from noc_core.storage.encoding import Fields, Sections, cut_sections, decode, encode, version_of
-from noc_core.storage.schema import SCHEMAS, STORED_KINDS, Layout, Schema
+from noc_core.storage.schema import COMPLETIONS, SCHEMAS, STORED_KINDS, Layout, Schema
 
 Block = TypeVar("Block")
 
@@ -120,4 +120,6 @@ def _restore(cls: type[Block], layout: Layout, fields: Fields) -> Block:
         if isinstance(content, dict) and value is not None:
             value = _restore(_part_classes(typing.cast(type, cls))[attribute], content, value)
         attributes[attribute] = value
+    if complete := COMPLETIONS.get(cls):
+        complete(attributes)
     return cls(**attributes)

@@ -119,7 +119,8 @@ def _model_to_2(model: Fields) -> None:
     }
     model["sizes"] = sum_by(model["tokens"]["keys"] >> 32, model["tokens"]["values"], len(model["ids"]))
     model["sections"] = Sections.of([encode("seating", 1, seating)])
-    model["phrases"] = model["usage"] = model["arrangement"] = None
+    model["phrases"] = model["usage"] = None  # see `add_estimates`
+    model["arrangement"] = None
     model["settings"]["themes"], model["sized_by_score"] = None, False
     _name_model(model["parameters"], model["settings"])
 
@@ -158,6 +159,7 @@ def _corpus_to_2(corpus: Fields) -> None:
 
 
 def _corpus_to_3(corpus: Fields) -> None:
+    corpus["lexicon"] = corpus["lexicon"] or ""  # see `RunFolder.read_corpus`
     options = corpus["options"]
     options["format"], options["text_fields"] = None, options.pop("text_field").split("\n")
     corpus["text_rules"]["stop_stems"] = []
@@ -231,7 +233,7 @@ SCHEMAS = {
             "documents": int,
             "shards": list[str],
             ("wordings", "surfaces"): list[str],
-            "lexicon": str | None,
+            "lexicon": str,
             "bridges": list[str],
             ("lottery", "hash_sample"): str | None,
             "held_out_share": float,
@@ -277,14 +279,22 @@ SCHEMAS = {
     "arrivals": Schema({("lots", "hashes"): Array, "versions": Array}),
 }
 
+Completion = Callable[[dict[str, Any]], None]
+
 STORED_KINDS: dict[type, str] = {}
+COMPLETIONS: dict[type, Completion] = {}
 
 
-def stored_as(kind: str) -> Callable[[Stored], Stored]:
-    """Marks the dataclass that blocks of this kind are read into."""
+def stored_as(kind: str, complete: Completion | None = None) -> Callable[[Stored], Stored]:
+    """Marks the dataclass that blocks of this kind are read into.
+
+    Where a migration would need code from above this package, it leaves None, and `complete` fills that in.
+    """
 
     def mark(cls: Stored) -> Stored:
         STORED_KINDS[cls] = kind
+        if complete:
+            COMPLETIONS[cls] = complete
         return cls
 
     return mark

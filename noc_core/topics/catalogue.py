@@ -1,7 +1,6 @@
 """A model's topics as users see them, with their edits applied."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import sparse
@@ -9,23 +8,19 @@ from scipy import sparse
 from noc_core.arrays import Array, sum_by
 from noc_core.matrices import count_pairs, sum_rows
 from noc_core.model.arrangement import DROPPED
-from noc_core.model.counts import Counts
+from noc_core.model.model import Model
 from noc_core.model.usage import FITTING_SHARE, heaviest_topics, share_in_branch
-from noc_core.phrases.from_ngrams import table_from_ngrams
 from noc_core.phrases.phrasebook import Phrasebook
 from noc_core.text.spelling import Speller
 from noc_core.text.surface import Tokens
 from noc_core.topics.disclosure import Disclosure
 from noc_core.tree import Tree
 
-if TYPE_CHECKING:
-    from noc_core.model.model import Model
-
 
 class Catalogue:
     """A topic's number here is its place in `tree`. A dropped topic's documents and weight go to the root."""
 
-    def __init__(self, model: "Model") -> None:
+    def __init__(self, model: Model) -> None:
         self._model, arranged = model, model.arrangement
         self.vocabulary = model.vocabulary
         self.tree = Tree(arranged.parents) if arranged else model.parameters.tree
@@ -72,11 +67,7 @@ class Catalogue:
 
     @cached_property
     def disclosure(self) -> Disclosure:
-        model = self._model
-        table = model.phrases or table_from_ngrams(
-            Counts.total([seating.counts for seating in model.seatings()]), model.vocabulary, len(model.ids)
-        )
-        return Disclosure.of(model, table, self._owners == DROPPED)
+        return Disclosure.of(self._model, self._owners == DROPPED)
 
     @cached_property
     def word_tokens(self) -> sparse.csr_matrix:
@@ -102,19 +93,23 @@ class Catalogue:
         return row.indices[best], row.data[best] / max(self.sizes[topic] or row.data.sum(), 1)
 
     @cached_property
-    def documents(self) -> Array | None:
-        """[topic]: the training documents whose main topic it is. A model of format 1 does not know."""
-        return self.word_documents[1] if self._model.usage else None
+    def documents(self) -> Array:
+        """Counts the training documents whose main topic each topic is."""
+        return sum_by(self.shown_as, self._model.usage.documents, len(self))
 
     @cached_property
-    def word_documents(self) -> tuple[sparse.csr_matrix, Array]:
-        """[topic, word]: those of the topic's documents that use the word; and [topic]: all of them."""
-        return (
-            self.disclosure.shown_columns(sum_rows(self._model.word_documents(), self.shown_as, len(self))),
-            sum_by(self.shown_as, self._model.topic_documents(), len(self)),
-        )
+    def word_documents(self) -> sparse.csr_matrix:
+        """Counts the documents of each topic that use each word that may be shown: [topic, word]."""
+        return self.disclosure.shown_columns(sum_rows(self._model.word_documents(), self.shown_as, len(self)))
 
     @cached_property
     def phrasebook(self) -> Phrasebook:
         table = self.disclosure.phrases.renumbered(self._owners)
         return Phrasebook(table, self.tree, Speller(self._model.text_rules))
+
+
+def catalogue_of(model: Model) -> Catalogue:
+    """Builds it once for each model."""
+    if Catalogue not in model.derived:
+        model.derived[Catalogue] = Catalogue(model)
+    return model.derived[Catalogue]

@@ -3,19 +3,16 @@
 from collections import Counter
 from dataclasses import dataclass
 from itertools import compress
-from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import sparse
 
-from noc_core.arrays import Array, split_keys
+from noc_core.arrays import Array
 from noc_core.matrices import with_columns
+from noc_core.model.model import Model
 from noc_core.phrases.table import PhraseTable
 from noc_core.text.personal_data import holds_personal_data
 from noc_core.text.spelling import Speller
-
-if TYPE_CHECKING:
-    from noc_core.model.model import Model
 
 # Among few documents, most of what there is to show stands in only one of them.
 FEW_DOCUMENTS = 20
@@ -31,13 +28,10 @@ class Disclosure:
     phrases: PhraseTable  # those that are shown
 
     @classmethod
-    def of(cls, model: "Model", table: PhraseTable, is_dropped: Array) -> "Disclosure":
+    def of(cls, model: Model, is_dropped: Array) -> "Disclosure":
         """`is_dropped` has an entry for each learnt topic."""
         users, speller = model.word_documents(), Speller(model.text_rules)
         holders, dropped_holders = ~is_dropped @ users, is_dropped @ users
-        first, second = split_keys(model.cooccurrence.keys)
-        alone = first[(first == second) & (model.cooccurrence.values == 1)]
-        holders[alone] = holders[alone].clip(max=1)
         least = 1 if _are_few(model) else 2
         is_shown = holders.round() >= least
 
@@ -46,10 +40,8 @@ class Disclosure:
 
         # The counts of holders leave negated uses out, so only a word that has some can bar a phrase.
         barred = set(keys_of(~is_shown & (dropped_holders > 0)))
-        if model.phrases is None:
-            barred |= set(keys_of(~is_shown))
-        table = table.select(~is_dropped[table.topics])
-        table = table.select(_shown_phrases(table, barred, least if model.phrases and least > 1 else 0))
+        table = model.phrases.select(~is_dropped[model.phrases.topics])
+        table = table.select(_shown_phrases(table, barred, least if least > 1 else 0))
         negated = {word for key in table.keys if not key.startswith("\t") for word in key.split("\t")[1::2]}
         is_shown[~is_shown] = [key in negated for key in keys_of(~is_shown)]
         if least == 1:
@@ -68,7 +60,7 @@ class Disclosure:
         return set(compress(self.vocabulary, ~self.is_shown))
 
 
-def _are_few(model: "Model") -> bool:
+def _are_few(model: Model) -> bool:
     are_books = model.sizes.sum() >= BOOK_TOKENS * model.documents
     return model.documents < (FEW_BOOKS if are_books else FEW_DOCUMENTS)
 

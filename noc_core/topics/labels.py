@@ -30,9 +30,8 @@ class Term(NamedTuple):
 def label_topics(catalogue: Catalogue) -> list[str]:
     """A branch is named for all that it holds."""
     tree = catalogue.tree
-    word_documents, documents = catalogue.word_documents
     below = tree.subtrees()
-    users, documents = (below @ word_documents).tocsr(), below @ documents
+    users, documents = (below @ catalogue.word_documents).tocsr(), below @ catalogue.documents
     everyone = users[[0]].toarray()[0]
     labels, leads = [catalogue.names[0] or ROOT_LABEL], set[tuple[int, str]]()
     for topic, parent in enumerate(tree.parents.tolist()[1:], 1):

@@ -14,12 +14,11 @@ def tree_html(described: list[dict[str, Any]]) -> str:
         children[topic["parent"]].append(topic)
 
     def draw(topic: dict[str, Any]) -> str:
-        size = "" if topic["documents"] is None else f", {topic['documents']:,} documents"
         words = ", ".join(word["text"] for word in topic["words"][:SHOWN_TERMS])
         phrases = ", ".join(phrase["written"] for phrase in topic["phrases"][:SHOWN_TERMS])
         return (
             f"<details{' open' * (topic['parent'] is None)}><summary><b>{escape(str(topic['label']))}</b> "
-            f"<small>id {topic['id']}{size}</small></summary>"
+            f"<small>id {topic['id']}, {topic['documents']:,} documents</small></summary>"
             f'<div style="margin-left:1.5em">{escape(words)}<br><i>{escape(phrases)}</i>'
             f"{''.join(map(draw, children[topic['id']]))}</div></details>"
         )

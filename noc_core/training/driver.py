@@ -124,7 +124,7 @@ def _as_typed(value: object) -> str:
 def _resume(
     run: RunFolder, checkpoint: Checkpoint, source: Source, settings: Settings
 ) -> tuple[Checkpoint, Corpus]:
-    corpus = run.workspace.get(Corpus, checkpoint.corpus)
+    corpus = run.read_corpus(checkpoint)
     stored = asdict(checkpoint.settings) | asdict(corpus.options)
     given = asdict(settings) | asdict(source.options)
     differences = [

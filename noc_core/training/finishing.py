@@ -23,7 +23,7 @@ from noc_core.storage.blocks import unpack
 from noc_core.storage.encoding import Reread, Sections
 from noc_core.text.lexicon import Lexicon
 from noc_core.text.spelling import Speller
-from noc_core.training.run import CORPUS_FOLDER, SUMMARY_FOLDER, ChainState, Corpus, RunFolder
+from noc_core.training.run import SUMMARY_FOLDER, ChainState, Corpus, RunFolder
 
 LISTED_TOKENS = 16_000_000  # a topic lists a word that it has once in so many of the corpus
 
@@ -42,8 +42,7 @@ def finish(run: RunFolder, corpus: Corpus, settings: Settings, state: ChainState
         shards=corpus.shards,
         assignments=state.assignments,
         surfaces=corpus.surfaces,
-        lexicon=corpus.lexicon
-        or run.workspace.put(f"{CORPUS_FOLDER}/lexicon", Lexicon.of(corpus.vocabulary), shared=True),
+        lexicon=corpus.lexicon,
         bridges=corpus.bridges,
         parameters=parameters,
         new_numbers=new_numbers,

@@ -48,11 +48,11 @@ class Corpus:
     word_counts: list[int]
     documents: int  # with at least one word of the vocabulary
     shards: list[str]
-    surfaces: list[str]  # [shard]; format 1 has none of this and the next two
-    lexicon: str | None
+    surfaces: list[str]  # [shard]
+    lexicon: str
     bridges: list[str]  # [partition]
     hash_sample: str | None = None  # drawn only for a store
-    held_out_share: float = 0.0  # documents with a lower lot are in no shard
+    held_out_share: float = 0.0  # documents with a lower content hash are in no shard
 
     @property
     def tokens(self) -> int:
@@ -70,7 +70,7 @@ class ChainState:
     documents: DocumentStatistics
     words: WordStatistics
     assignments: list[str]
-    counts: list[str]  # shared; a run of format 1 has none
+    counts: list[str]  # shared; if there are none, the next job counts them
     pinned: Array  # [pin]: its leaf, or -1; see `Pins`
     outline: ProposalSummary | None  # that the tokens have yet to follow
 
@@ -121,6 +121,21 @@ class RunFolder:
             needed.add(chain.outline.name.partition("/")[0])
         clear_work(self.work, needed)
 
+    def read_corpus(self, checkpoint: Checkpoint) -> Corpus:
+        return self._completed(self.workspace.get(Corpus, checkpoint.corpus))
+
+    def _completed(self, corpus: Corpus) -> Corpus:
+        """A run of format 1 kept only its shards' words, so those stand for the text as it was written."""
+        if corpus.lexicon:
+            return corpus
+        get, put = self.workspace.get, self.workspace.put
+        surfaces = (SurfaceText.of(get(Shard, name).documents) for name in corpus.shards)
+        return replace(
+            corpus,
+            surfaces=[put(f"{CORPUS_FOLDER}/wording", surface) for surface in surfaces],
+            lexicon=put(f"{CORPUS_FOLDER}/lexicon", Lexicon.of(corpus.vocabulary), shared=True),
+        )
+
     def verify(self, checkpoint: Checkpoint) -> Corpus:
         """Raises InputError unless every block that the checkpoint needs is whole."""
 
@@ -130,11 +145,11 @@ class RunFolder:
                 raise InputError(f"{path} is missing. Restore it from a copy.")
             return unpack(cls, files.read(path), path)
 
-        corpus, chain = read(Corpus, checkpoint.corpus), checkpoint.chain
+        corpus, chain = self._completed(read(Corpus, checkpoint.corpus)), checkpoint.chain
         needed: dict[type, list[str]] = {
             Shard: corpus.shards,
             SurfaceText: corpus.surfaces,
-            Lexicon: [corpus.lexicon] if corpus.lexicon else [],
+            Lexicon: [corpus.lexicon],
             WordPairs: corpus.bridges,
             HashSample: [corpus.hash_sample] if corpus.hash_sample else [],
             Assignments: chain.assignments if chain else [],

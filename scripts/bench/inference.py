@@ -11,6 +11,7 @@ from statistics import mean, median
 from typing import Any
 
 from noc_core.evaluation.held_out import evaluate
+from noc_core.inference.model_predictor import predictor_of
 from noc_core.model.model_file import read_model
 from scripts.bench.study import CORPUS, LARGE_CORPUS, Study
 from scripts.measure.lab import REPEATS, Lab, Result, Task
@@ -89,12 +90,12 @@ def tag_pruned(scratch: Path, model: Path, test: Path, least: int) -> dict[str, 
         topics.append(
             [json.loads(line)["topic"] for line in (scratch / "tags.jsonl").read_bytes().splitlines()]
         )
-    pruned = read_model(str(model)).pruned(least)
+    trained = read_model(str(model))
     alike = mean(map(eq, *topics))
     return (
-        evaluate(pruned, documents_of(test))
+        evaluate(trained, documents_of(test), least)
         | figures
-        | {"alike": alike, "rows": len(pruned.predictor.weights)}
+        | {"alike": alike, "rows": len(predictor_of(trained, least).weights)}
     )
 
 

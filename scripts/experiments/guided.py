@@ -8,6 +8,7 @@ import numpy as np
 
 from noc_core.inference.tagging import Tagger, TagOptions
 from noc_core.model.model_file import read_model
+from noc_core.topics.catalogue import catalogue_of
 from scripts.experiments.label_peers import LDA_SWEEPS, noc_words
 from scripts.experiments.samples import SEEDS, Study
 from scripts.measure.lab import Lab, Task
@@ -91,7 +92,7 @@ def our_accuracy(scratch: Path, corpus: Path, name: str, **options: Any) -> dict
     )
     time_training(scratch, corpus, guide=guide, **options)
     model, documents = read_model(str(scratch / "run")), list(documents_of(corpus))
-    names = dict(zip(model.catalogue.ids, model.catalogue.names, strict=True))
+    names = dict(zip(catalogue_of(model).ids, catalogue_of(model).names, strict=True))
     rows = Tagger(model, TagOptions(level=1)).tag(documents)
     right = [names.get(row.get("topic", 0)) == each.label for row, each in zip(rows, documents, strict=True)]
     return {"right": float(np.mean(right))}

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from noc_core.inference.fitting import DocumentFitter
+from noc_core.inference.model_predictor import predictor_of
 from scripts.experiments import retrieval
 from scripts.experiments.claims import higher_score, lower_perplexity
 from scripts.experiments.samples import CORPORA, MIN_COUNT, SEED, Study, sample, shuffled, train_to
@@ -63,7 +64,7 @@ def score_hidden(
     scored, tuning = [], []
     for model in train_to(scratch, visible, [math.ceil(0.8 * sweeps), sweeps], **options):
         encoded = encode(visible, {word: number for number, word in enumerate(model.vocabulary)})
-        mixes = DocumentFitter(model.predictor, encoded).mixes()
+        mixes = DocumentFitter(predictor_of(model), encoded).mixes()
         scored.append(hidden_probabilities(model, masked[:half], mixes[:half]))
         tuning.append(hidden_probabilities(model, masked[half:], mixes[half:]))
     searched = encoded.select(np.arange(half))

@@ -10,6 +10,7 @@ from scipy.special import xlogy
 
 from noc_core.arrays import Array
 from noc_core.corpus.encoded import EncodedDocuments
+from noc_core.inference.model_predictor import predictor_of
 from noc_core.model.model import Model
 from noc_core.search.postings import Postings
 from noc_core.search.ranking import phrase_scores
@@ -89,7 +90,9 @@ def likelihoods(
     """[document, query], by the topics alone and as `noc search` has it."""
     word_ids = {word: number for number, word in enumerate(model.vocabulary)}
     phrases = encode([[words for _, *words in queries]], word_ids)
-    topical = model.predictor.look_up(phrases).probabilities(mixes.astype(np.float32), 0, len(phrases.words))
+    topical = (
+        predictor_of(model).look_up(phrases).probabilities(mixes.astype(np.float32), 0, len(phrases.words))
+    )
     hits = list(map(Postings.of(documents).hits, phrases.words))
     lengths = np.diff(documents.token_starts())
     return {

@@ -10,6 +10,7 @@ from cython_ext.sweep import LONGEST_RUN
 from noc_core.arrays import Array
 from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.inference.fitting import DocumentFitter
+from noc_core.inference.model_predictor import predictor_of
 from noc_core.model.model import Model
 
 HIDDEN_SHARE = 0.1
@@ -61,7 +62,7 @@ def hidden_probabilities(model: Model, documents: Sequence[MaskedDocument], mixe
         return list(takewhile(word_ids.__contains__, reversed(run[-LONGEST_RUN:])))[::-1]
 
     encoded = encode([list(filter(None, map(known_end, each.hidden))) for each in documents], word_ids)
-    return DocumentFitter(model.predictor, encoded).probabilities(mixes)[encoded.run_starts[1:] - 1]
+    return DocumentFitter(predictor_of(model), encoded).probabilities(mixes)[encoded.run_starts[1:] - 1]
 
 
 def averaged_perplexity(samples: Sequence[Array]) -> float:

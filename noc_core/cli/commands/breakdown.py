@@ -18,6 +18,7 @@ from noc_core.reading.ids import with_distinct_ids
 from noc_core.reading.inputs import read_inputs
 from noc_core.reading.readers import ReadOptions
 from noc_core.terminal import echo
+from noc_core.topics.catalogue import catalogue_of
 
 
 @click.command()
@@ -49,7 +50,7 @@ def breakdown(
     guard_outputs({"-o": output}, source)
     extension = output_format(output) if output else ".csv"
     model = read_model(source)
-    table = Breakdown(model.catalogue, by[0], values["period"], values["date_order"])
+    table = Breakdown(catalogue_of(model), by[0], values["period"], values["date_order"])
     documents = with_distinct_ids(read_inputs(inputs, gather(ReadOptions, values), by[:1]))
     fill_breakdown(table, model, documents, available_cores())
     records = (

@@ -26,8 +26,8 @@ def evaluate(model: str, inputs: tuple[str, ...], as_json: bool, prune: int, **v
     Example:
       noc evaluate runs/reviews held-out.jsonl
     """
-    pruned = read_model(model, whole=prune == 1).pruned(prune)
-    scores = held_out.evaluate(pruned, read_inputs(inputs, gather(ReadOptions, values)))
+    trained = read_model(model, whole=prune == 1)
+    scores = held_out.evaluate(trained, read_inputs(inputs, gather(ReadOptions, values)), prune)
     click.echo(
         json.dumps(scores)
         if as_json

@@ -61,7 +61,7 @@ def infer(
     statuses: Counter[str] = Counter()
     with ExitStack() as stack:
         if values["runner"] == "inline":
-            rows = Tagger(model.pruned(prune), options, values["workers"] or available_cores()).tag(documents)
+            rows = Tagger(model, options, values["workers"] or available_cores(), prune).tag(documents)
         else:
             from noc_core.jobs.infer_phase import tag_in_job  # late, as inline needs no job
 

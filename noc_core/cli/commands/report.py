@@ -23,6 +23,7 @@ from noc_core.report.history import history_data
 from noc_core.report.page import render_page
 from noc_core.storage.layout import MODEL_FILE, is_store
 from noc_core.terminal import echo
+from noc_core.topics.catalogue import catalogue_of
 
 
 @click.command()
@@ -79,9 +80,9 @@ def write_report(
     path = model_path(model)
     documents = read_inputs(corpus, options, [] if by is None else [by]) if corpus else None
     trained = read_model(path, whole=bool(corpus))
-    data = model_data(trained) | history_data(files.absolute(path), trained.catalogue)
+    data = model_data(trained) | history_data(files.absolute(path), catalogue_of(trained))
     if documents is not None:
-        breakdown = None if by is None else Breakdown(trained.catalogue, by, period, date_order)
+        breakdown = None if by is None else Breakdown(catalogue_of(trained), by, period, date_order)
         data |= corpus_data(trained, documents, full_text, breakdown, available_cores())
     edited = None if is_store(model) else f"{_name_of(model)}-edited.noc"
     files.publish(output, render_page(data | {"title": title, "source": model, "edited": edited}))

@@ -1,20 +1,52 @@
-"""The phrases of a model of format 1, which holds only the sampler's n-grams."""
+"""Estimates what a model of format 1 did not count, when it is opened (docs/formats.md, "Format 1")."""
 
 from collections import defaultdict
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from noc_core.arrays import sum_by
-from noc_core.model.counts import Counts
+from noc_core.arrays import Array, Tally, split_keys, sum_by
+from noc_core.model.counts import Counts, Seating
+from noc_core.model.usage import WordUsage
 from noc_core.phrases.stretches import LEAST_COUNT, LONGEST_PHRASE, STRETCHES_PER_TOPIC
 from noc_core.phrases.table import Parts, PhraseTable, Usage
+from noc_core.portable_math import expm1
+from noc_core.storage.blocks import unpack
 
 JOINED_SHARE = 0.5  # of the rarer of two overlapping parts, that must provably stand in their union
 
 Words = tuple[int, ...]
 
 
+def add_estimates(model: dict[str, Any]) -> None:
+    """Fills in the usage and the phrases, among the attributes of a model, if its file has none."""
+    if model["usage"]:
+        return
+    vocabulary, sizes, sections = model["vocabulary"], model["sizes"], model["sections"]
+    usage = _usage(model["tokens"], model["documents"] * sizes / sizes.sum(), model["cooccurrence"])
+    counts = Counts.total([unpack(Seating, block, sections.source).counts for block in sections])
+    table = table_from_ngrams(counts, vocabulary, len(sizes))
+    # No phrase is in more documents than any of its words, so a withheld word takes its phrases along.
+    totals = np.bincount(split_keys(usage.words.keys)[1], usage.words.values, len(vocabulary)).round()
+    holders = dict(zip(vocabulary, totals.tolist(), strict=True))
+    most = np.array([min(holders[word] for word in key.split("\t")[1::2]) for key in table.keys], np.int64)
+    model["usage"], model["phrases"] = usage, replace(table, documents=np.minimum(table.documents, most))
+
+
+def _usage(tokens: Tally, documents: Array, cooccurrence: Tally) -> WordUsage:
+    """Takes each topic's tokens to fall on its documents at random, so the counts have fractions."""
+    topics, words = split_keys(tokens.keys)
+    users = -documents[topics] * expm1(-tokens.values / documents[topics].clip(1e-9))
+    # The documents of the top words were counted, and those that only one holds must stay withheld.
+    first, second = split_keys(cooccurrence.keys)
+    is_alone = np.isin(words, first[(first == second) & (cooccurrence.values == 1)])
+    users[is_alone] /= np.bincount(words, users)[words[is_alone]].clip(1)
+    return WordUsage(documents, Tally(tokens.keys, users))
+
+
 def table_from_ngrams(counts: Counts, vocabulary: list[str], topics: int) -> PhraseTable:
+    """Takes each use of a phrase to be in a document of its own."""
     ngrams, occurrences = counts.ngrams, counts.occurrences
     prefixes, topic_of = ngrams.prefixes(), ngrams.topics()
     sequences, sequence_of = ngrams.without_topics()
@@ -22,7 +54,7 @@ def table_from_ngrams(counts: Counts, vocabulary: list[str], topics: int) -> Phr
     common = np.flatnonzero((occurrences >= LEAST_COUNT) & (ngrams.lengths() > 0))
     common = common[np.lexsort((-occurrences[common], topic_of[common]))]
 
-    def stretches(rows: np.ndarray) -> dict[Parts, Usage]:
+    def stretches(rows: Array) -> dict[Parts, Usage]:
         uses: dict[Words, int] = {}
         shares: dict[Words, float] = {}
         for row, padded in zip(rows.tolist(), ngrams.spelt(rows).tolist(), strict=True):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from noc_core.model.counts import Counts
-from noc_core.phrases.from_ngrams import table_from_ngrams
+from noc_core.model.estimates import table_from_ngrams
 from noc_core.phrases.phrasebook import Phrasebook
 from noc_core.phrases.stretches import LONGEST_PHRASE
 from noc_core.text.spelling import Speller
