@@ -1,4 +1,4 @@
-"""Zip archives."""
+"""Opens zip archives."""
 
 import os
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ _ENCRYPTED = 0x41  # flag bits
 
 @contextmanager
 def open_members(file: InputFile) -> Iterator[list[InputFile]]:
-    """The archive's files, sorted. Each is named as if the archive were its folder."""
+    """Gives the archive's files, sorted. Each is named as if the archive were its folder."""
     with file.open_seekable() as stream:
         with explained_damage(file.name):
             try:

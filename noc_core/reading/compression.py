@@ -1,4 +1,4 @@
-"""Unpacking a compressed stream, within a limit on how far it may swell."""
+"""Unpacks a compressed stream, within a limit on how far it may swell."""
 
 import bz2
 import lzma
@@ -38,7 +38,7 @@ _DAMAGE = (
 
 
 def _streams(new_decompressor: Callable[[], Any], read: Read) -> Iterator[bytes]:
-    """Streams one after another. `bz2.open` and `lzma.open` would stop in silence at a damaged one."""
+    """Unpacks streams in a row. `bz2.open` and `lzma.open` would stop in silence at a damaged one."""
     data = b""
     while True:
         decompressor = new_decompressor()

@@ -1,4 +1,4 @@
-"""What the folders around a file say about it: its partition, and whether it may be read at all."""
+"""Reads what the folders around a file say about it: its partition, and whether it may be read at all."""
 
 import posixpath
 import re
@@ -15,7 +15,7 @@ _HIVE_DELTA = re.compile(r"/((delete_)?delta_\d{7,}_\d{7,}(_\w+)?|base_\d{7,}(_v
 
 
 def partition_of(path: str) -> dict[str, str]:
-    """The columns that folders such as year=2020 give."""
+    """Returns the columns that folders such as year=2020 give."""
     pairs = (folder.split("=", 1) for folder in path.split("/")[:-1] if "=" in folder)
     return {unquote(name): "" if value == _NULL_PARTITION else unquote(value) for name, value in pairs}
 

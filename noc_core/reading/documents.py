@@ -1,4 +1,4 @@
-"""What every reader takes and yields."""
+"""Defines what every reader takes and yields."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""Finding the text, id and labels among the named fields of a record."""
+"""Finds the text, id and labels among the named fields of a record."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
@@ -13,7 +13,7 @@ SUBLABEL_FIELD = "sublabel"
 
 
 class Columns(NamedTuple):
-    """Positions in a row."""
+    """Holds each field's position in a row."""
 
     texts: list[int]
     id: int | None
@@ -49,7 +49,7 @@ def plain_name(name: str) -> str:
 
 
 def find_field(names: Sequence[str], wanted: str, place: str) -> int | None:
-    """The position of a field. Its exact name wins; failing that, case and padding are ignored."""
+    """Finds a field's position. Its exact name wins; failing that, case and padding are ignored."""
     found = [position for position, name in enumerate(names) if name == wanted] or [
         position for position, name in enumerate(names) if plain_name(name) == plain_name(wanted)
     ]
@@ -59,7 +59,7 @@ def find_field(names: Sequence[str], wanted: str, place: str) -> int | None:
 
 
 def find_path(record: Mapping[str, Any], wanted: str, place: str) -> list[str] | None:
-    """The keys that lead to a field. A dot goes one level down, unless it is part of a name."""
+    """Finds the keys that lead to a field. A dot goes one level down, unless it is part of a name."""
     if wanted in record:
         return [wanted]
     names = list(record)
@@ -82,7 +82,7 @@ def value_at(record: Any, path: Sequence[str] | None) -> Any:
 
 
 def nested_names(record: Mapping[str, Any]) -> list[str]:
-    """For messages: the fields of the first two levels."""
+    """Lists the fields of the first two levels, for messages."""
     return [
         path
         for name, value in record.items()

@@ -1,4 +1,4 @@
-"""Documents that a Python program hands over."""
+"""Reads the documents that a Python program hands over."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -67,7 +67,7 @@ def _check_word_lists(lists: list[Any]) -> None:
 
 
 def with_column(documents: Iterable[Document], column: str, values: Iterable[Any]) -> Iterator[Document]:
-    """Each document with one of the values."""
+    """Gives each document one of the values."""
     if not _is_column(values):
         raise InputError(
             f"Expected a value for each document, and got one {type(values).__name__}. "

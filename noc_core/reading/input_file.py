@@ -1,4 +1,4 @@
-"""What a reader reads: a file on its own, or a member of an archive."""
+"""Opens a file for a reader, whether it stands alone or in an archive."""
 
 import io
 import os
@@ -10,14 +10,14 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import IO, Any
 
-from noc_core.errors import InputError
+from noc_core.errors import InputError, NocError
 from noc_core.filesystems import files, local
 from noc_core.reading.compression import BLOCK_BYTES, UNPACKERS, unpacked
 from noc_core.reading.datasets import partition_of
 
 
 def split_extensions(path: str) -> tuple[str, str]:
-    """Those of the format and of the compression, in lower case. Either may be empty."""
+    """Returns the extensions of the format and of the compression, in lower case. Either may be empty."""
     stem, last = os.path.splitext(path.lower())
     return (os.path.splitext(stem)[1], last) if last in UNPACKERS else (last, "")
 
@@ -40,7 +40,7 @@ class InputFile:
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
-        """The content, unpacked."""
+        """Gives the content, unpacked."""
         with ExitStack() as stack:
             try:
                 stream = stack.enter_context(self.open_stored())
@@ -54,7 +54,7 @@ class InputFile:
 
     @contextmanager
     def open_seekable(self) -> Iterator[IO[bytes]]:
-        """For formats with an index at the end. What can only be streamed is copied first."""
+        """Serves formats with an index at the end. What can only be streamed is copied first."""
         with self.open() as stream, ExitStack() as stack:
             try:
                 stream.fileno()
@@ -66,6 +66,17 @@ class InputFile:
                 yield copy
             else:
                 yield stream
+
+
+@contextmanager
+def explained_faults(name: str, kind: str, remedy: str = "Copy or export it again.") -> Iterator[None]:
+    """Blames the file, since the formats' libraries meet a damaged one with errors of every class."""
+    try:
+        yield
+    except NocError:
+        raise
+    except Exception as error:
+        raise InputError(f"{name}: not a whole {kind} ({error!r:.200}). {remedy}") from None
 
 
 def _observed(stream: IO[bytes], observe: Callable[[bytes], object]) -> Iterator[bytes]:

@@ -1,4 +1,4 @@
-"""From the files, folders and globs that a user names to a list of files."""
+"""Turns the files, folders and globs that a user names into a list of files."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -14,7 +14,7 @@ from noc_core.storage.own_outputs import is_own_output
 def read_inputs(
     inputs: Sequence[str], options: ReadOptions, columns: Sequence[str] = ()
 ) -> Iterator[Document]:
-    """The documents of all the inputs, in order. A wrong path is refused before anything is read."""
+    """Yields the documents of all the inputs in order. A wrong path is refused before anything is read."""
     paths = find_files(inputs, options)
     return (
         document
@@ -24,7 +24,7 @@ def read_inputs(
 
 
 def find_files(inputs: Sequence[str], options: ReadOptions) -> list[str]:
-    """Absolute paths, in the order of the inputs and sorted within each. A file is listed once."""
+    """Lists absolute paths, in the order of the inputs and sorted within each. A file is listed once."""
     found: dict[str, str] = {}
     for given in inputs:
         paths = [spool_standard_input(options)] if given == "-" else list_files(given)
@@ -34,7 +34,7 @@ def find_files(inputs: Sequence[str], options: ReadOptions) -> list[str]:
 
 
 def name_files(paths: Sequence[str]) -> list[str]:
-    """A distinct name for each file: its own, after as many of its folders as tell it from the others."""
+    """Names each file by its own name, after as many of its folders as tell it from the others."""
     parts = [path.split("/") for path in paths]
     endings = Counter("/".join(path[start:]) for path in parts for start in range(len(path)))
 
@@ -46,7 +46,7 @@ def name_files(paths: Sequence[str]) -> list[str]:
 
 
 def list_files(given: str) -> list[str]:
-    """The files that one input stands for, of whatever kind."""
+    """Lists the files that one input stands for, of whatever kind."""
     if not given:
         raise InputError("An input path is empty. Name a file, a folder or a glob.")
     source = files.absolute(given)

@@ -1,4 +1,4 @@
-"""A file as text: in lines, or in blocks."""
+"""Decodes a file as text, in lines or in blocks."""
 
 import codecs
 import io
@@ -35,7 +35,7 @@ def read_lines(path: str, encoding: str) -> Iterator[str]:
 
 
 def lines_of(file: InputFile, encoding: str) -> Iterator[str]:
-    """Yield each line, with any kind of line end as a newline. A fault in the file is an InputError."""
+    """Yields each line, with any kind of line end as a newline. A fault in the file is an InputError."""
     number, blanks, held = 1, 0, 0
     try:
         with _open_text(file, encoding) as text:
@@ -66,7 +66,7 @@ def lines_of(file: InputFile, encoding: str) -> Iterator[str]:
 
 
 def blocks_of(file: InputFile, encoding: str) -> Iterator[str]:
-    """For a format whose lines may be of any length."""
+    """Yields the text in blocks, for a format whose lines may be of any length."""
     number = 1
     try:
         with _open_text(file, encoding) as text:
@@ -81,7 +81,7 @@ def blocks_of(file: InputFile, encoding: str) -> Iterator[str]:
 
 
 def opening(file: InputFile, encoding: str) -> str:
-    """The start of the text, past any blank space."""
+    """Returns the start of the text, past any blank space."""
     return next(blocks_of(file, encoding), "").removeprefix(BYTE_ORDER_MARK).lstrip()
 
 

@@ -1,4 +1,4 @@
-"""Warnings about input that is left out or may be misread."""
+"""Warns about input that is left out or may be misread."""
 
 import logging
 from functools import lru_cache

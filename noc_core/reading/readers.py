@@ -1,4 +1,4 @@
-"""Reading a file of any supported format as a stream of documents."""
+"""Reads a file of any supported format as a stream of documents."""
 
 import os
 import re
@@ -67,7 +67,7 @@ def read_documents(
     columns: Sequence[str] = (),
     observe: Callable[[bytes], object] | None = None,
 ) -> Iterator[Document]:
-    """Yield a file's documents in order, each with its values of `columns`.
+    """Yields a file's documents in order, each with its values of `columns`.
 
     One without an id gets `name:row`, or `name` if it is the whole file. The name defaults to the file's
     own; with several files, pass the one from `inputs.name_files`, so that these ids cannot collide.
@@ -95,7 +95,7 @@ def read_documents(
 
 
 def readable_files(paths: Sequence[str], options: ReadOptions, archived: bool = False) -> list[str]:
-    """Those files of one folder, glob or archive that hold documents; an error if none does."""
+    """Keeps the files of one folder, glob or archive that hold documents, and refuses it if none does."""
     readers = {path: _find_reader(path, *split_extensions(path), options) for path in paths}
     readable = [path for path in paths if readers[path] or _is_archive(path)]
     notes = {path for path in paths if _ABOUT_THE_DATA.fullmatch(os.path.basename(path))}
@@ -144,7 +144,7 @@ def _read(file: InputFile, options: ReadOptions, name: str, columns: Sequence[st
 
 
 def _format_of(path: str, extension: str, options: ReadOptions) -> str:
-    """As an extension. A name that says more than .txt does wins over --format."""
+    """Returns the format as an extension. A name that says more than .txt does wins over --format."""
     if not options.format or extension in _NOT_READ or _ABOUT_THE_DATA.fullmatch(os.path.basename(path)):
         return extension
     given = f".{options.format}"

@@ -1,4 +1,4 @@
-"""Standard input as a temporary file, since tasks read files and some commands read twice."""
+"""Copies standard input to a temporary file, since tasks read files and some commands read twice."""
 
 import atexit
 import os
@@ -25,7 +25,7 @@ _JSON = re.compile(r'\{\s*["}]|\[\s*(\{|"|\]\s*$)')
 
 
 def spool_standard_input(options: ReadOptions) -> str:
-    """A path to the copy, whose extension tells its format."""
+    """Returns a path to the copy, whose extension tells its format."""
     if sys.stdin is None:
         raise InputError("Standard input is closed. Pipe the documents in, or name a file.")
     path = _spool(sys.stdin.buffer)

@@ -1,4 +1,4 @@
-"""The values of typed cells and fields, as text."""
+"""Turns the values of typed cells and fields into text."""
 
 import json
 import math
@@ -37,5 +37,5 @@ def encodable(text: str) -> str:
 
 
 def join_texts(texts: Sequence[str]) -> str:
-    """No phrase crosses a blank line."""
+    """Parts the texts by blank lines, which no phrase crosses."""
     return "\n\n".join(filter(None, texts))

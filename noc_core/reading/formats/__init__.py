@@ -1,1 +1,1 @@
-"""A reader for each format of file."""
+"""Holds a reader for each format of file."""

@@ -1,4 +1,4 @@
-"""Parquet and ORC, through the optional pyarrow."""
+"""Reads Parquet and ORC, through the optional pyarrow."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -7,7 +7,7 @@ from typing import IO, Any
 from noc_core.errors import InputError
 from noc_core.reading.documents import Document, ReadOptions
 from noc_core.reading.formats.typed_rows import typed_documents
-from noc_core.reading.input_file import InputFile
+from noc_core.reading.input_file import InputFile, explained_faults
 
 BATCH_ROWS = 256
 BUFFER_BYTES = 1 << 20
@@ -26,7 +26,7 @@ def read_parquet(file: InputFile, options: ReadOptions, others: Sequence[str]) -
             for batch in table.iter_batches(BATCH_ROWS, columns=columns, use_threads=False):
                 yield from batch.to_pylist()
 
-        yield from typed_documents(_outline(table.schema_arrow), rows, file, options, others)
+        yield from typed_documents(_template(table.schema_arrow), rows, file, options, others)
 
 
 def read_orc(file: InputFile, options: ReadOptions, others: Sequence[str]) -> Iterator[Document]:
@@ -42,28 +42,23 @@ def read_orc(file: InputFile, options: ReadOptions, others: Sequence[str]) -> It
                     yield from stripe.slice(start, BATCH_ROWS).to_pylist()
 
         if table.nstripes:  # Hive writes an empty bucket with no columns
-            yield from typed_documents(_outline(table.schema), rows, file, options, others)
+            yield from typed_documents(_template(table.schema), rows, file, options, others)
 
 
 @contextmanager
 def _opened(file: InputFile, kind: str) -> Iterator[IO[bytes]]:
     try:
-        import pyarrow
+        import pyarrow  # noqa: F401 (the readers import its parts)
     except ImportError:
         raise InputError(f"{file.name}: reading {kind} needs pyarrow. Run: pip install pyarrow") from None
-    with file.open_seekable() as stream:
-        try:
-            yield stream
-        except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as error:
-            raise InputError(
-                f"{file.name}: not a whole {kind} file ({error}). Copy or export it again."
-            ) from None
+    with file.open_seekable() as stream, explained_faults(file.name, f"{kind} file"):
+        yield stream
 
 
-def _outline(fields: Any) -> dict[str, Any]:
-    """A schema in the shape of a record."""
+def _template(fields: Any) -> dict[str, Any]:
+    """Puts a schema in the shape of a record."""
     import pyarrow
 
     return {
-        field.name: _outline(field.type) if pyarrow.types.is_struct(field.type) else "" for field in fields
+        field.name: _template(field.type) if pyarrow.types.is_struct(field.type) else "" for field in fields
     }

@@ -1,4 +1,4 @@
-"""A .json file: an array of records, or records one after another. Only one is in memory at a time."""
+"""Reads an array of JSON records, or records one after another, with only one in memory at a time."""
 
 import json
 import re
@@ -16,9 +16,8 @@ _LONGEST_LITERAL = len("-Infinity")
 
 
 def read_json(file: InputFile, options: ReadOptions, columns: Sequence[str]) -> Iterator[Document]:
-    return record_documents(
-        _records(_Cursor(file, options.encoding), options), options, columns, file.partition
-    )
+    records = _records(_Cursor(file, options.encoding), options)
+    return record_documents(records, options, columns, file.partition)
 
 
 def _records(cursor: "_Cursor", options: ReadOptions) -> Iterator[tuple[str, JsonObject]]:
@@ -45,7 +44,7 @@ class _Cursor:
         return f"{self._name}:{self._line}"
 
     def peek(self) -> str:
-        """The next character that is not a space; empty at the end."""
+        """Returns the next character that is not a space, or nothing at the end."""
         skipped = 0
         while skipped <= MAX_DOCUMENT_CHARACTERS:
             skipped += len(self._text) - self._at
@@ -55,8 +54,8 @@ class _Cursor:
         raise InputError(f"{self.place()}: over {MAX_DOCUMENT_CHARACTERS:,} blank characters. Remove them.")
 
     def skip(self, character: str) -> bool:
-        found = self.peek() == character
-        self._at += found
+        if found := self.peek() == character:
+            self._at += 1
         return found
 
     def record(self, openings: str) -> Any:

@@ -1,4 +1,4 @@
-"""JSON Lines: an object a line."""
+"""Reads JSON Lines, which has an object on each line."""
 
 import json
 from collections.abc import Iterator, Sequence

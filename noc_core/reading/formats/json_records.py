@@ -1,4 +1,4 @@
-"""From JSON objects to documents."""
+"""Turns JSON objects into documents."""
 
 import json
 import re
@@ -52,7 +52,7 @@ def _document(record: JsonObject, options: ReadOptions, columns: Sequence[str], 
         return value_at(record, find_path(record, name, place))
 
     def string(name: str, option: str) -> str | None:
-        """None if there is no such field."""
+        """Returns None if there is no such field."""
         if (path := find_path(record, name, place)) is None:
             return None
         if not isinstance(found := value_at(record, path), str | None):

@@ -1,4 +1,4 @@
-"""Plain text: a document a line, or a document a file."""
+"""Reads plain text, with each line or the whole file as a document."""
 
 import io
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""Finding the header row of a table, and with it the delimiter."""
+"""Finds the header row of a table, and with it the delimiter."""
 
 import csv
 import re
@@ -33,7 +33,7 @@ class Header(NamedTuple):
 
 
 def read_head(lines: Iterator[str]) -> list[str]:
-    """The lines among which a header is looked for."""
+    """Takes the lines among which a header is looked for."""
     # The csv module's limit is 128 kB and global. Ours is checked before its own can be reached.
     csv.field_size_limit(max(csv.field_size_limit(), 3 * MAX_DOCUMENT_CHARACTERS))
     head, characters = [], 0
@@ -55,7 +55,7 @@ def refuse_other_layouts(head: Sequence[str], path: str) -> None:
 
 
 def find_header(head: Sequence[str], options: ReadOptions, path: str) -> Header:
-    """The row, among a file's first lines, that names a text field."""
+    """Finds the row, among a file's first lines, that names a text field."""
     readings = [list(_rows(head, delimiter)) for delimiter in DELIMITERS]
     header = best_header(readings, options)
     if header is None:
@@ -83,7 +83,7 @@ def no_header(readings: Sequence[Sequence[Header]], options: ReadOptions, path: 
 
 
 def shows_header(head: Sequence[str], options: ReadOptions) -> bool:
-    """Whether text that could be prose is a table: a row of several cells names the text or id field."""
+    """Tells a table from prose, by a row of several cells that names the text or id field."""
     for delimiter in DELIMITERS:
         for number, row in enumerate(_rows(head, delimiter)):
             has_text, has_id = _has_text(row, options), _has_name(row, options.id_field)
@@ -116,7 +116,7 @@ def _candidates(rows: Sequence[Header], options: ReadOptions) -> Iterator[Header
 
 
 def _likely_header(rows: Sequence[Header]) -> list[Header]:
-    """For the message: the first row of several cells that the next row matches, or else the first row."""
+    """Picks a row for a message: the first of several cells that the next matches, or else the first."""
     for row, following in pairwise(rows):
         if _width(row) > 1 and len(row.names) == len(following.names):
             return [row]

@@ -1,4 +1,4 @@
-"""Which rows under a table's header are documents: further headers and totals are not."""
+"""Decides which rows under a table's header are documents: further headers and totals are not."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -39,12 +39,13 @@ def _further_headers(top: list[list[str]], names: Sequence[str]) -> list[list[st
     for number, cells in enumerate(top, 1):
         if any(cell.startswith('{"ImportId":') for cell in cells):
             return top[:number]
-    restated = (
-        name.strip() and cell.replace(" ", "").casefold() == name.replace(" ", "").casefold()
+    restated = [
+        name
         for cells in top[:1]
         for name, cell in zip(names, cells, strict=True)
-    )
-    return top[:1] if sum(map(bool, restated)) > 1 else []
+        if name.strip() and cell.replace(" ", "").casefold() == name.replace(" ", "").casefold()
+    ]
+    return top[:1] if len(restated) > 1 else []
 
 
 def _is_summary(cells: Sequence[str], columns: Columns, is_last: bool) -> bool:
@@ -60,10 +61,8 @@ def _is_summary(cells: Sequence[str], columns: Columns, is_last: bool) -> bool:
     amounts = [bool(_AMOUNT.fullmatch(cell)) for cell in rest]
     if not text:
         # With no id column, only its place tells a bare total from an answer with no comment.
-        return bool(
-            (_TOTAL.fullmatch(first) and any(amounts))
-            or (is_last and _AMOUNT.fullmatch(first) and all(amounts))
-        )
+        is_bare_total = is_last and bool(_AMOUNT.fullmatch(first)) and all(amounts)
+        return is_bare_total or (bool(_TOTAL.fullmatch(first)) and any(amounts))
     # The text column may hold the caption or a count. A review may well say no more than "average".
     is_caption = first.casefold().rstrip(":") in ("total", "totals", "grand total")
     return is_caption and bool(amounts) and all(amounts)

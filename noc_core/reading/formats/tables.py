@@ -1,4 +1,4 @@
-"""CSV and TSV, as spreadsheets and scripts write them."""
+"""Reads CSV and TSV, as spreadsheets and scripts write them."""
 
 import csv
 import re
@@ -38,7 +38,7 @@ def table_documents(
 
 
 def _full_rows(rows: Iterable[Row], header: Header, columns: Columns) -> Iterator[Row]:
-    """Those that are not blank, each with a cell for every column."""
+    """Yields the rows that are not blank, each with a cell for every column."""
     width = len(header.names)
     needed = max(min(columns.texts), columns.id or 0) + 1
     widths = _Widths(min(columns.texts), header.delimiter)
@@ -122,15 +122,11 @@ def _rows(lines: Iterator[str], header: Header, file: InputFile) -> Iterator[Row
                 raise _bad_quote(place)
             # Scripts write TSV without quoting, so a cell may begin with a quotation.
             cells = row_lines[0].removesuffix("\n").split(header.delimiter)
-        if (
-            is_tsv
-            and len(row_lines) > 1
-            and all(line.count("\t") == tabs for line in row_lines if line != "\n")
-        ):
+        spans_lines = is_tsv and len(row_lines) > 1
+        if spans_lines and all(line.count("\t") == tabs for line in row_lines if line != "\n"):
             # Two stray quotes have swallowed whole rows. With one column, a quoted cell looks the same.
-            raise _bad_quote(
-                place, "" if tabs else " If the cell does span lines, rename the file to end in .csv."
-            )
+            hint = "" if tabs else " If the cell does span lines, rename the file to end in .csv."
+            raise _bad_quote(place, hint)
         yield place, cells
         number += len(row_lines)
         row_lines.clear()

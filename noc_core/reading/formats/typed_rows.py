@@ -1,4 +1,4 @@
-"""From the rows of a file that has a schema to documents."""
+"""Turns the rows of a file that has a schema into documents."""
 
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
@@ -14,17 +14,17 @@ Rows = Callable[[list[str]], Iterator[dict[str, Any]]]  # takes the columns that
 
 
 def typed_documents(
-    outline: dict[str, Any], rows: Rows, file: InputFile, options: ReadOptions, others: Sequence[str]
+    template: dict[str, Any], rows: Rows, file: InputFile, options: ReadOptions, others: Sequence[str]
 ) -> Iterator[Document]:
-    """The outline is the schema in the shape of a record."""
+    """The template is the schema in the shape of a record."""
     # Each nested field that is asked for counts as one more column.
-    names = list(outline)
+    names = list(template)
     paths = [[column] for column in names]
     for wanted in dict.fromkeys([*options.text_fields, options.id_field, *others]):
-        if len(path := find_path(outline, wanted, file.name) or []) > 1:
+        if len(path := find_path(template, wanted, file.name) or []) > 1:
             names.append(wanted)
             paths.append(path)
-    hints = [inner for inner in nested_names(outline) if inner not in names]  # for the message
+    hints = [inner for inner in nested_names(template) if inner not in names]  # for the message
     columns = find_columns(names + hints, options, others, file.name, file.partition)
     read = {position: path for position, path in enumerate(paths) if position in columns.used}
 

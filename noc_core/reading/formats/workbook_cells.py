@@ -1,4 +1,4 @@
-"""The cells of a workbook as text, through openpyxl, with limits on what it holds in memory.
+"""Reads the cells of a workbook as text, through openpyxl, with limits on what it holds in memory.
 
 Its sheet parser is used directly. The public rows fill every gap and trust the declared dimensions, so
 a small file can yield billions of blank cells, and a wrong one can hide rows.
@@ -8,6 +8,7 @@ import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import IO, Any, NamedTuple
 from zipfile import ZipFile
 
@@ -18,10 +19,10 @@ from openpyxl.utils.escape import unescape
 from openpyxl.worksheet._reader import FORMULA_TAG, VALUE_TAG, WorkSheetParser
 from openpyxl.xml.constants import SHARED_STRINGS
 
-from noc_core.errors import InputError, NocError
+from noc_core.errors import InputError
 from noc_core.reading.archives import check_archive
 from noc_core.reading.formats.table_rows import UNSAVED
-from noc_core.reading.input_file import InputFile
+from noc_core.reading.input_file import InputFile, explained_faults
 from noc_core.reading.values import as_text
 
 MAX_SHEET_BYTES = 500_000_000
@@ -33,6 +34,9 @@ MAX_OTHER_PART = (20_000_000, 300_000)
 
 _ROW = re.compile(rb"<(?:\w{1,20}:)?row[\s/>]")
 _RECALCULATE = re.compile(rb'fullCalcOnLoad="(1|true)"')
+_explained = partial(
+    explained_faults, kind="Excel workbook", remedy="Save it again as .xlsx, with no password."
+)
 
 
 class Sheet(NamedTuple):
@@ -107,22 +111,10 @@ def _text(cell: dict[str, Any], digits: dict[int, int]) -> str:
 
 
 def _padded_styles(book: Any) -> dict[int, int]:
-    """The styles that show 7 as 007, with their digits."""
+    """Finds the styles that show 7 as 007, with their digits."""
     formats = dict(enumerate(book._number_formats, BUILTIN_FORMATS_MAX_SIZE))
     codes = (formats.get(style.numFmtId, "") for style in book._cell_styles)
     return {style: len(code) for style, code in enumerate(codes) if re.fullmatch("0{2,30}", code)}
-
-
-@contextmanager
-def _explained(name: str) -> Iterator[None]:
-    try:
-        yield
-    except NocError:
-        raise
-    except Exception as error:  # openpyxl meets a damaged file with errors of every class
-        raise InputError(
-            f"{name}: not a whole Excel workbook ({error!r:.100}). Save it again as .xlsx, with no password."
-        ) from None
 
 
 class _Package(ZipFile):

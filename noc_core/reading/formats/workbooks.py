@@ -1,4 +1,4 @@
-"""Excel workbooks: every visible sheet that has a text column."""
+"""Reads every visible sheet of an Excel workbook that has a text column."""
 
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
