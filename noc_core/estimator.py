@@ -144,7 +144,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         return self.fit(documents).transform(documents)
 
     def transform(self, X: Iterable[Any], level: int | None = None) -> Array:
-        """[document, topic] in the order of `topics_`. A row sums to 1, or to 0 if no word is known.
+        """Gives [document, topic] weights, ordered as `topics_`. A row sums to 1, or 0 if no word is known.
 
         With `level`, deeper topics have no column, and their weight goes to their ancestor there.
         """
@@ -188,7 +188,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         level: int | None = None,
         date_order: str | None = None,
     ) -> list[dict[str, Any]]:
-        """The rows of `noc breakdown`. `by` has a value for each document; a pandas column is named."""
+        """Gives the rows of `noc breakdown`. `by` has a value for each document; a pandas column is named."""
         self._shown(level)
         model, column = self._named(), str(getattr(by, "name", None) or "value")
         counts = Breakdown(catalogue_of(model), column, period, date_order)
@@ -197,7 +197,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
 
     @property
     def components_(self) -> Array:
-        """[topic, word]: training tokens, in the orders of `topics_` and `vocabulary_`."""
+        """Counts the training tokens: [topic, word], in the orders of `topics_` and `vocabulary_`."""
         check_is_fitted(self)
         return catalogue_of(self._trained.with_rare_words()).word_tokens[self._order].toarray().astype(float)
 
@@ -207,7 +207,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         return list(self._trained.vocabulary)
 
     def perplexity(self, X: Iterable[Any]) -> float:
-        """By document completion, as in `noc evaluate`; lower is better."""
+        """Scores by document completion, as `noc evaluate` does; lower is better."""
         check_is_fitted(self)
         return evaluate(self._trained, as_documents(X))["perplexity"]
 
@@ -227,7 +227,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         write_model(os.fspath(path), self._named())
 
     def to_pyldavis(self, X: Iterable[Any]) -> dict[str, Any]:
-        """The arguments of `pyLDAvis.prepare`, for the topics of `topics_` and the documents with words."""
+        """Gives the arguments of `pyLDAvis.prepare`, for the topics of `topics_` and the documents with words."""
         mixes, lengths = self._infer(X)
         model = self._trained
         counts = catalogue_of(model.with_rare_words()).word_tokens[self._order].toarray()
@@ -253,7 +253,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         return {"text/plain": repr(self), "text/html": self._repr_html_()}
 
     def _shown(self, level: int | None) -> list[int]:
-        """The catalogue's topics down to that level, in the order of `topics_`."""
+        """Gives the catalogue's topics down to that level, in the order of `topics_`."""
         check_is_fitted(self)
         if level is not None and not (isinstance(level, int | np.integer) and level >= 0):
             raise InputError(f"level is {level!r}. Give 0 or more, or None for all levels.")
@@ -261,7 +261,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         return [topic for topic in self._order if level is None or levels[topic] <= level]
 
     def _named(self) -> Model:
-        """The model, with the labels that were set on `topics_`."""
+        """Gives the model, with the labels that were set on `topics_`."""
         check_is_fitted(self)
         names = []
         for topic in self.topics_:
@@ -275,7 +275,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         return edit_model(self._trained, Edits(names)) if names else self._trained
 
     def _infer(self, X: Iterable[Any]) -> tuple[Array, Array]:
-        """Each document's mix, and its number of known words."""
+        """Gives each document's mix, and its number of known words."""
         check_is_fitted(self)
         mixes, lengths = [np.zeros((0, len(self._order)))], [np.zeros(0, np.int64)]
         for batch in document_batches(self._trained, as_documents(X)):
@@ -300,7 +300,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         return Settings(**values)
 
     def _given(self) -> dict[str, Any]:
-        """The settings that are neither defaults nor those of a loaded model, and the runner's options."""
+        """Gives the settings that are neither defaults nor those of a loaded model, and the runner's options."""
         loaded = getattr(self, "_loaded_settings", Settings)
         return {
             name: value
@@ -343,7 +343,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
 
     @contextmanager
     def _folders(self, launcher: JobLauncher) -> Iterator[tuple[str, str]]:
-        """That of the run, and a new one that its tasks can read."""
+        """Gives the run's folder, and a new one that its tasks can read."""
         if self.output is None and self.runner == "hadoop":
             raise InputError('Hadoop needs a folder for the run. Give output="hdfs:///...".')
         with tempfile.TemporaryDirectory(prefix="noc-fit-") as scratch, ExitStack() as stack:
@@ -357,7 +357,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
 
 
 def load(path: Path) -> TopicModel:
-    """A fitted `TopicModel`, from a model file, a RUN or a STORE."""
+    """Reads a fitted `TopicModel`, from a model file, a RUN or a STORE."""
     trained = read_model(os.fspath(path))
     rules = trained.text_rules
     estimator = TopicModel(

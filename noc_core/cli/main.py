@@ -47,9 +47,9 @@ class _Commands(click.Group):
         return command
 
     def format_commands(self, context: click.Context, formatter: click.HelpFormatter) -> None:
-        """From the commands' sources, since importing them all would take a second."""
-        outlines = [click.Command(name, help=_docstring(name)) for name in self.list_commands(context)]
-        click.Group(commands=outlines).format_commands(context, formatter)
+        """Reads the commands' sources, since importing them all would take a second."""
+        summaries = [click.Command(name, help=_docstring(name)) for name in self.list_commands(context)]
+        click.Group(commands=summaries).format_commands(context, formatter)
 
     def invoke(self, context: click.Context) -> object:
         try:

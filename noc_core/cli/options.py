@@ -27,7 +27,7 @@ def together(*options: Callable[[Command], Command]) -> Callable[[Command], Comm
 
 
 def field_option(cls: type, name: str, help: str, **details: Any) -> Callable[[Command], Command]:
-    """An option with the name and default of a dataclass's field."""
+    """Gives an option with the name and default of a dataclass's field."""
     return click.option(
         option_name(name), default=getattr(cls, name), show_default=True, help=help, **details
     )
@@ -38,7 +38,7 @@ def gather(cls: type[Group], values: dict[str, Any]) -> Group:
 
 
 def given_options() -> dict[str, Any]:
-    """Those that the running command has from its command line or from --config."""
+    """Gives the options that the running command has from its command line or from --config."""
     context = click.get_current_context()
     return {
         name: value

@@ -24,7 +24,7 @@ def print_tree(described: list[Topic], whole: bool = False, other_lines: int = 0
     """Only a terminal ever gets less than the whole."""
     on_terminal = sys.stdout.isatty()
     console = Console(width=None if on_terminal else _UNWRAPPED)
-    tree = _whole_tree(described, on_terminal)
+    tree = _whole_tree(described)
     room = max(SCREENS * (console.height - 1) - other_lines, FEWEST_LINES)
     if whole or not on_terminal or (len(described) <= room and len(console.render_lines(tree)) <= room):
         console.print(tree)
@@ -44,16 +44,15 @@ def print_glimpse(described: list[Topic]) -> None:
         print(f"... and {len(described) - len(shown):,} more. With -o DIR, `noc topics DIR` shows all.")
 
 
-def _whole_tree(described: list[Topic], on_terminal: bool) -> Tree:
+def _whole_tree(described: list[Topic]) -> Tree:
     nodes: dict[int, Tree] = {}
     for topic in described:
         number, words = f"[{topic['id']}] ", ", ".join(word["text"] for word in topic["words"])
-        # Scripts read the line `[id] words  (N tokens)`, so in a pipe it stays whole.
         text = Text.assemble(
-            (number if on_terminal else "", "dim"),
+            (number, "dim"),
             (one_line(topic["label"]), "bold"),
             (_documents(topic) + "\n", "dim"),
-            ("" if on_terminal else number) + one_line(words or topic["label"]),
+            one_line(words or topic["label"]),
             (f"  ({topic['tokens']:,} tokens)", "dim"),
         )
         if topic["phrases"]:
@@ -63,7 +62,7 @@ def _whole_tree(described: list[Topic], on_terminal: bool) -> Tree:
 
 
 def _short_tree(described: list[Topic], lines: int, width: int) -> Tree:
-    """A line for a topic: the first level, then the largest of the rest."""
+    """Draws a line for a topic: the first level, then the largest of the rest."""
 
     def line(topic: Topic) -> Text:
         return _heading(topic, width - _INDENT * topic["level"])

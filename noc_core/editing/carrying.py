@@ -10,7 +10,7 @@ from noc_core.model.model import Model
 
 
 def topics_to_pin(model: Model) -> Array:
-    """The learnt leaves that edits rest on. The search for the next tree keeps them apart."""
+    """Picks the learnt leaves that edits rest on. The search for the next tree keeps them apart."""
     draft, sizes = Draft(model), model.sizes
     leaves = np.flatnonzero(model.parameters.tree.child_counts() == 0)
     pinned, held_up = [], {ROOT}
@@ -27,7 +27,7 @@ def topics_to_pin(model: Model) -> Array:
 
 
 def topics_to_pin_cold(model: Model, guide: str) -> Array:
-    """The same for a cold chain. `guide` is a digest; the model's own guide starts its topics itself."""
+    """Picks them for a cold chain. `guide` is a digest; the model's own guide starts its topics itself."""
     draft, pinned = Draft(model), set(topics_to_pin(model).tolist())
     guided = set(draft.guided.values()) if guide == draft.guide else set()
 

@@ -18,7 +18,7 @@ ROOT = 0
 
 @dataclass
 class Shown:
-    """The fields are those of `Arrangement`."""
+    """One topic as users see it. `Arrangement` explains the fields."""
 
     parent: int
     name: str = ""
@@ -27,6 +27,8 @@ class Shown:
 
 
 class Draft:
+    """A working copy of a model's `Arrangement`, which edits change and `finish` writes back."""
+
     def __init__(self, model: Model, next_id: int = 0) -> None:
         """New topics take ids from `next_id`, or from above all that the model has."""
         self.model = model
@@ -46,20 +48,20 @@ class Draft:
         return [child for child, shown in self.topics.items() if shown.parent == topic]
 
     def subtree(self, topic: int) -> list[int]:
-        """Parents first."""
+        """Lists the topic and all below it, parents first."""
         members = [topic]
         for member in members:
             members += self.children(member)
         return members
 
     def path(self, topic: int) -> Iterator[int]:
-        """The topic and those above it, without the root."""
+        """Gives the topic and those above it, without the root."""
         while topic != ROOT:
             yield topic
             topic = self.topics[topic].parent
 
     def sums(self, learnt: sparse.csr_matrix, topics: list[int]) -> sparse.csr_matrix:
-        """[one of those topics, column]: the learnt topics' rows, summed over its subtree."""
+        """Sums the learnt topics' rows over the subtree of each of those topics."""
         rows = {topic: row for row, topic in enumerate(topics)}
         pairs = [
             (rows[above], number)
@@ -72,7 +74,7 @@ class Draft:
         return count_pairs(members[0], members[1], (len(topics), len(self.owners))) @ learnt
 
     def sizes(self) -> dict[int, int]:
-        """The tokens in each subtree."""
+        """Counts the tokens in each subtree."""
         sums = self.sums(sparse.csr_matrix(self.model.sizes[:, None]), list(self.topics))
         return dict(zip(self.topics, sums.toarray().ravel().tolist(), strict=True))
 
@@ -87,7 +89,7 @@ class Draft:
             self.topics[above].fixed = True
 
     def absorb(self, topic: int, successor: int) -> None:
-        """Its words go to the heir, which may be DROPPED. So do its children, or else to its parent."""
+        """Its words go to the successor, which may be DROPPED. So do its children, or else to its parent."""
         parent = self.topics.pop(topic).parent
         for child in self.children(topic):
             self.topics[child].parent = parent if successor in (DROPPED, child) else successor
@@ -103,7 +105,7 @@ class Draft:
             self.absorb(member, DROPPED)
 
     def rehang(self, parents: Mapping[int, int], successors: Mapping[int, int]) -> None:
-        """Gives topics those parents, or lets those heirs absorb them. Parents and heirs must be fixed.
+        """Gives topics those parents, or lets those successors absorb them. Both must be fixed.
 
         A branch that loses most of what it held follows it, since its words are theirs.
         """
@@ -132,7 +134,7 @@ class Draft:
                 self.absorb(topic, successor)
 
     def finish(self) -> Model:
-        """With larger siblings first."""
+        """Gives the model with this arrangement, in which larger siblings come first."""
         ids, sizes = [ROOT, *self.topics], self.sizes()
         numbers = {topic: number for number, topic in enumerate(ids)}
         parents = np.array([-1, *(numbers[shown.parent] for shown in self.topics.values())])

@@ -26,7 +26,7 @@ class Edits:
 
 
 def edit_model(model: Model, edits: Edits, next_id: int = 0) -> Model:
-    """A new model. A bad edit raises InputError."""
+    """Gives the edited model. A bad edit raises InputError."""
     draft = Draft(model, next_id)
     _check(draft, edits)
     for topic, name in edits.names:
@@ -75,7 +75,7 @@ def _warn_of_undone(draft: Draft, edits: Edits, successors: dict[int, int]) -> N
 
 
 def checked_name(name: str) -> str:
-    """An empty one leaves the label to noc."""
+    """An empty name leaves the label to noc."""
     if len(name) > LONGEST_NAME:
         raise InputError(f"The name {name[:30]!r}... has over {LONGEST_NAME} characters. Shorten it.")
     if any("\ud800" <= character <= "\udfff" for character in name):
@@ -109,7 +109,7 @@ def _check(draft: Draft, edits: Edits) -> None:
 
 
 def _move(draft: Draft, moves: dict[int, int]) -> None:
-    """All at once, so that their order does not matter."""
+    """Makes all the moves at once, so that their order does not matter."""
     for topic in moves:
         draft.fix(topic)
     for topic, parent in moves.items():

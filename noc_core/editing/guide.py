@@ -53,7 +53,7 @@ class Guide:
             )
 
     def seed_words(self, rules: TextRules, vocabulary: list[str]) -> list[SeedWords]:
-        """[topic]. Seed words are read as text is; those that the corpus lacks are reported, and left out."""
+        """Reads each topic's seed words as text. Those that the corpus lacks are reported, and left out."""
         tokeniser, index = Tokeniser(rules), WordIndex(rules, vocabulary)
 
         def numbers(text: str) -> list[int]:

@@ -17,7 +17,7 @@ STEPS = 20
 def sort_leaves(
     users: sparse.csr_matrix, documents: Array, seed_words: list[SeedWords], given: Array
 ) -> Array:
-    """[leaf]: the place of its topic in the guide, or -1.
+    """Gives each leaf the place of its topic in the guide, or -1.
 
     `users` is [leaf, word], in documents. Where `given` is not -1, it is the answer.
     """
@@ -35,7 +35,7 @@ def sort_leaves(
 
 
 def _use(users: sparse.csr_matrix, documents: Array, seed_words: SeedWords) -> Array:
-    """[leaf]: about what share of its documents have one of the seed words."""
+    """Estimates the share of each leaf's documents that have one of the seed words."""
     lacking = np.ones(len(documents))
     for words in seed_words:
         lacking *= 1 - users[:, words].toarray().min(axis=1) / (documents + 1)
@@ -47,7 +47,7 @@ def _telling(shares: Array, usual: Array) -> Array:
 
 
 def _neighbours(users: sparse.csr_matrix, documents: Array) -> sparse.csr_matrix:
-    """[leaf, leaf]: by the words that tell them from the corpus. Each row sums to 1, or to 0."""
+    """Compares leaves by the words that tell them from the corpus. Each row sums to 1, or to 0."""
     entries, usual = users.tocoo(), np.asarray(users.sum(axis=0)).ravel() / max(documents.sum(), 1)
     marks = _telling((entries.data - 0.5).clip(0) / documents.clip(1)[entries.row], usual[entries.col])
     vectors = sparse.csr_matrix((np.sqrt(marks), (entries.row, entries.col)), users.shape)

@@ -11,7 +11,7 @@ from noc_core.tree_search.branches import grow_branches
 
 
 def regroup(draft: Draft, themes: int) -> None:
-    """By the rule of `noc train --themes`. A named branch stays whole."""
+    """Groups topics by the rule of `noc train --themes`. A named branch stays whole."""
     units, branches = list[int](), list[int]()
     for topic in (waiting := draft.children(ROOT)):
         children = [] if draft.topics[topic].name else draft.children(topic)

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from scipy.special import entr
 
 from noc_core.arrays import Array
 from noc_core.errors import InputError
@@ -57,34 +56,30 @@ def evaluate(model: Model, documents: Iterable[Document], prune: int = 1) -> dic
 
 
 def main_branches(model: Model, mixes: Array) -> Array:
-    """The first-level topic whose subtree holds most of each document."""
+    """Finds the first-level topic whose subtree holds most of each document."""
     tree = catalogue_of(model).tree
-    return (tree.subtree_sums(mixes.T) * (tree.levels() == 1)[:, None]).argmax(axis=0)
+    return np.where((tree.levels() == 1)[:, None], tree.subtree_sums(mixes.T), 0).argmax(axis=0)
 
 
 def main_leaves(model: Model, mixes: Array) -> Array:
-    """Each document's heaviest topic among those without children, on any level."""
+    """Finds each document's heaviest topic among those without children, on any level."""
     leaves = np.flatnonzero(catalogue_of(model).tree.child_counts() == 0)
     return leaves[mixes[:, leaves].argmax(axis=1)]
 
 
 def adjusted_mutual_information(pairs: Placements) -> float:
-    from sklearn.metrics import adjusted_mutual_info_score  # slow to import
+    from sklearn.metrics import adjusted_mutual_info_score  # late, as it is slow to import
 
-    numbers: dict[str, int] = {}
-    cells = [(numbers.setdefault(label, len(numbers)), topic) for label, topic in pairs]
-    return float(adjusted_mutual_info_score(*np.repeat(cells, list(pairs.values()), axis=0).T))
+    return float(adjusted_mutual_info_score(*_labels_and_topics(pairs)))
 
 
 def normalised_mutual_information(pairs: Placements) -> float:
-    """Over the arithmetic mean of the two entropies."""
-    margins: list[Counter[Any]] = [Counter(), Counter()]
-    for pair, documents in pairs.items():
-        for margin, value in zip(margins, pair, strict=True):
-            margin[value] += documents
-    apart = sum(_entropy(margin) for margin in margins)
-    return float(2 - 2 * _entropy(pairs) / apart) if apart else 1.0
+    from sklearn.metrics import normalized_mutual_info_score
+
+    return float(normalized_mutual_info_score(*_labels_and_topics(pairs)))
 
 
-def _entropy(counts: Counter[Any]) -> float:
-    return entr(np.array(list(counts.values())) / counts.total()).sum()
+def _labels_and_topics(pairs: Placements) -> Array:
+    numbers: dict[str, int] = {}
+    cells = [(numbers.setdefault(label, len(numbers)), topic) for label, topic in pairs]
+    return np.repeat(cells, list(pairs.values()), axis=0).T

@@ -8,7 +8,7 @@ PREFIX = "input_"
 
 
 def output_names(columns: Sequence[str], own: Collection[str]) -> dict[str, str]:
-    """Each keeps its name unless noc uses it. Case is ignored, as spreadsheets and databases ignore it."""
+    """A column keeps its name unless noc uses it. Case is ignored, as spreadsheets ignore it."""
     taken = {*own, *map(plain_name, columns)}
     names = {}
     for column in dict.fromkeys(columns):

@@ -23,7 +23,7 @@ class Datum(str):
 
 
 def output_format(path: str, others: Sequence[str] = ()) -> str:
-    """The extension, which must be a table's or one of `others`."""
+    """Gives the extension, which must be a table's or one of `others`."""
     extension = os.path.splitext(path.lower().removesuffix(".gz"))[1]
     if extension not in (*DELIMITERS, *others):
         raise InputError(

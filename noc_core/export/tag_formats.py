@@ -9,15 +9,15 @@ from noc_core.inference.tagging import Row
 JSON_LINES = (".jsonl", ".ndjson", ".json", "")
 
 _FIELDS = ["id", "status", "topics", "phrases", "topic", "topic_label", "fit", "tokens"]
-_COLUMNS = ["id", "status", "topic", "label", "weight", "topics", "phrases"]
+_COLUMNS = ["id", "status", "topic", "topic_label", "weight", "topics", "phrases"]
 
 
 def format_rows(rows: Iterable[Row], extension: str, tokens: bool, keep: Sequence[str]) -> Iterator[bytes]:
     if extension not in DELIMITERS:
         fields = output_names(keep, _FIELDS)
         return (json_line(_flat(row, fields)) for row in rows)
-    names = output_names(keep, [*_COLUMNS, "tokens", "fit", "topic_label"])
-    header = [*_COLUMNS, *["tokens"] * tokens, "fit", "topic_label", *names.values()]
+    names = output_names(keep, [*_COLUMNS, "tokens", "fit"])
+    header = [*_COLUMNS, *(["tokens"] if tokens else []), "fit", *names.values()]
     return table_lines(header, (_cells(row, names) for row in rows), extension)
 
 
@@ -32,12 +32,11 @@ def _cells(row: Row, keep: Iterable[str]) -> list[object]:
     return [
         row["id"],
         row["status"],
-        *(["", "", ""] if main is None else [main, row["plain_label"], weight]),
+        *(["", "", ""] if main is None else [main, row["topic_label"], weight]),
         "; ".join(f"{topic['id']}={topic['weight']}" for topic in row["topics"]),
         "; ".join(phrase["text"] for phrase in row["phrases"]),
         *([" ".join(map(_token, row["tokens"]))] if "tokens" in row else []),
         row["fit"],
-        row.get("topic_label", ""),
         *(Datum(row["columns"][column]) for column in keep),
     ]
 

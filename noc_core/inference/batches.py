@@ -32,11 +32,11 @@ class KnownWords(Protocol):
 class DocumentBatch:
     documents: list[Document]
     forms: list[str]
-    tokens: Tokens  # the words that the model knows, in the whole wording
+    tokens: Tokens  # the words that the model knows, in the whole surface text
     encoded: EncodedDocuments  # the same, as runs of word numbers; it may have no words at all
 
     def word_counts(self) -> Array:
-        """[document], with the words that the model lacks."""
+        """Counts each document's words, even those that the model lacks."""
         return self.tokens.surface.word_counts()
 
 

@@ -14,7 +14,7 @@ class Placement(NamedTuple):
 
 
 def placements(tree: Tree, labels: list[str], level: int | None) -> list[Placement]:
-    """[main topic]. A topic at `level` stands for its whole branch, so it has one label for all of it."""
+    """Places each main topic. One at `level` stands for its whole branch, and has one label for it."""
     levels, is_inner = tree.levels(), tree.child_counts() > 0
     rolled = tree.ancestors_at(len(tree) if level is None else level).tolist()
     found = [Placement(0, NO_TOPIC, "none")]

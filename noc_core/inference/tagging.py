@@ -39,7 +39,7 @@ class TagOptions:
 
 
 class Tags(NamedTuple):
-    """By the topics of the model's catalogue."""
+    """A batch's tags, in which topics have their numbers in the model's catalogue."""
 
     mixes: Array  # [document, topic]
     topics: Array  # [token]
@@ -60,7 +60,7 @@ def tag_batch(model: Model, batch: DocumentBatch, workers: int, prune: int = 1) 
 
 
 def infer_mixes(model: Model, documents: EncodedDocuments, workers: int) -> Array:
-    """[document, topic of the catalogue]."""
+    """Gives each document's weights for the topics of the catalogue."""
     return catalogue_of(model).mixes(
         _fit_in_threads(predictor_of(model), documents, workers, decode=False).mixes
     )
@@ -93,7 +93,7 @@ class Tagger:
         tree = catalogue.tree
         self._rolled = np.arange(len(tree)) if options.level is None else tree.ancestors_at(options.level)
         self._ids = [catalogue.ids[topic] for topic in self._rolled]
-        self._labels = labels = label_topics(catalogue)
+        labels = label_topics(catalogue)
         self._places = placements(tree, labels, options.level)
         self._own_places = placements(tree, labels, None)
 
@@ -117,7 +117,6 @@ class Tagger:
             }
             if first < end:
                 row["topic"], row["topic_label"] = self._ids[place.topic], place.label
-                row["plain_label"] = self._labels[place.topic]  # for tables alone
             row["fit"] = place.fit if first < end else "none"
             if self._options.tokens:
                 row["tokens"] = self._tokens(batch, number, slice(first, end), fit.topics[first:end])
@@ -126,22 +125,22 @@ class Tagger:
             yield row
 
     def _weights(self, mixes: Array, mains: Array) -> Array:
-        """[topic, document]: its listed weight, or 0.
+        """Gives the weights that are listed, and 0 for the others: [topic, document].
 
         A light topic hands its weight to its parent, so each listed branch keeps its true total.
         The default limit spares the main topic, so that the tags are those that a breakdown counts.
         """
         weights, parents = np.ascontiguousarray(mixes.T), self._catalogue.tree.parents
-        spared = self._rolled[mains] * (self._options.min_weight <= TagOptions.min_weight)
+        spared = self._rolled[mains] if self._options.min_weight <= TagOptions.min_weight else 0
         for topic in range(len(parents) - 1, 0, -1):
             light = (weights[topic] < self._options.min_weight) & (spared != topic)
-            handed = weights[topic] * (light | (self._rolled[topic] != topic))
+            handed = np.where(light | (self._rolled[topic] != topic), weights[topic], 0)
             weights[parents[topic]] += handed
             weights[topic] -= handed
         return weights
 
     def _topics(self, weights: Array) -> Iterator[list[Row]]:
-        """For each document, heaviest first."""
+        """Lists each document's topics, heaviest first."""
         topics, documents = np.nonzero(weights)
         listed = weights[topics, documents]
         order = np.lexsort((-listed, documents))
@@ -151,7 +150,7 @@ class Tagger:
             yield [{"id": self._ids[topic], "weight": weight} for topic, weight in islice(pairs, count)]
 
     def _phrases(self, batch: DocumentBatch, fit: Tags, starts: Array) -> Iterator[list[Row]]:
-        """For each document, commonest first."""
+        """Lists each document's phrases, commonest first."""
         finder = PhraseFinder(self._catalogue.phrasebook, batch.tokens, batch.forms, fit.topics, fit.links)
         uses = zip(finder.texts, np.array(self._ids)[finder.topics].tolist(), strict=True)
         for count in np.diff(np.searchsorted(finder.firsts, starts)).tolist():

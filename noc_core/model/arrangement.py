@@ -9,6 +9,8 @@ DROPPED = -1
 
 @dataclass(frozen=True)
 class Arrangement:
+    """The tree that users see, and the topic in it that each learnt topic counts towards."""
+
     ids: Array  # [shown topic], as are the next four; breadth first
     parents: Array
     names: list[str]  # empty where the label is left to noc

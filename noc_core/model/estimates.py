@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -27,11 +28,14 @@ def add_estimates(model: dict[str, Any]) -> None:
     usage = _usage(model["tokens"], model["documents"] * sizes / sizes.sum(), model["cooccurrence"])
     counts = Counts.total([unpack(Seating, block, sections.source).counts for block in sections])
     table = table_from_ngrams(counts, vocabulary, len(sizes))
-    # No phrase is in more documents than any of its words, so a withheld word takes its phrases along.
-    totals = np.bincount(split_keys(usage.words.keys)[1], usage.words.values, len(vocabulary)).round()
-    holders = dict(zip(vocabulary, totals.tolist(), strict=True))
-    most = np.array([min(holders[word] for word in key.split("\t")[1::2]) for key in table.keys], np.int64)
-    model["usage"], model["phrases"] = usage, replace(table, documents=np.minimum(table.documents, most))
+    # A phrase is in only one document if one of its words is, and must then be withheld too.
+    holders = np.bincount(split_keys(usage.words.keys)[1], usage.words.values, len(vocabulary))
+    alone = set(compress(vocabulary, holders.round() < 2))
+    is_spread = [alone.isdisjoint(key.split("\t")[1::2]) for key in table.keys]
+    model["usage"], model["phrases"] = (
+        usage,
+        replace(table, documents=np.where(is_spread, table.documents, 1)),
+    )
 
 
 def _usage(tokens: Tally, documents: Array, cooccurrence: Tally) -> WordUsage:

@@ -20,7 +20,7 @@ CHECKED_BYTES = 100_000_000  # damage in so few takes no time to find, even wher
 
 
 def model_path(model: str) -> str:
-    """The file that MODEL means: itself, a run's model, or that of a store's current version."""
+    """Finds the file that MODEL means: itself, a run's model, or that of a store's current version."""
     if not files.is_folder(model):
         return model
     if not is_store(model):

@@ -35,7 +35,7 @@ class WordUsage:
 
     @classmethod
     def join(cls, parts: Sequence["WordUsage"]) -> "WordUsage":
-        """The reverse of `split`."""
+        """Undoes `split`."""
         words = Tally.join([part.words for part in parts])
         return cls(
             np.concatenate([part.documents for part in parts]),
@@ -43,20 +43,20 @@ class WordUsage:
         )
 
     def split(self, bounds: Sequence[int]) -> Iterator["WordUsage"]:
-        """Into the topics from each bound up to the next."""
+        """Cuts it into the topics from each bound up to the next."""
         for first, end in pairwise(bounds):
             rows = slice(*np.searchsorted(self.words.keys, pair_keys([first, end], 0)))
             yield WordUsage(self.documents[first:end], Tally(self.words.keys[rows], self.words.values[rows]))
 
 
 def main_topics(tokens: Tokens, topics: Array, tree: Tree) -> Array:
-    """[document]: the topic below the root with most of its tokens; the root if that one does not fit."""
+    """Finds each document's heaviest topic, or the root if that one does not fit."""
     mains, branches = heaviest_topics(tokens, topics, len(tree), None), tree.ancestors_at(1)
     return np.where(share_in_branch(tokens, branches[topics], branches[mains]) >= FITTING_SHARE, mains, 0)
 
 
 def heaviest_topics(tokens: Tokens, topics: Array, count: int, mixes: Array | None) -> Array:
-    """[document]: the topic below the root with most of its tokens. Its weight in `mixes` settles a tie."""
+    """Finds the topic below the root with most of each document's tokens. `mixes` settles a tie."""
     below = topics > 0
     starts = np.searchsorted(tokens.owners[below], np.arange(len(tokens.surface.starts)))
     counts = count_by_row(topics[below], starts, count).astype(float).tocoo()
@@ -66,7 +66,7 @@ def heaviest_topics(tokens: Tokens, topics: Array, count: int, mixes: Array | No
 
 
 def share_in_branch(tokens: Tokens, token_branches: Array, document_branches: Array) -> Array:
-    """[document]: the share of its words, known or not, that lie in its branch."""
+    """Gives the share of each document's words, known or not, that lie in its branch."""
     words = tokens.surface.word_counts()
     inside = np.bincount(tokens.owners, token_branches == document_branches[tokens.owners], len(words))
     return inside / words.clip(1)

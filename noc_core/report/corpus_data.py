@@ -18,7 +18,7 @@ from noc_core.topics.catalogue import catalogue_of
 def corpus_data(
     model: Model, documents: Iterable[Document], full_text: bool, breakdown: Breakdown | None, workers: int
 ) -> dict[str, Any]:
-    """Its sizes take the place of the model's own."""
+    """Gives what the page shows of a corpus, whose sizes take the place of the model's own."""
     catalogue = catalogue_of(model)
     selection, sizes = Selection(catalogue, full_text), np.zeros(len(catalogue), int)
     if breakdown:

@@ -59,7 +59,7 @@ def model_data(model: Model) -> dict[str, Any]:
 
 
 def _wanted(tokens: Array, totals: Array) -> list[int]:
-    """The words that are searched, and those that some stop of the control lists; commonest first.
+    """Lists the words that are searched, and those that some stop of the control lists; commonest first.
 
     The control ranks by LDAvis's relevance, less a term that is the same for all of a topic's words.
     """

@@ -88,7 +88,7 @@ def _changes(data: bytes, model_file: str, catalogue: Catalogue) -> dict[str, An
 
 
 def _is_retrained(model_file: str, number: int) -> bool:
-    """Whether its store says that this version came from a retrain, and not from an edit."""
+    """Tells whether its store says that this version came from a retrain, and not from an edit."""
     try:
         version = read_index(model_file.rsplit("/", 3)[0]).find(number)
     except InputError:

@@ -29,7 +29,7 @@ class Mark(NamedTuple):
 
 
 class Marker:
-    """For one batch of documents."""
+    """Marks the texts of one batch of documents."""
 
     def __init__(self, book: Phrasebook, batch: DocumentBatch, tags: Tags) -> None:
         self._batch, self._topics, self._starts = batch, tags.topics, batch.encoded.token_starts()
@@ -76,7 +76,7 @@ def _readable(document: Document) -> str:
 
 @cache
 def _letters(character: str) -> str:
-    """What is left of a character in every spelling that a cutter may give it."""
+    """Keeps what is left of a character in every spelling that a scanner may give it."""
     if not (character.isalnum() or unicodedata.category(character).startswith("M")):
         return ""
     return re.sub("[\u0300-\u036fʼ]", "", unicodedata.normalize("NFKD", character).casefold())

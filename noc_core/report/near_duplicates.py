@@ -31,7 +31,7 @@ class NearDuplicates:
         self._hashes = np.fromiter(map(zlib.crc32, words), np.uint64)
 
     def number(self, document: int) -> int:
-        """Of the text that this document of the batch copies. A new text gets the next number."""
+        """Numbers the text that this document of the batch copies. A new text gets the next number."""
         places = slice(*self._surface.starts[document : document + 2])
         roles = self._surface.roles[places]
         words = np.pad(self._hashes[self._surface.forms[places][roles > 0]], 1)

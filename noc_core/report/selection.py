@@ -77,7 +77,7 @@ class Selection:
             put(kept, (clearness[document], -next(self._arrivals), entry))
 
     def entries(self) -> list[dict[str, Any]]:
-        """The clearest first. Near-copies have the same `original`."""
+        """Lists the clearest documents first. Near-copies have the same `original`."""
         return [entry for *_, entry in sorted(chain(*self._kept.values()), reverse=True)]
 
     def _passage(self, text: str, marks: list[Mark], main: int) -> dict[str, Any]:
@@ -96,7 +96,7 @@ class Selection:
         }
 
     def _packed(self, marks: Iterable[Mark], place: int) -> str:
-        """For each: the gap before it, its length, and twice its topic's id plus `joined`.
+        """Writes each mark as the gap before it, its length, and twice its topic's id plus `joined`.
 
         A string, since a browser is slow to load millions of numbers.
         """
@@ -108,7 +108,7 @@ class Selection:
 
 
 def _excerpt_start(text: str, marks: list[Mark], topic: int) -> int:
-    """Of the stretch with most of the topic's words."""
+    """Finds the stretch with most of the topic's words."""
     own = [mark.start for mark in marks if mark.topic == topic]
 
     def merit(start: int) -> float:

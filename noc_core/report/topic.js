@@ -25,7 +25,6 @@ function facts(topic) {
 function remarkOn(topic) {
   if (topic === root) return topic.tokens ? "The words and phrases here are common to all the topics." : "The root has no words of its own.";
   if (!topic.isRest) return "";
-  if (countsWords) return "The words that the topic above keeps for itself, since its subtopics share them.";
   return topic === root.rest ? "No topic fits these documents." : "These documents belong to the topic, but to none of its subtopics.";
 }
 

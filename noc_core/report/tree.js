@@ -3,7 +3,6 @@
 const data = JSON.parse(byId("data").textContent);
 const root = data.topics[0];
 const topics = new Map(data.topics.map((topic) => [topic.id, topic]));
-const countsWords = data.unit === "word"; // an old model does not know its documents
 const GOLDEN_ANGLE = 137.508;
 
 for (const topic of data.topics) {
@@ -16,7 +15,7 @@ for (const topic of [...data.topics].reverse()) {
   if (topic.parent) topic.parent.size += topic.size;
   // What none of the subtopics holds is shown as one more of them, so that the parts add up to the whole.
   if (topic.children.length && data.sizes[topic.id]) {
-    const label = countsWords ? "shared words" : topic === root ? "no topic" : "general";
+    const label = topic === root ? "no topic" : "general";
     const [id, size, level] = [`${topic.id}-rest`, data.sizes[topic.id], topic.level + 1];
     topic.rest = { id, label, size, level, parent: topic, isRest: true, children: [], words: [], phrases: [] };
     topic.children.push(topic.rest);

@@ -54,7 +54,7 @@ log = logging.getLogger(__name__)
 
 
 def read_attempt(run: RunFolder) -> dict[str, object]:
-    """What the unfinished work in the run's folder was for."""
+    """Gives what the unfinished work in the run's folder was for."""
     with suppress(FileNotFoundError, ValueError):
         return json.loads(files.read(files.join(run.folder, ATTEMPT_FILE)))
     return {}
@@ -69,7 +69,7 @@ def clear_run(run: RunFolder) -> None:
 
 
 def _find_predecessor(store: str, index: Index) -> tuple[Version | None, Model | None]:
-    """The current version; if its model is damaged, the newest that can still hand its ids on."""
+    """Finds the current version or, if its model is damaged, the newest that can hand its ids on."""
     for version in sorted(index.versions, key=lambda each: (each.version != index.current, -each.version)):
         if model := read_part(store, version.version, Model):
             return version, model
@@ -89,18 +89,20 @@ def _warn_of_edited_shape(model: Model, request: Request) -> None:
     if not model.arrangement:
         return
     given, levels = request.given, catalogue_of(model).tree.levels()
-    themes, topics, depth = int((levels == 1).sum()), len(levels) - model.settings.kind.flat, levels.max() + 1
-    findings = {
-        "themes": themes != given.get("themes", themes) and f"{themes} topics on its first level",
-        "max_topics": topics > given.get("max_topics", topics) and f"{topics} topics",
-        "depth": depth > given.get("depth", depth) and f"{depth} levels",
-    }
+    topics = len(levels) - 1 if model.settings.kind.flat else len(levels)
+    themes, depth = int((levels == 1).sum()), levels.max() + 1
+    findings = {}
+    if themes != given.get("themes", themes):
+        findings["themes"] = f"{themes} topics on its first level"
+    if topics > given.get("max_topics", topics):
+        findings["max_topics"] = f"{topics} topics"
+    if depth > given.get("depth", depth):
+        findings["depth"] = f"{depth} levels"
     for name, finding in findings.items():
-        if finding:
-            log.warning(
-                f"{option_name(name)} {given[name]} is not met: edited topics keep their places, "
-                f"so the tree has {finding}. Change it with `noc edit`, or retrain into a new store."
-            )
+        log.warning(
+            f"{option_name(name)} {given[name]} is not met: edited topics keep their places, "
+            f"so the tree has {finding}. Change it with `noc edit`, or retrain into a new store."
+        )
 
 
 class Candidate:
@@ -209,7 +211,7 @@ class Candidate:
         first_seen: FirstSeen,
         report: driver.Report,
     ) -> Model:
-        """The next version, with the last one's ids and edits."""
+        """Trains the next version, with the last one's ids and edits."""
         settings, guide = self._request.settings, self._request.source.guide
         seed_words, pinned = guide.seed_words(corpus.text_rules, corpus.vocabulary), np.zeros(0, np.int64)
         if self._cold_because:

@@ -23,7 +23,7 @@ Topic = dict[str, Any]
 
 
 def list_changes(model: Model, last: Model | None) -> dict[str, list[Topic]]:
-    """By kind."""
+    """Lists the topics under each kind of change."""
     now = catalogue_of(model)
     if last is None:
         return _changes({}, _topics(now), {}, {}, _new_phrases(now, None))
@@ -40,7 +40,7 @@ def list_changes(model: Model, last: Model | None) -> dict[str, list[Topic]]:
 def _successors(
     before: sparse.csr_matrix, after: sparse.csr_matrix, old: Array, new: Array
 ) -> dict[int, int]:
-    """For each lost topic whose words another has gained, that topic."""
+    """Finds, for each lost topic, the one that has gained its words, if any."""
     inherited = sparse.csr_matrix((np.ones(len(old)), (new, old)), (after.shape[0], before.shape[0])) @ before
     gains = (after - inherited).maximum(0).tocsc()
     successors = {}

@@ -35,7 +35,7 @@ REMEMBERED = (
 
 
 def read_choices(given: Mapping[str, Any]) -> Choices:
-    """Those of the given options that a store remembers, with their files read."""
+    """Picks the given options that a store remembers, and reads their files."""
     choices = {name: value for name, value in given.items() if name in REMEMBERED}
     for name, value in choices.items():
         if name in FILES:
@@ -48,7 +48,7 @@ def read_choices(given: Mapping[str, Any]) -> Choices:
 
 
 def names_to_forget(options: Collection[str]) -> set[str]:
-    """From the values of --forget."""
+    """Turns the values of --forget into the names of fields."""
     known = {option_name(name): name for name in (*REMEMBERED, "all")}
     names = {option: known.get(option_name(option.lstrip("-").lower()), "") for option in options}
     for option, name in names.items():
@@ -59,7 +59,7 @@ def names_to_forget(options: Collection[str]) -> set[str]:
 
 
 def inherited(remembered: Choices, given: Choices, forget: Collection[str]) -> Choices:
-    """The remembered options that still hold."""
+    """Gives the remembered options that still hold."""
     replaced = {*given, *forget}
     if replaced.intersection(WORD_LISTS):
         # An old model does not say which of the two options its own stop words came from.
@@ -85,7 +85,7 @@ def announce(choices: Choices) -> None:
 
 
 def as_options(choices: Choices) -> str:
-    """As they would be typed."""
+    """Writes them as they would be typed."""
     parts = []
     for name, value in sorted(choices.items()):
         if name in FILES:
@@ -100,7 +100,7 @@ def as_options(choices: Choices) -> str:
 
 
 def build(group: type[Group], choices: Choices) -> Group:
-    """One of the dataclasses of options, with its defaults for those that were not chosen."""
+    """Fills one of the dataclasses of options, with its defaults for those that were not chosen."""
     names = {field.name for field in fields(group)}  # type: ignore[arg-type]
     return group(**{name: _value(choices, name) for name in names.intersection(choices)})
 
@@ -111,7 +111,7 @@ def guide_of(choices: Choices) -> Guide:
 
 
 def train_alike(first: Choices, second: Choices) -> bool:
-    """Whether both ask for the same model, wherever their files lie and whichever defaults they spell out."""
+    """Tells whether both ask for one model, wherever their files lie and whichever defaults they name."""
 
     def meaning(choices: Choices) -> list[object]:
         groups = [build(group, choices) for group in (Settings, ReadOptions)]

@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 
 
 def retrain(store: str, ask: Callable[[Choices], Request], launcher: Launcher, report: Report) -> bool:
-    """Whether it published a version. `ask` makes the request from the options that the store remembers."""
+    """Tells whether it published a version. `ask` makes the request from the remembered options."""
     store = files.absolute(store)
     request = None if is_store(store) else ask({})  # so that a bad request makes no store
     with open_store(store) as index:

@@ -11,7 +11,7 @@ from noc_core.storage.schema import stored_as
 @stored_as("arrivals")
 @dataclass(frozen=True)
 class FirstSeen:
-    """Of the documents in a version's lottery, so its size is bounded."""
+    """Covers only the documents of a version's hash sample, so its size is bounded."""
 
     hashes: Array  # [document], rising
     versions: Array  # [document]: the first version that had it
@@ -23,8 +23,8 @@ class FirstSeen:
         return cls(hashes, np.append(before.versions, version)[find_sorted(before.hashes, hashes)])
 
     def turnover(self, before: "FirstSeen") -> float:
-        """The documents added or those removed, whichever are more, as a share of the larger corpus."""
-        # Lotteries of a large corpus end at different lots, and only their common range is comparable.
+        """Gives the documents added or those removed, whichever are more, as a share of the larger corpus."""
+        # Two samples of a large corpus end at different hashes, and only their common range is comparable.
         limit = min(self.hashes.max(initial=0), before.hashes.max(initial=0))
         larger = max(1, *(int((each.hashes <= limit).sum()) for each in (self, before)))
         return 1 - len(np.intersect1d(self.hashes, before.hashes)) / larger

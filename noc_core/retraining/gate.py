@@ -51,10 +51,10 @@ def judge_model(model: Model, last: Model | None, gate_data: GateData, policy: P
     ):
         return Verdict(["the new model's parameters are not finite"])
     objections = []
-    # A tree that a formula sized may well be several times what its corpus bears.
-    before, after = _effective_topics(last) if last and last.sized_by_score else 0, _effective_topics(model)
-    if after < COLLAPSE * before:
-        objections.append(f"the tree collapsed from {before:.1f} to {after:.1f} effective topics")
+    if last and last.sized_by_score:  # any other tree may be several times what its corpus bears
+        before, after = _effective_topics(last), _effective_topics(model)
+        if after < COLLAPSE * before:
+            objections.append(f"the tree collapsed from {before:.1f} to {after:.1f} effective topics")
 
     if last and last.text_rules.version != model.text_rules.version:
         last = None  # the two read different words and runs in one text, so their perplexities do not compare

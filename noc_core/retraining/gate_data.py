@@ -26,7 +26,7 @@ class GateData:
 
     @classmethod
     def of(cls, hash_sample: HashSample, old: Array, trained_from: float, unseen_below: float) -> "GateData":
-        """`old` marks the documents that the current version's corpus had too. The limits are lots."""
+        """`old` marks the documents that the current version had too. The limits are content hashes."""
         unseen = hash_sample.hashes < unseen_below
         # Any model beats the current one on a theme that is new, and that gain would hide a loss elsewhere.
         # Only where the corpus has been all but replaced must the new documents serve.
@@ -38,7 +38,7 @@ class GateData:
         return cls(select(np.flatnonzero(unseen & alike)), select(sample), alike[sample])
 
     def condition(self, model: Model, shared: Array) -> Model:
-        """The model, told that a token is of the kind that is scored. `shared` marks the words that are.
+        """Tells the model that a token is of the kind that is scored. `shared` marks the words that are.
 
         Otherwise it would pay for the chance that it gives a new theme, whose tokens never come up.
         """

@@ -15,7 +15,7 @@ SAME_TOPIC = 0.5  # cosine of word counts
 
 
 def inherit_ids(model: Model, last: Model | None, next_id: int, kept: dict[int, int]) -> tuple[Model, Array]:
-    """The model with lasting ids, the new ones counting from `next_id`, and each topic's origin.
+    """Gives the model with lasting ids, the new ones counting from `next_id`, and each topic's origin.
 
     `kept` takes topics of the last model to those that the chain knows to go on from them. An origin is the
     last model's topic with the same id, or else the one that it split off from, or -1.
@@ -33,7 +33,7 @@ def inherit_ids(model: Model, last: Model | None, next_id: int, kept: dict[int, 
 
 
 def found_again(model: Model, last: Model, founded: dict[int, int]) -> dict[int, int]:
-    """Those of the leaves that began with an old one's passages, and are still like it or nearest to it.
+    """Keeps the leaves that began with an old one's passages, and are still like it or nearest to it.
 
     Where a topic's documents have gone, it begins with strays of some other subject.
     """

@@ -31,7 +31,7 @@ _TEXT_FIELDS = ("stop_words", "negations", "languages", "fold_words", "cuts_unsp
 
 
 def migrated(store: str, index: Index) -> Index:
-    """The index in the present format. Nothing is written."""
+    """Gives the index in the present format. Nothing is written."""
     if index.format == FORMAT:
         return index
     models = {}
@@ -59,7 +59,7 @@ def migrated(store: str, index: Index) -> Index:
 
 
 def has_old_corpus(version: Version, request: Request, fingerprint: str) -> bool:
-    """Whether that input gives the version's recipe, which is all that it recorded of its corpus.
+    """Tells whether that input gives the version's recipe, which is all that it recorded of its corpus.
 
     A model has the sweeps and shards that it took, and not those asked for, so the likely ones are tried.
     """
@@ -80,7 +80,7 @@ def has_old_corpus(version: Version, request: Request, fingerprint: str) -> bool
 
 
 def has_old_settings(version: Version, request: Request) -> bool:
-    """Whether the request has the version's guide, and the settings that its model records as given."""
+    """Tells whether the request has the version's guide, and the settings that its model records."""
     if not (known := version.ingredients):
         return False
     asked = _DEFAULTS | {name: value for name, value in asdict(request.settings).items() if value is not None}
@@ -103,7 +103,7 @@ def _ingredients(model: Model, sweeps: list[int]) -> dict[str, Any]:
 
 
 def _choices(model: Model, version: Version, index: Index) -> Choices:
-    """The options that the model shows to have been given."""
+    """Gives the options that the model shows to have been given."""
     unasked = _DEFAULTS | {"shards": default_shards(version.tokens)}
     unasked |= {name: getattr(model.settings, name) for name in model.settings.forced()}
     trained = next((each for each in index.ancestry(version) if each.start != "edit"), version)

@@ -9,7 +9,7 @@ from noc_core.storage.versions import Index, Rejection, Version
 
 
 def rejections_of(request: Request, fingerprint: str, index: Index) -> list[Rejection]:
-    """Those that the request would undo. They go by the input's bytes, which no upgrade of noc changes."""
+    """Finds those that the request would undo, by the input's bytes, which no upgrade of noc changes."""
 
     def has_corpus(version: Version) -> bool:
         if version.corpus:

@@ -33,7 +33,7 @@ class Request:
     given: Mapping[str, Any]  # the options of this very command
 
     def recipe(self, fingerprint: str) -> str:
-        """A digest of all that decides the model, given the fingerprint of the input."""
+        """Makes a digest of all that decides the model, given the fingerprint of the input."""
         text = [asdict(self.source.text_rules), self.source.guide.digest()]
         return recipe_of(
             fingerprint, asdict(self.settings), asdict(self.source.options), text, self.policy.held_out

@@ -82,7 +82,7 @@ def drop_old_versions(store: str, index: Index, keep: int) -> None:
 
 
 def read_part(store: str, number: int, cls: type[Block]) -> Block | None:
-    """A version's model or its arrivals; None if that file is missing or damaged."""
+    """Reads a version's `Model` or `FirstSeen`. Gives None if that file is missing or damaged."""
     with suppress(InputError):
         return _read_part(store, number, cls)
     return None
@@ -97,7 +97,7 @@ def _read_part(store: str, number: int, cls: type[Block]) -> Block:
 
 
 def damage(store: str, number: int) -> str | None:
-    """What is wrong with the version's files, if anything."""
+    """Tells what is wrong with the version's files, if anything."""
     try:
         _read_part(store, number, Model)
         _read_part(store, number, FirstSeen)

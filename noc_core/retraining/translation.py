@@ -14,13 +14,13 @@ from noc_core.text.text_rules import TextRules
 
 
 def word_numbers(words: list[str], vocabulary: list[str]) -> Array:
-    """Each word's place in the vocabulary, or -1."""
+    """Finds each word's place in the vocabulary, or -1."""
     places = {word: number for number, word in enumerate(vocabulary)}
     return np.array([places.get(word, -1) for word in words], np.int64)
 
 
 def respelt(model: Model, rules: TextRules, vocabulary: list[str]) -> Model:
-    """With the vocabulary's spelling of each word that it has in another form."""
+    """Gives the model the vocabulary's spelling of each word that it has in another form."""
     index, words, taken = WordIndex(rules, vocabulary), model.vocabulary.copy(), set(model.vocabulary)
     known = set(vocabulary)
     for number, word in enumerate(words):

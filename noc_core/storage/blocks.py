@@ -20,7 +20,7 @@ def pack(block: Any) -> bytes:
 
 
 def pack_in_turn(block: Any) -> Iterator[bytes]:
-    """The block itself, and then each of its sections."""
+    """Gives the block itself, and then each of its sections."""
     kind, schema = _format_of(type(block))
     sections = getattr(block, "sections", None)
     yield encode(kind, schema.version, _flatten(block, schema.layout), bool(sections))
@@ -58,21 +58,21 @@ def unpack(
 
 
 def size_of(block: Any) -> int:
-    """The bytes of its arrays."""
+    """Counts the bytes of its arrays."""
     if dataclasses.is_dataclass(block):
         return sum(map(size_of, vars(block).values()))
     return getattr(block, "nbytes", 0)
 
 
 def layout_of(cls: type) -> Layout:
-    """That of the dataclass as it now stands."""
+    """Gives the layout of the dataclass as it now stands."""
     hints, parts = typing.get_type_hints(cls), _part_classes(cls)
     names = [field.name for field in dataclasses.fields(cls)]
     return {name: layout_of(parts[name]) if name in parts else hints[name] for name in names}
 
 
 def entries(layout: Layout) -> Iterator[tuple[str, str, Any]]:
-    """Each field's stored name, attribute, and type or layout."""
+    """Lists each field's stored name, attribute, and type or layout."""
     for key, content in layout.items():
         name, attribute = (key, key) if isinstance(key, str) else key
         yield name, attribute, content

@@ -68,7 +68,7 @@ def encode(kind: str, version: int, fields: Fields, has_sections: bool = False) 
 
 
 def version_of(data: bytes, kind: str) -> int | None:
-    """None if it is no block of that kind."""
+    """Gives None if the data is no block of that kind."""
     header = _HEADER.match(data)
     return int(header[2]) if header and header[1].decode() == kind else None
 
@@ -96,7 +96,7 @@ def read_without_sections(stream: IO[bytes]) -> bytes:
 
 
 def checksum(data: bytes) -> str:
-    """The one that a block's first line gives."""
+    """Reads the checksum from a block's first line."""
     header = _HEADER.match(data)
     return header[3].decode() if header else ""
 

@@ -42,7 +42,7 @@ _OPENING = re.compile(rb'noc \w+ \d+ [0-9a-f]{32}\n|\{\s*"(format|job|recipe)": 
 
 
 def is_run(folder: str) -> bool:
-    """Also one that was stopped before its first checkpoint."""
+    """Counts even a run that was stopped before its first checkpoint."""
     if files.exists(files.join(folder, CHECKPOINT_FILE)):
         return True
     return files.is_folder(files.join(folder, WORK_FOLDER)) and any(
@@ -51,7 +51,7 @@ def is_run(folder: str) -> bool:
 
 
 def is_store(folder: str) -> bool:
-    """Also one whose index is damaged, but not a folder of data that happens to hold a store.json."""
+    """Counts a store whose index is damaged, but not a folder of data that happens to hold a store.json."""
     index = files.join(folder, INDEX_FILE)
     if not files.exists(index) or files.is_folder(index):
         return False
@@ -59,14 +59,14 @@ def is_store(folder: str) -> bool:
 
 
 def keeps(folder: str, inner: str, store: bool | None = None) -> bool:
-    """Whether the path `inner` of the folder is kept for noc. `store` gives a new folder's kind."""
+    """Tells whether the path `inner` of the folder is kept for noc. `store` gives a new folder's kind."""
     if store is not None:
         return bool((_STORE if store else _RUN).fullmatch(inner))
     return bool((_RUN.fullmatch(inner) and is_run(folder)) or (_STORE.fullmatch(inner) and is_store(folder)))
 
 
 def opens_like_own(path: str) -> bool:
-    """Whether the content starts as that of a run's or store's files does."""
+    """Tells whether the content starts as that of a run's or store's files does."""
     return bool(_OPENING.match(_opening(path)))
 
 

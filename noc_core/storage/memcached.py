@@ -33,7 +33,7 @@ class Cache:
         self._shunned_until: dict[object, float] = {}
 
     def put(self, name: str, data: bytes) -> bool:
-        """Whether the server acknowledged every chunk."""
+        """Tells whether the server acknowledged every chunk."""
         starts = range(0, max(len(data), 1), CHUNK_BYTES)
         header = len(starts).to_bytes(COUNT_BYTES, "little")
         server = self._server_for(name)

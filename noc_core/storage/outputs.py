@@ -47,7 +47,7 @@ def is_run_or_store(path: str) -> bool:
 
 
 def publish_stream(path: str, chunks: Iterable[bytes]) -> None:
-    """All or nothing, without holding the content in memory."""
+    """Writes all or nothing, without holding the content in memory."""
     with local.explained("write", tempfile.gettempdir()), tempfile.TemporaryFile() as spool:
         spool.writelines(chunks)
         spool.seek(0)
@@ -112,13 +112,13 @@ def _is_kept_by(folder: Folder, path: str) -> bool:
 
 
 def _spellings(path: str) -> list[str]:
-    """As it was given, and with its links followed: a link may lead into a run, or out of one."""
+    """Gives the path as it is and with its links followed, as a link may lead into a run or out of one."""
     above, _, name = files.absolute(path).rpartition("/")
     return list(dict.fromkeys([identity(path), files.join(identity(f"{above}/"), name), f"{above}/{name}"]))
 
 
 def _places(path: str) -> Iterator[tuple[str, str]]:
-    """Each folder above the path, with the rest of the path."""
+    """Gives each folder above the path, with the rest of the path."""
     for spelling in _spellings(path):
         parts = spelling.split("/")
         for cut in reversed(range(3 if files.is_hdfs(path) else 1, len(parts))):
@@ -126,7 +126,7 @@ def _places(path: str) -> Iterator[tuple[str, str]]:
 
 
 def _gathers(source: str, path: str) -> bool:
-    """Whether a folder or glob input reads the path, now or once it is written."""
+    """Tells whether a folder or glob input reads the path, now or once it is written."""
     if os.path.isfile(source):
         return False
     with suppress(NocError):  # the command itself reports an input that cannot be looked into
@@ -135,7 +135,7 @@ def _gathers(source: str, path: str) -> bool:
 
 
 def _file_key(path: str) -> object:
-    """The same for every name of one file, hard links included."""
+    """Gives one key for all names of a file, hard links included."""
     if not files.is_hdfs(path):
         with suppress(OSError):
             status = os.stat(path)

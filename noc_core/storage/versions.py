@@ -35,7 +35,7 @@ class Version:
         return datetime.strptime(self.published, "%Y-%m-%dT%H:%M:%S%z").timestamp()
 
     def differs_from(self, earlier: "Version") -> bool:
-        """By more than edits."""
+        """Tells whether they differ by more than edits."""
         return self.start != "edit" or self.recipe != earlier.recipe
 
 
@@ -59,7 +59,7 @@ class Index:
         return next((version for version in self.versions if version.version == number), None)
 
     def ancestry(self, version: Version) -> list[Version]:
-        """The version and the kept ones that it came from, newest first."""
+        """Gives the version and the kept ones that it came from, newest first."""
         line = [version]
         for earlier in reversed(self.versions):
             if earlier.version == line[-1].previous:
@@ -77,7 +77,7 @@ class Index:
         return self.versions[-1].version + 1 if self.versions else 1
 
     def keeping(self, newest: int) -> "Index":
-        """Without the older versions, unless one is current."""
+        """Leaves out the older versions, unless one is current."""
         wanted = {self.current, *(version.version for version in self.versions[-newest:])}
         return replace(self, versions=[version for version in self.versions if version.version in wanted])
 
@@ -125,6 +125,6 @@ def _version(entry: dict[str, Any]) -> Version:
 
 
 def write_index(store: str, index: Index) -> None:
-    """Only while holding the store's lock."""
+    """Call it only while holding the store's lock."""
     text = json.dumps({"format": index.format, **asdict(index)}, indent=1, allow_nan=False)
     files.publish(files.join(store, INDEX_FILE), f"{text}\n".encode())

@@ -33,19 +33,19 @@ class Catalogue:
         return len(self.ids)
 
     def depth_first(self, topic: int = 0) -> list[int]:
-        """The order in which users meet the topics: each follows its parent."""
+        """Gives the order in which users meet the topics: each follows its parent."""
         children = np.flatnonzero(self.tree.parents == topic).tolist()
         return [topic, *(below for child in children for below in self.depth_first(child))]
 
     def mixes(self, learnt: Array) -> Array:
-        """[document, topic], from the sampler's."""
+        """Turns weights of the learnt topics into those of the catalogue's."""
         if not self._model.arrangement:
             return learnt
         owned = count_pairs(np.arange(len(self.shown_as)), self.shown_as, (len(self.shown_as), len(self)))
         return np.asarray(learnt @ owned)
 
     def main_topics(self, tokens: Tokens, learnt: Array, mixes: Array) -> Array:
-        """[document]: its main topic, the root if none fits, or DROPPED. The arguments are the sampler's.
+        """Finds each document's main topic from its learnt ones: the root if none fits, or DROPPED.
 
         A dropped topic still competes for documents, or its own would pass to their second topic.
         """
@@ -71,23 +71,23 @@ class Catalogue:
 
     @cached_property
     def word_tokens(self) -> sparse.csr_matrix:
-        """[topic, word]: the topic's own, without its subtopics'."""
+        """Counts each topic's own tokens, without its subtopics': [topic, word]."""
         return sum_rows(self._model.word_tokens(), self._owners, len(self)).sorted_indices()
 
     @cached_property
     def sizes(self) -> Array:
-        """[topic]: its own tokens."""
-        return sum_by(self.shown_as, self._model.sizes * (self._owners >= 0), len(self))
+        """Counts each topic's own tokens."""
+        return sum_by(self.shown_as, np.where(self._owners == DROPPED, 0, self._model.sizes), len(self))
 
     @cached_property
     def listed_tokens(self) -> sparse.csr_matrix:
-        """[topic, word], for the words that may be shown. An empty topic lists those of its subtopics."""
+        """Keeps the `word_tokens` that may be shown. An empty topic lists those of its subtopics."""
         hollow = (self.sizes == 0) & (self.tree.parents >= 0)
         below = sparse.diags(hollow, dtype=int) @ self.tree.subtrees() @ self.word_tokens
         return self.disclosure.shown_columns(self.word_tokens + below)
 
     def top_words(self, topic: int, top: int) -> tuple[Array, Array]:
-        """The commonest, and their shares of the topic."""
+        """Gives the topic's commonest words, and their shares of it."""
         row = self.listed_tokens[topic]
         best = np.argsort(-row.data, kind="stable")[:top]
         return row.indices[best], row.data[best] / max(self.sizes[topic] or row.data.sum(), 1)

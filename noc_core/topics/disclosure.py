@@ -50,7 +50,7 @@ class Disclosure:
         return cls(model.vocabulary, is_shown, table)
 
     def shown_columns(self, counts: sparse.spmatrix) -> sparse.csr_matrix:
-        """Those [topic, word] counts, without the words that are withheld."""
+        """Leaves the words that are withheld out of those [topic, word] counts."""
         words = len(self.is_shown)
         return with_columns(
             counts.tocsr(), np.where(self.is_shown, np.arange(words), -1), words

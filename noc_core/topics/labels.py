@@ -62,12 +62,12 @@ def label_topics(catalogue: Catalogue) -> list[str]:
 
 
 def _rate(users: Array, documents: float, usual: Array) -> Array:
-    """With one more document, which uses each word at its usual rate."""
+    """Adds one more document, which uses each word at its usual rate."""
     return (users + usual) / (documents + 1)
 
 
 def _score(users: Array, documents: float, others: Array) -> Array:
-    """How much it tells of a document's topic that it has the term. One user may be chance."""
+    """Measures how much it tells of a document's topic that it has the term. One user may be chance."""
     share = (users - 0.5).clip(0) / max(documents, 1)
     return share * log((share / others.clip(1e-12)).clip(1 + 1e-6))
 

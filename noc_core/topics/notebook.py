@@ -8,7 +8,7 @@ SHOWN_TERMS = 6
 
 
 def tree_html(described: list[dict[str, Any]]) -> str:
-    """Of the topics that `describe_topics` gives. Each opens at a click."""
+    """Draws the topics that `describe_topics` gives. Each opens at a click."""
     children = defaultdict(list)
     for topic in described:
         children[topic["parent"]].append(topic)
@@ -16,8 +16,9 @@ def tree_html(described: list[dict[str, Any]]) -> str:
     def draw(topic: dict[str, Any]) -> str:
         words = ", ".join(word["text"] for word in topic["words"][:SHOWN_TERMS])
         phrases = ", ".join(phrase["written"] for phrase in topic["phrases"][:SHOWN_TERMS])
+        details = "<details open>" if topic["parent"] is None else "<details>"
         return (
-            f"<details{' open' * (topic['parent'] is None)}><summary><b>{escape(str(topic['label']))}</b> "
+            f"{details}<summary><b>{escape(str(topic['label']))}</b> "
             f"<small>id {topic['id']}, {topic['documents']:,} documents</small></summary>"
             f'<div style="margin-left:1.5em">{escape(words)}<br><i>{escape(phrases)}</i>'
             f"{''.join(map(draw, children[topic['id']]))}</div></details>"

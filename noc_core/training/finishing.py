@@ -29,7 +29,7 @@ LISTED_TOKENS = 16_000_000  # a topic lists a word that it has once in so many o
 
 
 def finish(run: RunFolder, corpus: Corpus, settings: Settings, state: ChainState) -> tuple[Model, Array]:
-    """Also gives each pin's topic in the model, or -1. The model lasts until the run is next saved."""
+    """Gives the model, which lasts until the run is next saved, and each pin's topic in it, or -1."""
     sizes = state.words.topic_sizes(len(state.parameters.tree))
     parameters, new_numbers = tidy(
         updates.mean_parameters(state.parameters, state.documents, state.words),
@@ -86,5 +86,5 @@ def finish(run: RunFolder, corpus: Corpus, settings: Settings, state: ChainState
 
 
 def _named(run: RunFolder, result: JobResult, key: str) -> list[Record]:
-    """The blocks that those records name."""
+    """Gives the blocks that those records name."""
     return [replace(each, content=files.join(run.work, each.payload.decode())) for each in result.under(key)]

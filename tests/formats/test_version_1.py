@@ -3,13 +3,18 @@
 import json
 import shutil
 from pathlib import Path
+from statistics import median
 
+import numpy as np
 import pytest
 from everyday import SUBJECTS, web_pages, words_of
 from planted import planted_documents, source_of, write_documents
 
+from noc_core.arrays import Tally, pair_keys
 from noc_core.model.model_file import read_model
+from noc_core.storage.encoding import decode, encode
 from noc_core.text import stop_words
+from noc_core.text.text_rules import NEWEST_VERSION
 
 VERSION_1 = Path(__file__).parent / "1"
 
@@ -21,12 +26,31 @@ def test_a_model_opens_whole(noc, model):
         noc("topics", path, "--json", "--top", 3)["topics"], expected["topics"], strict=True
     ):
         topic["phrases"] = [{"text": each["text"], "count": each["count"]} for each in topic["phrases"]]
-        assert topic["label"] and {name: topic[name] for name in released} | {"label": ""} == released | {
-            "label": ""
-        }
+        # Labels are now ranked by documents, so their terms may differ in part.
+        assert set(topic["label"].split(", ")) & set(released.pop("label").split(", "))
+        assert {name: topic[name] for name in released} == released
     scores = noc("evaluate", path, VERSION_1 / "corpus.txt", "--json")
     assert scores["npmi"] == pytest.approx(expected["npmi"])
-    assert scores["perplexity"] == pytest.approx(expected["perplexity"], rel=0.02)  # the mixes are sampled
+    assert scores["perplexity"] == pytest.approx(expected["perplexity"], rel=0.02)  # it sampled its mixes
+
+
+def test_documents_are_estimated_and_the_file_stays(noc, tmp_path):
+    path = shutil.copy(VERSION_1 / "noc-buddy.noc", tmp_path / "old.noc")
+    root, *leaves = noc("topics", path, "--json")["topics"]
+    assert root["documents"] == 24
+    assert [leaf["documents"] for leaf in leaves] == [round(24 * leaf["tokens"] / 216) for leaf in leaves]
+    assert path.read_bytes() == (VERSION_1 / "noc-buddy.noc").read_bytes()
+
+
+def test_a_top_word_of_one_document_is_withheld_with_its_phrases(noc, tmp_path):
+    fields = decode((VERSION_1 / "noc-buddy.noc").read_bytes(), "")
+    pairs, olive = Tally(**fields["cooccurrence"]), fields["vocabulary"].index("olive")
+    fields["cooccurrence"]["values"] = np.where(pairs.keys == pair_keys(olive, olive), 1, pairs.values)
+    (tmp_path / "old.noc").write_bytes(encode("model", 1, fields))
+    assert "olive oil" in noc("topics", VERSION_1 / "noc-buddy.noc").stdout
+    shown = noc("topics", tmp_path / "old.noc", "--top", 100).stdout
+    assert "olive" not in shown
+    assert "hard disk drive" in shown
 
 
 @pytest.mark.parametrize(("folder", "sweeps"), [("run", 30), ("prepared-run", 20)])
@@ -62,7 +86,7 @@ def test_a_store_goes_on(noc, tmp_path):
     noc("retrain", store, corpus, *options)
     newest = noc("versions", store, "--json")["versions"][-1]
     assert newest["start"] == "warm" and before.items() <= meanings().items()
-    # The same documents are recognised and held out only while lots are drawn as they were.
+    # The same documents are recognised and held out only while content hashes stay as they were.
     assert newest["documents"] == 208
 
 
@@ -75,13 +99,15 @@ def test_a_tree_that_a_formula_sized_may_shrink_once(noc, tmp_path):
     assert "collapsed" in noc(*retrain, "--max-topics", 2, exit_code=3).stderr
 
 
-def test_an_unfinished_retrain_goes_on(noc, tmp_path):
+def test_an_unfinished_retrain_starts_again_under_the_present_rules(noc, tmp_path):
     store = shutil.copytree(VERSION_1 / "unfinished-store", tmp_path / "store")
     before = (store / "candidate/metrics.jsonl").read_text()
     noc("retrain", store, VERSION_1 / "grown.txt", "--sweeps", 20, "--sweeps-per-job", 2, "--workers", 1)
     after = (store / "versions/000002/metrics.jsonl").read_text()
-    # It starts again, under the present rules for text.
-    assert '"warm_start"' in before and '"sweep"' in after
+    jobs = [json.loads(line)["job"] for line in after.splitlines()]
+    assert '"warm_start"' in before and not after.startswith(before)
+    assert jobs.count("vocabulary") == jobs.count("warm_start") == 1
+    assert read_model(str(store)).text_rules.version == NEWEST_VERSION
     newest = noc("versions", store, "--json")["versions"][-1]
     assert newest["start"] == "warm" and newest["changes"]["kept"] >= 3
     assert sum(topic["tokens"] for topic in noc("topics", store, "--json")["topics"]) == 117 * 7
@@ -91,14 +117,20 @@ def test_a_model_reads_new_text_as_it_did(noc):
     rows = noc(
         "infer", VERSION_1 / "pages-store", VERSION_1 / "new-text.jsonl", "--tokens"
     ).stdout.splitlines()
+    moved = []
     for row, line in zip(
         rows, (VERSION_1 / "new-text-tagged.jsonl").read_text("utf-8").splitlines(), strict=True
     ):
         row, released = json.loads(row), json.loads(line)
-        # The release sampled its weights, and they are now fitted.
-        now, then = ([topic["id"] for topic in each.pop("topics")] for each in (row, released))
-        assert now[0] == then[0] and set(now) == set(then)
+        now, then = (
+            {topic["id"]: topic["weight"] for topic in each.pop("topics")} for each in (row, released)
+        )
+        assert max(now, key=now.get) == max(then, key=then.get)
+        assert now.keys() == then.keys()
         assert {name: row[name] for name in released} == released
+        moved.append(sum(abs(now[topic] - then[topic]) for topic in now) / 2)
+    # The release sampled its weights, so a word that several topics have may move a document's by its share.
+    assert median(moved) < 0.02 and max(moved) < 0.2
 
 
 @pytest.mark.parametrize(

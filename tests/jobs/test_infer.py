@@ -91,24 +91,11 @@ def test_kept_columns_overwrite_nothing(infer, tmp_path):
     }
     infer(documents, *keep, "--tokens", "-o", tmp_path / "out.csv")
     header, row = csv.reader((tmp_path / "out.csv").read_text().splitlines())
-    assert header[:9] == ["id", "status", "topic", "label", "weight", "topics", "phrases", "tokens", "fit"]
-    assert header[9:] == [
-        "topic_label",
-        "input_label",
-        "input_input_topic",
-        "input_topic",
-        "input_Fit",
-        "'=x",
-    ]
-    assert row[3] == plain["topic_label"] and row[8:] == [
-        "specific",
-        row[3],
-        "mine",
-        "'=1+1",
-        "-2.5",
-        "",
-        "'-1+1",
-    ]
+    assert header[:5] == ["id", "status", "topic", "topic_label", "weight"]
+    assert header[5:9] == ["topics", "phrases", "tokens", "fit"]
+    assert header[9:] == ["label", "input_input_topic", "input_topic", "input_Fit", "'=x"]
+    assert row[3] == plain["topic_label"]
+    assert row[8:] == ["specific", "mine", "'=1+1", "-2.5", "", "'-1+1"]
 
 
 @pytest.mark.parametrize("level", [[], ["--level", 1]], ids=str)
@@ -124,7 +111,6 @@ def test_a_tag_says_how_well_it_fits(noc, infer, small_run, tmp_path, level):
     infer(documents, *level, "-o", tmp_path / "out.csv", model=small_run)
     table = list(csv.DictReader((tmp_path / "out.csv").read_text().splitlines()))
     assert [(row["topic_label"], row["fit"]) for row in table] == expected
-    assert [row["label"] for row in table] == [labels[row["topic"]] for row in rows]  # so that tables join
 
 
 def test_half_and_half_gives_weight_to_both(infer, topics):
@@ -188,7 +174,7 @@ def test_a_table_holds_no_formula(infer, topics, tmp_path, name, delimiter):
     with (gzip.open if name.endswith("gz") else open)(tmp_path / name, "rt", newline="") as stream:
         first, *others, blank = csv.DictReader(stream, delimiter=delimiter)
     assert [row["id"] for row in (first, *others)] == ids[:2] + [f"'{each}" for each in ids[2:]]
-    assert first["label"] == topics[int(first["topic"])]["label"] and first["phrases"] == "frying pan"
+    assert first["topic_label"] == topics[int(first["topic"])]["label"] and first["phrases"] == "frying pan"
     assert f"{first['topic']}={first['weight']}" in first["topics"].split("; ")
     assert (blank["status"], blank["topic"], blank["tokens"]) == ("unknown_words", "", "'=cmd/?")
 

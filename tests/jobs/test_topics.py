@@ -7,7 +7,6 @@ import subprocess
 import sys
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -94,15 +93,6 @@ def test_a_pipe_gets_everything(noc, large):
         assert ", ".join(phrase["written"] for phrase in topic["phrases"]) in text
 
 
-def test_a_model_of_format_1_has_no_document_counts(noc, tmp_path):
-    model = Path(__file__).parents[1] / "formats/1/noc-buddy.noc"
-    assert "document" not in noc("topics", model).stdout
-    noc("topics", model, "-o", tmp_path / "old.csv")
-    assert {row["documents"] for row in csv.DictReader((tmp_path / "old.csv").read_text().splitlines())} == {
-        ""
-    }
-
-
 @pytest.mark.parametrize(("name", "delimiter"), [("topics.csv", ","), ("topics.tsv", "\t")])
 def test_a_table_and_json_hold_the_same(noc, large, tmp_path, name, delimiter):
     described = noc("topics", large, "--level", 1, "--json")
@@ -119,10 +109,10 @@ def test_a_table_and_json_hold_the_same(noc, large, tmp_path, name, delimiter):
 
 def test_a_name_runs_as_no_formula_in_any_table(noc, large, tmp_path):
     corpus = write_documents(tmp_path / "in.jsonl", [{"text": "b0l1w0 b0l1w1", "stars": 1}])
-    for command in (["infer"], ["breakdown", "--by=stars"]):
+    for *command, column in (["infer", "topic_label"], ["breakdown", "--by=stars", "label"]):
         noc(*command, large, corpus, "-o", tmp_path / "out.csv")
         *_, row = csv.DictReader((tmp_path / "out.csv").read_text().splitlines())
-        assert row["label"].startswith(f"'{NAME}")
+        assert row[column].startswith(f"'{NAME}")
 
 
 def test_bad_outputs(noc, small_run, tmp_path):

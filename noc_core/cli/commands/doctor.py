@@ -104,7 +104,7 @@ def _cache(server: str) -> str:
 
 @contextmanager
 def _scratch_folder(output: str | None) -> Iterator[str]:
-    """A new name as near to the run as exists, so that the checks leave nothing behind."""
+    """Gives a new name as near to the run as exists, so that the checks leave nothing behind."""
     if output == "hdfs:///":
         from noc_core.filesystems.hdfs.hdfs_client import home
 

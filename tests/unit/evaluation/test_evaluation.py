@@ -5,11 +5,12 @@ import pytest
 from planted import planted_documents, write_documents
 
 from noc_core.evaluation.held_out import main_branches, main_leaves
+from noc_core.topics.catalogue import Catalogue
 from noc_core.tree import Tree
 
 
 def test_a_branch_counts_its_subtree_and_a_leaf_may_be_on_any_level():
-    model = SimpleNamespace(catalogue=SimpleNamespace(tree=Tree(np.array([-1, 0, 0, 1, 1]))))
+    model = SimpleNamespace(derived={Catalogue: SimpleNamespace(tree=Tree(np.array([-1, 0, 0, 1, 1])))})
     mixes = np.array([[0.4, 0.3, 0.15, 0.1, 0.05], [0.1, 0.4, 0.1, 0.1, 0.3], [0.5, 0.1, 0.3, 0.05, 0.05]])
     assert main_branches(model, mixes).tolist() == [1, 1, 2]
     assert main_leaves(model, mixes).tolist() == [2, 4, 2]
