@@ -227,7 +227,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         write_model(os.fspath(path), self._named())
 
     def to_pyldavis(self, X: Iterable[Any]) -> dict[str, Any]:
-        """Gives the arguments of `pyLDAvis.prepare`, for the topics of `topics_` and the documents with words."""
+        """Gives the arguments of `pyLDAvis.prepare`, for `topics_` and the documents with words."""
         mixes, lengths = self._infer(X)
         model = self._trained
         counts = catalogue_of(model.with_rare_words()).word_tokens[self._order].toarray()
@@ -300,7 +300,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         return Settings(**values)
 
     def _given(self) -> dict[str, Any]:
-        """Gives the settings that are neither defaults nor those of a loaded model, and the runner's options."""
+        """Gives the settings that are neither defaults nor a loaded model's, and the runner's options."""
         loaded = getattr(self, "_loaded_settings", Settings)
         return {
             name: value

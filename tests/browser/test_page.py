@@ -152,9 +152,10 @@ def test_a_lone_model_of_one_document(noc, page, report, tmp_path):
     assert page.text("h1") == "cats" and not page.texts("#training") and page.text("blockquote") == "cat"
 
 
-def test_an_old_model_is_measured_in_words(page, report, request):
+def test_an_old_model_is_measured_in_documents_too(page, report, request):
     page.open(report(request.config.rootpath / "tests/formats/1/noc-buddy.noc"))
-    assert page.text("#found") == "Share of words" and "216 words" in page.text("#facts")
+    assert page.text("#found") == "Share of training documents"
+    assert "24 training documents" in page.text("#facts")
 
 
 def test_changes_and_damaged_metrics(page, report, small_run, leaf, tmp_path, caplog):
