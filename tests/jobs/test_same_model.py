@@ -93,21 +93,40 @@ def test_a_run_stopped_in_mid_job(noc, small_corpus, tmp_path, expected, stop):
     assert len(list((tmp_path / "noc-work").iterdir())) == 2  # the corpus and the last step
 
 
+def occurrences_in(part, keys, kind):
+    """Works them out from the seating, in which a dish's tables stand for it in the shorter context."""
+    found = dict(zip(keys, part.dishes[:, 0].tolist(), strict=True))
+    tables = dict(zip(keys, part.dishes[:, 1].tolist(), strict=True))
+    if kind.shared_bigrams:  # Only the occurrences of bigrams are kept, beside the seating.
+        found = {key: count for key, count in found.items() if len(key) == 2}
+        found.update(zip(keys[part.ngrams.level(1)], part.bigrams.tolist(), strict=True))
+    for key in sorted(found, key=len, reverse=True):
+        if len(key) > 2:
+            found[key[:1] + key[2:]] += found[key] - (0 if kind.bigrams_apart else tables[key])
+    return found
+
+
 @pytest.mark.parametrize("model", MODEL_KINDS)
 def test_merged_counts_equal_a_recount_of_the_shards(noc, small_corpus, tmp_path, model):
     noc("train", small_corpus, "-o", tmp_path, *OPTIONS, "--reducers", 2, "--model", model)
     run = RunFolder(str(tmp_path), JobLauncher())
     checkpoint = run.load()
     shards = run.workspace.get(Corpus, checkpoint.corpus).shards
-    recounted, merged = Counter(), Counter()
+    recounted, merged = Counter(), []
     for shard, name in zip(shards, checkpoint.chain.assignments, strict=True):
         assigned = run.workspace.get(Assignments, name)
         words = run.workspace.get(Shard, shard).documents.words
         recounted.update(recount(assigned.topics, words, assigned.links, Settings(model).ngram))
     for name in checkpoint.chain.counts:
-        ngrams = run.workspace.get(SharedCounts, name).ngrams
-        merged.update((topic, *spell(ngrams, row)) for row, topic in enumerate(ngrams.topics()))
-    assert merged == dict.fromkeys(recounted, 1)
+        part = run.workspace.get(SharedCounts, name)
+        keys = [(topic, *spell(part.ngrams, row)) for row, topic in enumerate(part.ngrams.topics())]
+        merged += occurrences_in(part, keys, MODEL_KINDS[model]).items()
+    expected = {
+        key: count
+        for key, count in recounted.items()
+        if len(key) <= 3 or not MODEL_KINDS[model].shared_bigrams
+    }
+    assert sorted(merged) == sorted(expected.items())
     written = Counter()
     for seating in read_model(str(tmp_path)).seatings():
         for row, occurrences in enumerate(seating.counts.occurrences):

@@ -18,11 +18,28 @@ def themed_bags(themes, seed, size=5):
     ]
 
 
+def is_just_under(score, exact, bags):
+    """The score puts the mean number of tables into a convex term, so by Jensen's inequality it is low.
+
+    The limits are requirements. That shortfall may change a group's odds by a factor of 1.35 (0.3 in logs),
+    and Debye's series may raise them by 2%. In one bag no feature repeats, so neither applies.
+    """
+    if bags == 1:
+        return score == pytest.approx(exact)
+    return exact - 0.3 < score < exact + 0.02
+
+
 @pytest.mark.parametrize("bags", [1, 2, 5, 15, 40])
 def test_the_score_is_just_under_the_exact_one(bags):
     members = themed_bags(np.arange(bags) % 2, seed=bags)
-    exact = group_score(members, *PRIOR)
-    assert exact - (0.3 if bags > 1 else 1e-3) < grouping_of(members, [0] * bags).score() < exact + 0.02
+    assert is_just_under(grouping_of(members, [0] * bags).score(), group_score(members, *PRIOR), bags)
+
+
+@pytest.mark.parametrize("bags", [1, 2, 5, 15, 40])
+def test_those_limits_catch_a_score_that_misses_one_feature_of_one_bag(bags):
+    members = themed_bags(np.arange(bags) % 2, seed=bags)
+    score = grouping_of([members[0][1:], *members[1:]], [0] * bags).score()
+    assert not is_just_under(score, group_score(members, *PRIOR), bags)
 
 
 def test_sums_score_as_the_bags_that_they_stand_for():
@@ -32,6 +49,11 @@ def test_sums_score_as_the_bags_that_they_stand_for():
 
 
 def test_passes_visit_partitions_nearly_as_often_as_the_posterior_does():
+    """The limit bounds the share of visits that go to the wrong partitions.
+
+    Independent exact draws would misplace up to sqrt(52 partitions / (2 pi * 20,000 draws)) = 0.02 on
+    average. The other 0.01 allows for `next_weight`, which is within 1%. The next test plants a bug.
+    """
     assert chain_distance() < CHAIN_LIMIT
 
 
