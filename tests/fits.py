@@ -8,9 +8,7 @@ from reference import fitting
 
 from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.inference.fitting import DocumentFitter
-from noc_core.inference.model_predictor import predictor_of
-from noc_core.model.model import Model
-from noc_core.model.settings import Settings
+from noc_core.inference.predictor import Predictor
 
 ROUNDING = 1e-4  # the kernel has single precision
 # Each has topics too rare to stay on a shortlist.
@@ -22,8 +20,7 @@ def small_model(name, order, least=1):
     """The story, the product's predictor, and the counts as the reference takes them."""
     story = make_story(*(TREE if name.startswith("noc") else FLAT), name, order)
     chain = Chain(story, np.random.default_rng(0).choice(3, (12, 5, 6), p=[0.6, 0.3, 0.1]).tolist())
-    model = Model(Settings(name, ngram=order), [], [], chain.parameters, *[None] * 8)
-    model = model.with_seatings([chain.seating])
+    predictor = Predictor.of(chain.parameters, [chain.seating], least)
     ngrams, seating = chain.seating.counts.ngrams, chain.seating
     dishes = {
         (topic, *spell(ngrams, row)): (int(seating.customers[row]), int(seating.tables[row]))
@@ -34,10 +31,10 @@ def small_model(name, order, least=1):
     for token in np.flatnonzero(chain.shard.documents.places()):
         switches[story.switch(words[token - 1], topics[token - 1]), links[token]] += 1
         buddies[story.bigram(topics[token], words[token - 1], words[token])] += int(links[token])
-    return story, predictor_of(model, least), dishes, switches, buddies
+    return story, predictor, dishes, switches, buddies
 
 
-def batch_of(predictor, documents):
+def fitter_of(predictor, documents):
     return DocumentFitter(predictor, EncodedDocuments.of(documents, int))
 
 
@@ -50,11 +47,11 @@ def misfit(name, order):
     documents = [[random.integers(3, size=size).tolist() for size in sizes] for sizes in lengths]
     if predictor.order == 1:
         documents = [[[word] for run in runs for word in run] for runs in documents]
-    batch = batch_of(predictor, documents)
-    fit, errors = batch.fit(), []
+    fitter = fitter_of(predictor, documents)
+    fit, errors = fitter.fit(), []
     states = zip(fit.topics.tolist(), fit.links.tolist(), strict=True)
-    assert not batch.draws()[1, 2], "the shortlist must have dropped a topic"
-    for runs, found, mix in zip(documents, batch.draws(), fit.mixes, strict=True):
+    assert not fitter.draws()[1, 2], "the shortlist must have dropped a topic"
+    for runs, found, mix in zip(documents, fitter.draws(), fit.mixes, strict=True):
         draws, posteriors = fitting.fit(story, *counts, runs)
         errors += [*(found - draws) / np.maximum(draws, 1), *mix - fitting.mix_after(story, draws)]
         for run, chances in zip(runs, posteriors, strict=True):

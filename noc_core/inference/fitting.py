@@ -18,14 +18,14 @@ class Fit(NamedTuple):
 
 
 class DocumentFitter:
-    """Documents under a model, by its learnt topics."""
+    """Fits documents to a model's learnt topics."""
 
     def __init__(self, predictor: Predictor, documents: EncodedDocuments) -> None:
         self._documents, self._starts = documents, documents.token_starts()
         self._text, self._prior = predictor.look_up(documents), predictor.prior()
 
     def draws(self, token_ends: Array | None = None) -> Array:
-        """[document, topic]: expected, of the tokens before the document's end; by default, of all."""
+        """Returns the expected draws of each document's tokens, or of those before its given end."""
         ends = self._starts[1:] if token_ends is None else token_ends
         return Fitter(self._text, self._prior).fit(self._starts[:-1], ends)[0]
 
@@ -33,7 +33,7 @@ class DocumentFitter:
         return self._prior.mixes(self.draws(token_ends))
 
     def fit(self, seed: int | None = None) -> Fit:
-        """With each run's most probable topics and links, or with a draw of them if there is a seed."""
+        """Also finds each run's most probable topics and links, or draws them if there is a seed."""
         fitter = Fitter(self._text, self._prior)
         draws, topics, links = fitter.fit(self._starts[:-1], self._starts[1:], True, seed)
         return Fit(self._prior.mixes(draws), topics, links)
@@ -49,6 +49,6 @@ class DocumentFitter:
         return log(self.probabilities(self.mixes(halfway))[scored]), owners[scored]
 
     def probabilities(self, mixes: Array) -> Array:
-        """[token]: given the document's mix and the earlier words of the run."""
+        """Returns each token's probability, given the document's mix and the earlier words of the run."""
         spans = zip(np.asarray(mixes, np.float32)[:, None], self._starts[:-1], self._starts[1:], strict=True)
         return np.concatenate([self._text.probabilities(*span)[0] for span in spans])

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from cython_ext.fitting import Text, TopicPrior
-from noc_core.arrays import Array, pair_keys, ranges, split_keys, starts_of, sum_by
+from noc_core.arrays import Array, pair_keys, ranges, split_keys, starts_of
+from noc_core.baselines.bigrams import BuddyTotals, buddy_chances
 from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.corpus.ngrams import Ngrams
 from noc_core.corpus.shard import Shard
@@ -43,34 +44,23 @@ class Predictor:
     @classmethod
     def of(cls, parameters: "Parameters", seatings: Iterable[Seating], least: int = 1) -> "Predictor":
         """A dish with fewer occurrences than `least` gives its weight to backing off."""
-        kind, hyper = parameters.kind, parameters.hyper
+        kind = parameters.kind
         words = np.zeros((len(parameters.base), 2), np.float32)
         words[:, 0] = parameters.base
-        floors, parts, columns, occurrences = np.ones(len(parameters.tree), np.float32), [], [], []
-        followed = np.zeros(len(words), np.int64)
+        if kind.switched:
+            words[:, 1] = _going_on(parameters.word_switches(), parameters)
+        elif kind.untied:
+            words[:, 1] = 1
+        floors, parts, columns = np.ones(len(parameters.tree), np.float32), [], []
+        buddies = BuddyTotals(kind, len(words))
         for seating in seatings:
             kept = seating.counts.common(least)
             parts.append(seating.counts.ngrams.select(kept))
             columns.append(_dish_weights(seating, parameters, kept, floors).compress(kept, axis=0))
-            if kind.shared_bigrams:
-                occurrences.append(seating.counts.occurrences[kept])
-                followers = seating.counts.bigrams()
-                followed += sum_by(split_keys(followers.keys)[0], followers.values, len(words))
+            buddies.add(seating.counts, kept)
         ngrams, weights = Ngrams.concatenate(parts, columns)
         del columns
         keys, sequences, rows = _sort_by_sequence(ngrams, len(words))
-        buddies, buddy_priors = np.zeros(0, np.int64), np.zeros(0)
-        if kind.switched:
-            assert parameters.switches is not None
-            words[:, 1] = _going_on(parameters.switches * (not kind.switch_by_topic), parameters)
-        elif kind.untied:
-            words[:, 1] = 1
-        if kind.shared_bigrams:
-            bigrams = ngrams.level(1)
-            sizes = Ngrams.concatenate(parts, occurrences)[1][bigrams]
-            counted = np.append(sequences[ngrams.prefixes()[bigrams]], sequences[bigrams])
-            buddies = sum_by(counted, np.tile(sizes, 2), len(words) + len(keys))
-            buddy_priors = hyper.concentrations[1] + followed - buddies[: len(words)]
         return cls(
             parameters.model,
             ngrams.order,
@@ -80,8 +70,7 @@ class Predictor:
             words,
             keys,
             starts_of(np.bincount(sequences, minlength=len(words) + len(keys))),
-            buddies,
-            buddy_priors,
+            *buddies.arrays(keys, parameters.hyper.concentrations),
             ngrams.topics().astype(np.uint16)[rows],
             weights.take(rows, axis=0),
         )
@@ -90,7 +79,7 @@ class Predictor:
         return TopicPrior(self.parents[:], self.priors[:])
 
     def look_up(self, documents: EncodedDocuments) -> Text:
-        """With the dishes of those documents' n-grams."""
+        """Finds the dishes of those documents' n-grams."""
         kind, shard = MODEL_KINDS[self.model], Shard.of(documents, self.order)
         ngrams = shard.ngrams
         prefixes, sequences = split_keys(ngrams.keys)
@@ -104,13 +93,8 @@ class Predictor:
         shared = np.zeros((len(ngrams), 2), np.float32)
         shared[unigrams] = self.words.take(sequences[unigrams], axis=0)
         if kind.shared_bigrams:
-            buddies, bigrams = np.zeros(len(ngrams)), ngrams.level(1)
-            buddies[known] = self.buddies.take(sequences[known])
-            priors = self.buddy_priors.take(sequences[prefixes[bigrams]])
-            shared[bigrams, 0] = (buddies[bigrams] + priors / len(self.words)) / (
-                buddies[prefixes[bigrams]] + priors
-            )
-        elif kind.bigrams_apart:
+            shared[ngrams.level(1), 0] = buddy_chances(self.buddies, self.buddy_priors, ngrams, sequences)
+        elif kind.topic_bigrams:
             shared[ngrams.level(1), 0] = 1 / len(self.words)
         # With a spare dish, so that the arrays are never empty.
         topics, weights = np.zeros(len(dishes) + 1, np.uint16), np.zeros((3, len(dishes) + 1), np.float32)
@@ -118,7 +102,7 @@ class Predictor:
         return Text(kind, shard.grams, starts_of(lengths), topics, weights, shared, self.floors[:])
 
     def _find(self, wanted: Array) -> Array:
-        """The sequence of each key, or -1."""
+        """Returns the sequence of each key, or -1."""
         if not len(self.keys):
             return np.full(len(wanted), -1)
         places = self.keys.searchsorted(wanted).clip(max=len(self.keys) - 1)
@@ -126,7 +110,7 @@ class Predictor:
 
 
 def _sort_by_sequence(ngrams: Ngrams, words: int) -> tuple[Array, Array, Array]:
-    """The keys of the sequences that are no words, each row's sequence, and the rows in that order."""
+    """Returns a predictor's `keys`, each row's sequence, and the rows in the order of their sequences."""
     prefixes, sequences = split_keys(ngrams.keys)
     # Stable, since the order of ties would depend on the processor, and it is the order of a sum.
     keys, rows = [np.zeros(0, np.int64)], [np.argsort(sequences[ngrams.level(0)], kind="stable")]
@@ -143,7 +127,7 @@ def _sort_by_sequence(ngrams: Ngrams, words: int) -> tuple[Array, Array, Array]:
 
 
 def _dish_weights(seating: Seating, parameters: "Parameters", kept: Array, floors: Array) -> Array:
-    """[row, 3] (docs/models.md, "Word model"). Also lowers the floors of its topics, which start at one."""
+    """Returns the seating's rows of `weights`, and lowers the floors of its topics, which start at one."""
     ngrams, hyper = seating.counts.ngrams, parameters.hyper
     weights, prefixes = np.ones((len(ngrams), 3), np.float32), ngrams.prefixes()
     for length in range(1 if parameters.kind.shared_bigrams else ngrams.order):

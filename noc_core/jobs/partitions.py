@@ -11,14 +11,15 @@ PARTITION_BYTES = 100_000_000  # of input, before its tokens are known
 
 
 def count_partitions(tokens: int, least: int) -> int:
-    """By the square root: n-grams grow more slowly than tokens, and each part costs a record."""
+    """Follows the square root, since n-grams grow more slowly than tokens, and each part costs a record."""
     return max(least, math.ceil(math.sqrt(tokens / PARTITION_TOKENS)))
 
 
 def topic_bounds(parameters: Parameters, tokens: int, least: int = 1) -> list[int]:
-    """[partition + 1]: its first topic. The root has its own, and the others share the leaves evenly."""
+    """Returns each partition's first topic, and the end. The partitions share the leaves evenly."""
     tree = parameters.tree
     shares = np.cumsum(tree.path_products(parameters.weights) * (tree.child_counts() == 0))
     parts = count_partitions(tokens, least)
     cuts = np.searchsorted(shares, shares[-1] * np.arange(1, parts) / parts)
-    return sorted({0, int(not parameters.kind.flat), *cuts.tolist(), len(tree)})
+    root = [0] if parameters.kind.flat else [0, 1]  # A root with tokens has a partition to itself.
+    return sorted({*root, *cuts.tolist(), len(tree)})

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from noc_core.arrays import Tally, rows_by_group
+from noc_core.arrays import Tally
+from noc_core.baselines.bigrams import split_shared_bigrams
 from noc_core.corpus.passages import cut_passages
 from noc_core.corpus.shard import Shard
 from noc_core.jobs.outline_phase import OutlinePlan, ProposalSummary, reduce_surveys, survey_shard
@@ -14,11 +15,10 @@ from noc_core.jobs.phases import Phase, Record, Workspace, total_of
 from noc_core.model.counts import Counts
 from noc_core.model.parameters import Parameters
 from noc_core.randomness import Purpose, generator, kernel_seeds
-from noc_core.sampling import sufficient_statistics
 from noc_core.sampling.restaurants import Restaurants
 from noc_core.sampling.sampler import Assignments, build_sampler, count_ngrams, load_counts
 from noc_core.sampling.shared_counts import SharedCounts, least_shared
-from noc_core.sampling.sufficient_statistics import DocumentStatistics, WordStatistics
+from noc_core.sampling.sufficient_statistics import DocumentStatistics, WordStatistics, total
 from noc_core.storage.blocks import pack
 from noc_core.tree_search.assign_tokens import follow_proposal
 from noc_core.tree_search.proposal import TreeProposal
@@ -38,7 +38,7 @@ class SweepPlan:
     sweeps: int = 0
     source: str = ""  # the shared block that a first step assigns topics from
     outline: ProposalSummary | None = None  # to move the tokens into, after the sweeps
-    search: OutlinePlan | None = None  # to survey them for, after that
+    search: OutlinePlan | None = None  # to sample their passages for, after that
 
     @property
     def least_shared(self) -> int:
@@ -46,8 +46,8 @@ class SweepPlan:
 
     @property
     def sums(self) -> int:
-        """The number of reducers' results."""
-        return 1 + (len(self.bounds) - 1) * (1 + self.parameters.kind.shared_bigrams)
+        """Counts the reducers' results: one for the documents, and one or two for each partition."""
+        return 1 + (len(self.bounds) - 1) * (2 if self.parameters.kind.shared_bigrams else 1)
 
     @property
     def parameters_after(self) -> Parameters:
@@ -65,7 +65,7 @@ class KernelWork:
 
 @dataclass(frozen=True)
 class Merged:
-    """A reducer's result. It names the assignments that it counted, so the driver can match the two."""
+    """A reducer's result names the assignments that it counted, so the driver can match the two."""
 
     assignments: list[str]
     documents: DocumentStatistics | None = None
@@ -88,14 +88,13 @@ def map_sweep(workspace: Workspace, plan: SweepPlan, unit: int) -> Iterator[Reco
     assignments = workspace.get(Assignments, plan.assignments[unit])
     parts = (workspace.get(SharedCounts, name, shared=True) for name in plan.counts)
     own = assignments if plan.least_shared > 1 else None
-    sampler = build_sampler(
-        shard, plan.parameters, load_counts(shard, plan.parameters, parts, own), assignments
-    )
+    counts = load_counts(shard, plan.parameters, parts, own)
+    sampler = build_sampler(shard, plan.parameters, counts, assignments)
     began = time.perf_counter()
     for seed in kernel_seeds(random, plan.sweeps):
         moves = sampler.sweep(seed)
     yield Record("effort", f"{unit:06}", pack(KernelWork(time.perf_counter() - began, *moves)))
-    del sampler
+    del sampler, counts
     yield from close_shard(workspace, plan, unit, shard, assignments)
 
 
@@ -107,9 +106,7 @@ def reduce_counts(workspace: Workspace, plan: SweepPlan, key: str, records: list
         return list(reduce_surveys(workspace, plan.search, key, records))
     assignments = [record.origin for record in records]
     if key == "documents":
-        merged = Merged(
-            assignments, documents=total_of(DocumentStatistics, records, sufficient_statistics.total)
-        )
+        merged = Merged(assignments, documents=total_of(DocumentStatistics, records, total))
     elif key.startswith("buddies"):
         merged = Merged(assignments, words=WordStatistics.of_buddies(total_of(Tally, records, Tally.total)))
     else:
@@ -140,25 +137,21 @@ def close_shard(
     parameters, random = plan.parameters_after, generator(plan.seed, plan.step, Purpose.COUNTING, unit)
     # The name holds a digest, so it ties these counts to this attempt's assignments.
     name = workspace.put(f"{plan.folder}/assignments-{unit:06}", assignments)
-    evidence = DocumentStatistics.of(shard.documents, assignments, parameters, random)
-    yield Record("documents", name, pack(evidence))
+    statistics = DocumentStatistics.of(shard.documents, assignments, parameters, random)
+    yield Record("documents", name, pack(statistics))
     counts = count_ngrams(shard, parameters, assignments)
     for partition, part in enumerate(counts.split(plan.bounds)):
         yield Record(f"topics-{partition:04}", name, pack(part))
-    if parameters.kind.shared_bigrams:
-        bigrams, partitions = counts.bigrams(), len(plan.bounds) - 1
-        for partition, rows in enumerate(rows_by_group((bigrams.keys >> 32) % partitions, partitions)):
-            yield Record(f"buddies-{partition}", name, pack(Tally(bigrams.keys[rows], bigrams.values[rows])))
+    for partition, bigrams in enumerate(split_shared_bigrams(parameters.kind, counts, len(plan.bounds) - 1)):
+        yield Record(f"buddies-{partition}", name, pack(bigrams))
 
 
 def _follow(
     workspace: Workspace, plan: SweepPlan, unit: int, name: str, shard: Shard, before: Assignments | None
 ) -> Assignments:
-    outline, random = (
-        workspace.get(TreeProposal, name, shared=True),
-        generator(plan.seed, plan.step, Purpose.DEALING, unit),
-    )
-    return follow_proposal(outline, unit, shard.documents, before, plan.parameters.kind, random)
+    proposal = workspace.get(TreeProposal, name, shared=True)
+    random = generator(plan.seed, plan.step, Purpose.DEALING, unit)
+    return follow_proposal(proposal, unit, shard.documents, before, plan.parameters.kind, random)
 
 
 START = Phase("start", SweepPlan, map_start, reduce_counts)

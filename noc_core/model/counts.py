@@ -39,10 +39,10 @@ class Counts:
         def count(counted: Array) -> Array:
             return np.bincount(counted + 1, minlength=len(ngrams) + 1)[1:].astype(np.int32)
 
-        endings = [count(rows[tokens, 0]) for tokens in switched]
-        return cls(
-            ngrams, count(rows.ravel()), np.stack(endings, 1) if endings[1:] else next(iter(endings), None)
-        )
+        occurrences, endings = count(rows.ravel()), [count(rows[tokens, 0]) for tokens in switched]
+        if not endings:
+            return cls(ngrams, occurrences)
+        return cls(ngrams, occurrences, endings[0] if len(endings) == 1 else np.stack(endings, axis=1))
 
     @classmethod
     def total(cls, parts: Sequence["Counts"]) -> "Counts":
@@ -63,13 +63,13 @@ class Counts:
         return Counts(self.ngrams.select(kept), self.occurrences[kept], endings)
 
     def common(self, least: int) -> Array:
-        """[row]: whether it occurs that often, or is the context of one that does."""
+        """Marks the rows that occur that often, and their contexts."""
         kept, bigrams = self.occurrences >= least, slice(self.ngrams.starts[1], None)
         kept[self.ngrams.keys[bigrams][kept[bigrams]] >> 32] = True
         return kept
 
     def split(self, bounds: Sequence[int]) -> Iterator["Counts"]:
-        """Into the topics from each bound up to the next."""
+        """Yields the counts of the topics from each bound up to the next."""
         for ngrams, rows in self.ngrams.split(bounds):
             yield Counts(ngrams, self.occurrences[rows], None if self.endings is None else self.endings[rows])
 
@@ -77,7 +77,7 @@ class Counts:
         return np.zeros_like(self.occurrences) if self.endings is None else self.endings
 
     def switches(self) -> Array:
-        """[unigram row, (ended, went on)]."""
+        """Counts what phrases did after each word in each topic: [unigram row, (ended, went on)]."""
         unigrams, bigrams = self.ngrams.level(0), self.ngrams.level(1)
         if self.endings is not None and self.endings.ndim == 2:
             return self.endings[unigrams]
@@ -85,12 +85,12 @@ class Counts:
         return np.stack([self.ended()[unigrams], went_on], axis=1)
 
     def unigrams(self) -> Tally:
-        """(topic, word) -> tokens."""
+        """Counts the tokens of each (topic, word)."""
         rows = self.ngrams.level(0)
         return Tally(self.ngrams.keys[rows], self.occurrences[rows]).at_least(1)
 
     def bigrams(self) -> Tally:
-        """(word, next word) -> tokens, in all topics."""
+        """Counts the tokens of each (word, next word), over all topics."""
         words, rows = self.ngrams.words(), self.ngrams.level(1)
         return Tally.of(pair_keys(words[self.ngrams.prefixes()[rows]], words[rows]), self.occurrences[rows])
 
@@ -103,7 +103,7 @@ class Seating:
     tables: Array  # [row]: t
 
     def in_order(self) -> "Seating":
-        """After its words were renumbered."""
+        """Sorts the rows again, after the words were renumbered."""
         ngrams, rows = Ngrams.union([self.counts.ngrams])
         order = np.argsort(rows, kind="stable")
         return Seating(Counts.gather([self.counts], ngrams, rows), self.customers[order], self.tables[order])

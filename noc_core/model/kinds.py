@@ -41,7 +41,7 @@ class ModelKind:
         return self.prior is not PriorRule.TREE
 
     def count_topics(self, nodes: int) -> int:
-        """How many topics users see in a tree of that size. A flat model's root is none."""
+        """Counts the topics that users see in a tree of that size. A flat model's root is none."""
         return nodes - 1 if self.flat else nodes
 
     @property
@@ -77,9 +77,14 @@ class ModelKind:
         return self.words is WordModel.SHARED_BIGRAMS
 
     @property
+    def topic_bigrams(self) -> bool:
+        """A phrase's later words come from bigrams that each topic keeps apart from its words."""
+        return self.words is WordModel.TOPIC_BIGRAMS
+
+    @property
     def bigrams_apart(self) -> bool:
         """A linked word backs off evenly to all words, and not to its topic's."""
-        return self.words in (WordModel.SHARED_BIGRAMS, WordModel.TOPIC_BIGRAMS)
+        return self.shared_bigrams or self.topic_bigrams
 
 
 # Files hold these names, so a name keeps its meaning for good.

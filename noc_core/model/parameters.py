@@ -12,6 +12,15 @@ from noc_core.model.kinds import MODEL_KINDS, ModelKind
 from noc_core.model.settings import Settings
 from noc_core.tree import Tree
 
+PASS_PRIOR = 6.0  # delta 2, which is never learnt
+# The rest are only where the chain starts. These two are by context length, and the last serves longer ones.
+FIRST_DISCOUNTS = 0.5, 0.75, 0.8
+FIRST_CONCENTRATIONS = 100.0, 5.0, 2.0
+FIRST_TREE_CONCENTRATION = 3.0
+FIRST_CHOICE_CONCENTRATION = 2.0
+FIRST_STOP_PRIOR = 2.0
+FIRST_SWITCH_PRIOR = 1.0, 1.0
+
 
 @dataclass(frozen=True)
 class Hyperparameters:
@@ -24,14 +33,14 @@ class Hyperparameters:
 
     @classmethod
     def initial(cls, settings: Settings) -> "Hyperparameters":
-        lengths = np.arange(settings.ngram).clip(max=2)
+        kind, lengths = settings.kind, np.arange(settings.ngram).clip(max=len(FIRST_DISCOUNTS) - 1)
         return cls(
-            discounts=np.array([0.5, 0.75, 0.8])[lengths] * settings.kind.discounted,
-            concentrations=np.array([100.0, 5.0, 2.0])[lengths],
-            tree_concentration=3.0,
-            choice_concentrations=np.full(settings.depth, 2.0),
-            stop_priors=np.tile([0.0 if settings.kind.flat else 2.0, 6.0], (settings.depth, 1)),
-            switch_prior=np.array([1.0, 1.0]),
+            discounts=np.array(FIRST_DISCOUNTS)[lengths] if kind.discounted else np.zeros(len(lengths)),
+            concentrations=np.array(FIRST_CONCENTRATIONS)[lengths],
+            tree_concentration=FIRST_TREE_CONCENTRATION,
+            choice_concentrations=np.full(settings.depth, FIRST_CHOICE_CONCENTRATION),
+            stop_priors=np.tile([0.0 if kind.flat else FIRST_STOP_PRIOR, PASS_PRIOR], (settings.depth, 1)),
+            switch_prior=np.array(FIRST_SWITCH_PRIOR),
         )
 
     def processes(self) -> Processes:
@@ -52,12 +61,17 @@ class Parameters:
     def kind(self) -> ModelKind:
         return MODEL_KINDS[self.model]
 
-    def segment_topics(self) -> SegmentTopics:
-        return self.segments or SegmentTopics.initial(len(self.tree))
+    def word_switches(self) -> Array:
+        """Returns the counts of the switches that all topics share: [word, (ended, went on)]."""
+        assert self.switches is not None
+        return np.zeros_like(self.switches) if self.kind.switch_by_topic else self.switches
+
+    def segment_topics(self) -> SegmentTopics | None:
+        return (self.segments or SegmentTopics.initial(len(self.tree))) if self.kind.segmented else None
 
     def bigram_prior(self) -> float:
-        """For one bigram, where they are apart."""
-        return self.hyper.concentrations[1] / len(self.base) if self.kind.bigrams_apart else 0
+        """Returns the prior of one bigram, in a model whose bigrams are apart."""
+        return self.hyper.concentrations[1] / len(self.base)
 
 
 @lru_cache(1)  # every shard of a task wants the same tables

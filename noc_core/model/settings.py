@@ -55,7 +55,7 @@ class Settings:
             raise InputError(
                 f"--topics {self.topics} is over --max-topics {self.max_topics}. Raise that too."
             )
-        if self.themes and self.themes + (not self.kind.flat) > self.max_topics:
+        if self.themes and self.kind.count_topics(1 + self.themes) > self.max_topics:
             raise InputError(
                 f"--themes {self.themes} needs more than --max-topics {self.max_topics}. Raise that too."
             )
@@ -68,7 +68,7 @@ class Settings:
             object.__setattr__(self, name, value)
 
     def forced(self) -> dict[str, tuple[int, str]]:
-        """The settings that the model leaves no choice about, each with its value and the reason."""
+        """Lists the settings that the model leaves no choice about, each with its value and the reason."""
         forced = {}
         if self.kind.flat:
             forced["depth"] = 2, "has one level of topics"
@@ -79,7 +79,7 @@ class Settings:
         return forced
 
     def unheeded(self, given: Mapping[str, Any]) -> list[str]:
-        """A message for each of the options that the user gave, and that cannot do what it says."""
+        """Returns a message for each option that the user gave, and that cannot do what it says."""
         model = f"--model {self.model}"
         reasons = {
             name: f"has no effect: {model} {reason}"

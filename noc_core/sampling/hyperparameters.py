@@ -1,10 +1,11 @@
-"""Draws the hyperparameters again, given the evidence of a job (docs/models.md, "Hyperparameters")."""
+"""Draws the hyperparameters again, given the statistics of a job (docs/models.md, "Hyperparameters")."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from noc_core.arrays import Array, Tally, pair_keys, split_keys
+from noc_core.baselines.bigrams import draw_bigram_concentration
 from noc_core.model.parameters import Hyperparameters, Parameters
 from noc_core.portable_math import log, log_rising
 from noc_core.sampling.slice_sampling import (
@@ -16,6 +17,7 @@ from noc_core.sampling.slice_sampling import (
 from noc_core.sampling.sufficient_statistics import DocumentStatistics, WordStatistics
 
 WORD_CONCENTRATION_MEAN = 100.0  # of the exponential prior on gamma
+DISCOUNT_RANGE = 0.01, 0.99  # of the uniform prior on d
 # The uniform prior on delta 1. A root's children may share nothing, but a branch's always do.
 LEAST_ROOT_STOP, LEAST_BRANCH_STOP = 0.001, 0.3
 MOST_STOP, MOST_UNSWITCHED_STOP = 24.0, 2.0  # without a switch, the root would swallow the phrases
@@ -25,30 +27,25 @@ def draw_hyperparameters(
     parameters: Parameters, documents: DocumentStatistics, words: WordStatistics, random: np.random.Generator
 ) -> Hyperparameters:
     hyper, tree = parameters.hyper, parameters.tree
-    processes = [
-        _draw_process(length, discount, concentration, words, random)
-        for length, (discount, concentration) in enumerate(
-            zip(hyper.discounts, hyper.concentrations, strict=True)
-        )
-    ]
+    discounts, concentrations = np.zeros((2, len(hyper.discounts)))
+    for length, process in enumerate(zip(hyper.discounts, hyper.concentrations, strict=True)):
+        discounts[length], concentrations[length] = _draw_process(length, *process, words, random)
     if parameters.kind.bigrams_apart:
-        processes[1] = (
-            0,
-            _draw_buddy_prior(hyper.concentrations[1], words, len(parameters.base), random),
+        counted = words.bigram_uses, words.buddy_contexts, len(parameters.base)
+        concentrations[1] = draw_bigram_concentration(
+            hyper.concentrations[1], WORD_CONCENTRATION_MEAN, *counted, random
         )
     levels = tree.levels()
     tables = documents.tables.at(np.arange(len(tree)))
     choices = []
-    for level, concentration in enumerate(hyper.choice_concentrations):
+    for level, current in enumerate(hyper.choice_concentrations):
         sizes = _at_level(documents.passes, levels, level)
-        choices.append(
-            draw_concentration(concentration, int(tables[levels == level + 1].sum()), sizes, random)
-        )
+        choices.append(draw_concentration(current, int(tables[levels == level + 1].sum()), sizes, random))
     family_tables = Tally.of(tree.parents[1:], tables[1:]).values
     return replace(
         hyper,
-        discounts=np.array([discount for discount, _ in processes]),
-        concentrations=np.array([concentration for _, concentration in processes]),
+        discounts=discounts,
+        concentrations=concentrations,
         tree_concentration=draw_concentration(
             hyper.tree_concentration, int(np.count_nonzero(tables)), Tally.of(family_tables), random
         ),
@@ -86,9 +83,7 @@ def _draw_process(
         return (tables.values * opening).sum() - (customers.values * arriving).sum() + joining
 
     if discount:
-        discount = slice_sample(
-            discount, lambda value: log_likelihood(value, concentration), 0.01, 0.99, random
-        )
+        discount = slice_sample(discount, lambda d: log_likelihood(d, concentration), *DISCOUNT_RANGE, random)
     return discount, draw_positive(
         concentration, lambda value: log_likelihood(discount, value), WORD_CONCENTRATION_MEAN, random
     )
@@ -99,7 +94,9 @@ def draw_stop_priors(
 ) -> Array:
     priors, levels = parameters.hyper.stop_priors.copy(), parameters.tree.levels()
     most = MOST_STOP if parameters.kind.switched else MOST_UNSWITCHED_STOP
-    for level in range(0 if parameters.kind.flat else len(priors)):
+    if parameters.kind.flat:  # Its root never stops a draw, and its leaves always do.
+        return priors
+    for level in range(len(priors)):
         stops, arrivals = (_at_level(each, levels, level) for each in (documents.stops, documents.arrivals))
         if len(arrivals.keys):
             bounds = LEAST_BRANCH_STOP if level else LEAST_ROOT_STOP, most
@@ -122,18 +119,6 @@ def _draw_stop_prior(
 def _at_level(histogram: Tally, levels: Array, level: int) -> Tally:
     topics, draws = split_keys(histogram.keys)
     return Tally(draws[levels[topics] == level], histogram.values[levels[topics] == level])
-
-
-def _draw_buddy_prior(
-    current: float, words: WordStatistics, vocabulary: int, random: np.random.Generator
-) -> float:
-    bigrams, contexts = words.bigram_uses, words.buddy_contexts
-
-    def log_likelihood(value: float) -> float:
-        chosen = (bigrams.values * log_rising(value / vocabulary, bigrams.keys)).sum()
-        return chosen - (contexts.values * log_rising(value, contexts.keys)).sum()
-
-    return draw_positive(current, log_likelihood, WORD_CONCENTRATION_MEAN, random)
 
 
 def _draw_switch_prior(

@@ -7,6 +7,7 @@ import numpy as np
 from cython_ext.restaurant import Processes
 from cython_ext.seating import seat_topics
 from noc_core.arrays import Array
+from noc_core.baselines.bigrams import seat_topic_bigrams
 from noc_core.model.counts import Counts, Seating
 from noc_core.model.parameters import Parameters
 
@@ -16,9 +17,7 @@ GIBBS_PASSES = 1
 @dataclass(frozen=True)
 class Restaurants:
     counts: Counts
-    dishes: (
-        Array  # [row, (customers, tables, and the same of the restaurant that has the row as its context)]
-    )
+    dishes: Array  # [row, (customers, tables, and the same of the restaurant whose context is the row)]
     totals: Array  # [topic, (customers, tables)] of the restaurant with no context
     discount_factors: Array  # [context length]: powers of (1 - discount)
 
@@ -29,10 +28,10 @@ class Restaurants:
 
     @classmethod
     def with_fewest_tables(cls, counts: Counts, parameters: Parameters) -> "Restaurants":
-        """One for each dish. Any seating of these tokens, among any others, has at least as many."""
+        """Gives each dish one table. Any seating of these tokens, among any others, has at least as many."""
         order = counts.ngrams.order
-        thrifty = Processes(np.zeros(order), np.full(order, 1e-40))
-        return cls._seat(counts, parameters, thrifty, np.zeros(len(parameters.tree), np.uint64), 0)
+        processes = Processes(np.zeros(order), np.full(order, 1e-40))
+        return cls._seat(counts, parameters, processes, np.zeros(len(parameters.tree), np.uint64), 0)
 
     @classmethod
     def _seat(
@@ -46,12 +45,7 @@ class Restaurants:
         seated = seat_topics(
             processes, ngrams.keys, ngrams.starts, suffixes, direct, parameters.base, seeds, passes
         )
-        if (
-            parameters.kind.bigrams_apart and not parameters.kind.shared_bigrams
-        ):  # a table for each dish will do
-            dishes = seated[0]
-            dishes[longer, 0], dishes[longer, 1] = counts.occurrences[longer], 1
-            np.add.at(dishes[:, 2:], ngrams.keys[longer] >> 32, dishes[longer, :2])
+        seat_topic_bigrams(parameters.kind, counts, seated[0])
         return cls(counts, *seated)
 
     def seating(self) -> Seating:

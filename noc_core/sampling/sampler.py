@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
@@ -10,8 +9,8 @@ from cython_ext.dishes import Dishes
 from cython_ext.keys import find_keys, group_keys
 from cython_ext.mix import TopicMix
 from cython_ext.sweep import Sampler
-from cython_ext.switches import TopicSwitches
 from noc_core.arrays import Array, pair_keys
+from noc_core.baselines.extra_counts import ExtraCounts, switched_tokens
 from noc_core.baselines.untied import UntiedSweeps
 from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.corpus.shard import Shard
@@ -34,8 +33,7 @@ class ShardCounts:
     """The counts of a shard's own n-grams, as the kernels hold them."""
 
     dishes: Dishes
-    switches: TopicSwitches | None
-    buddies: Array | None  # [n-gram]: see switches.pxd
+    extras: ExtraCounts
 
 
 def shared_topic_links(documents: EncodedDocuments, topics: Array) -> Array:
@@ -48,109 +46,62 @@ def load_counts(
     shard: Shard, parameters: Parameters, parts: Iterable[SharedCounts], own: Assignments | None = None
 ) -> ShardCounts:
     """If the parts leave rare dishes out, `own` gives those of them that the shard's tokens are in."""
-    totals, found = np.zeros((len(parameters.tree), 2)), []
+    totals, extras, found = np.zeros((len(parameters.tree), 2)), ExtraCounts(shard, parameters), []
     for part in parts:
         totals += part.totals
-        found.append(_Served.of(shard, part))
+        found.append(_find_dishes(shard, part, extras))
+    kind, processes = parameters.kind, parameters.hyper.processes()
     if own:
         seated = Restaurants.with_fewest_tables(count_ngrams(shard, parameters, own), parameters)
-        found.append(_Served.of(shard, SharedCounts.of(seated, parameters.kind), found))
-    rows = [(each.grams, each.topics, each.dishes) for each in found]
-    kind, base, by_topic, buddies = parameters.kind, parameters.base[_words_of(shard)], None, None
-    loaded = Dishes(
-        parameters.hyper.processes(), shard.grams, shard.ngrams.starts, base, rows, totals, kind.untied
-    )
-    if kind.switch_by_topic:
-        columns = map(np.concatenate, zip(*(each.switch_rows() for each in found), strict=True))
-        by_topic = TopicSwitches(shard.grams[:, 0], len(base), len(totals), *columns)
-    if kind.shared_bigrams:
-        buddies = np.sum([each.buddies(len(shard.ngrams)) for each in found], axis=0)
-    return ShardCounts(loaded, by_topic, buddies)
+        found.append(_find_dishes(shard, SharedCounts.of(seated, kind), extras, apart_from=found))
+    base = parameters.base[_words_of(shard)]
+    dishes = Dishes(processes, shard.grams, shard.ngrams.starts, base, found, totals, kind.untied)
+    return ShardCounts(dishes, extras)
 
 
 def build_sampler(
     shard: Shard, parameters: Parameters, counts: ShardCounts, assignments: Assignments
 ) -> Sampler | UntiedSweeps:
     """The sampler changes `counts` and `assignments` in place."""
-    kind, hyper, levels = parameters.kind, parameters.hyper, parameters.tree.levels()
-    stop_priors, pass_priors = hyper.stop_priors[levels].T
-    mix = TopicMix(
-        parameters.tree.parents,
-        parameters.weights,
-        stop_priors,
-        pass_priors,
-        hyper.choice_concentrations[levels],
-    )
-    switches = None
-    if kind.switched:
-        assert parameters.switches is not None
-        switches = parameters.switches[_words_of(shard)] * (not kind.switch_by_topic) + hyper.switch_prior
+    kind, hyper, tree, extras = parameters.kind, parameters.hyper, parameters.tree, counts.extras
+    topics, links, levels = assignments.topics, assignments.links, tree.levels()
+    switches = parameters.word_switches()[_words_of(shard)] + hyper.switch_prior if kind.switched else None
     if kind.untied:
-        return UntiedSweeps(
-            shard.documents,
-            parameters,
-            counts.dishes,
-            assignments.topics,
-            assignments.links,
-            switches,
-            counts.switches,
-        )
+        return UntiedSweeps(shard.documents, parameters, counts.dishes, topics, links, switches, extras)
+    stops, passes = hyper.stop_priors[levels].T
     return Sampler(
         kind,
         counts.dishes,
-        mix,
+        TopicMix(tree.parents, parameters.weights, stops, passes, hyper.choice_concentrations[levels]),
         shard.documents.token_starts(),
-        assignments.topics,
-        assignments.links,
+        topics,
+        links,
         switches,
-        counts.switches,
-        counts.buddies,
-        parameters.bigram_prior(),
+        extras.topic_switches(),
+        extras.buddies,
+        extras.bigram_prior,
     )
 
 
 def count_ngrams(shard: Shard, parameters: Parameters, assignments: Assignments) -> Counts:
     documents, links = shard.documents, assignments.links
-    switched = []
-    if parameters.kind.switch_by_topic:
-        later = documents.later_tokens()
-        switched = [later[links[later] == link] - 1 for link in range(1 + parameters.kind.untied)]
+    switched = switched_tokens(parameters.kind, documents, links)
     return Counts.of(assignments.topics, documents.words, links, shard.ngrams.order, switched)
 
 
-class _Served(NamedTuple):
-    """The rows of some shared counts whose n-grams a shard has."""
-
-    grams: Array  # [row]: the shard's n-gram
-    topics: Array
-    dishes: Array
-    switches: Array  # these two as in `SharedCounts`, but empty if it has none
-    bigrams: Array
-
-    @classmethod
-    def of(cls, shard: Shard, part: SharedCounts, apart_from: Sequence["_Served"] = ()) -> "_Served":
-        ngrams = part.ngrams
-        grams, topics = shard.ngrams.locate(ngrams), ngrams.topics()
-        kept = grams >= 0
-        if apart_from:
-            listed = group_keys(
-                np.concatenate([pair_keys(other.grams, other.topics) for other in apart_from])
-            )[0]
-            kept &= find_keys(listed, pair_keys(grams, topics)) < 0
-        return cls(
-            grams[kept].astype(np.int32),
-            topics[kept].astype(np.int32),
-            part.dishes.compress(kept, axis=0),
-            np.zeros((0, 2)) if part.switches is None else part.switches[kept[ngrams.level(0)]],
-            np.zeros(0) if part.bigrams is None else part.bigrams[kept[ngrams.level(1)]],
-        )
-
-    def switch_rows(self) -> tuple[Array, Array, Array]:
-        return self.grams[: len(self.switches)], self.topics[: len(self.switches)], self.switches
-
-    def buddies(self, grams: int) -> Array:
-        sizes = np.append(self.switches[:, 1], self.bigrams)
-        return np.bincount(self.grams[: len(sizes)], sizes, grams).astype(float)
+def _find_dishes(
+    shard: Shard, part: SharedCounts, extras: ExtraCounts, apart_from: Sequence[tuple[Array, ...]] = ()
+) -> tuple[Array, Array, Array]:
+    """Returns the shard's n-gram, the topic and the counts of each dish whose n-gram the shard has."""
+    grams, topics = shard.ngrams.locate(part.ngrams), part.ngrams.topics()
+    kept = grams >= 0
+    if apart_from:
+        listed = group_keys(np.concatenate([pair_keys(*other[:2]) for other in apart_from]))[0]
+        kept &= find_keys(listed, pair_keys(grams, topics)) < 0
+    rows = np.flatnonzero(kept)
+    grams, topics = grams[rows].astype(np.int32), topics[rows].astype(np.int32)
+    extras.add(part.switches, part.bigrams, rows, grams, topics)
+    return grams, topics, part.dishes.take(rows, axis=0)
 
 
 def _words_of(shard: Shard) -> Array:

@@ -3,9 +3,8 @@
 import math
 from dataclasses import dataclass
 
-import numpy as np
-
 from noc_core.arrays import Array
+from noc_core.baselines.extra_counts import extras_to_share
 from noc_core.corpus.ngrams import Ngrams
 from noc_core.model.kinds import ModelKind
 from noc_core.sampling.restaurants import Restaurants
@@ -15,10 +14,7 @@ SHARED_TOKENS = 64_000_000  # near this size, fetching all counts starts to riva
 
 
 def least_shared(tokens: int, shards: int) -> int:
-    """The occurrences that a dish needs: one in so many tokens, which only a bounded number can have.
-
-    A lone shard sees all, and stays exact.
-    """
+    """Says how often a dish must occur to be shared, which bounds their number. A lone shard sees all."""
     return min(math.ceil(tokens / SHARED_TOKENS), shards)
 
 
@@ -32,14 +28,7 @@ class SharedCounts:
     bigrams: Array | None  # [bigram row]: its occurrences, if all topics share them
 
     @classmethod
-    def of(cls, restaurants: Restaurants, kind: ModelKind, least: int = 1) -> "SharedCounts":
-        counts, ngrams = restaurants.counts, restaurants.counts.ngrams
-        kept = counts.common(least)
-        has_switches = kind.switch_by_topic or kind.shared_bigrams
-        return cls(
-            ngrams.select(kept),
-            restaurants.dishes.compress(kept, axis=0),
-            restaurants.totals,
-            counts.switches()[kept[ngrams.level(0)]].astype(np.int32) if has_switches else None,
-            counts.occurrences[ngrams.level(1)][kept[ngrams.level(1)]] if kind.shared_bigrams else None,
-        )
+    def of(cls, seated: Restaurants, kind: ModelKind, least: int = 1) -> "SharedCounts":
+        counts, kept = seated.counts, seated.counts.common(least)
+        dishes = seated.dishes.compress(kept, axis=0)
+        return cls(counts.ngrams.select(kept), dishes, seated.totals, *extras_to_share(kind, counts, kept))

@@ -18,7 +18,7 @@ def slice_sample(
     high: float,
     random: np.random.Generator,
 ) -> float:
-    """Neal's (2003) shrinkage procedure, starting each time from the whole range."""
+    """Follows Neal's (2003) shrinkage procedure, starting each time from the whole range."""
     for _ in range(SLICE_STEPS):
         height = log_density(current) - draw_exponential(random)
         left, right = low, high
@@ -38,7 +38,7 @@ def draw_positive(
 
 
 def draw_concentration(current: float, tables: int, sizes: Tally, random: np.random.Generator) -> float:
-    """Of Dirichlet processes with that many tables in all; `sizes` counts them by their customers."""
+    """The Dirichlet processes have that many tables in all, and `sizes` counts them by their customers."""
 
     def log_likelihood(value: float) -> float:
         return tables * log(value) - (sizes.values * log_rising(value, sizes.keys)).sum()

@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from cython_ext.urns import count_draws
-from noc_core.arrays import Array, Tally, pair_keys, ranges, split_keys
+from noc_core.arrays import Array, Tally, pair_keys, split_keys
 from noc_core.baselines.segments import Segments
 from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.model.kinds import ModelKind
@@ -28,6 +28,7 @@ class DocumentStatistics:
     arrivals: Tally  # (topic with children, draws that reached it) -> documents
     passes: Tally  # (topic, draws that went on to its children) -> documents
     switches: Tally  # (word, whether a phrase went on after it) -> tokens
+    # Only baselines/segments.py fills the rest.
     segment_tables: Tally = _NOTHING  # (segment topic, topic) -> tables
     segment_sizes: Tally = _NOTHING  # tokens -> segments
     segment_draws: Tally = _NOTHING  # segment topic -> the segments that drew it afresh
@@ -41,29 +42,25 @@ class DocumentStatistics:
         parameters: Parameters,
         random: np.random.Generator,
     ) -> "DocumentStatistics":
-        tree, switched = parameters.tree, parameters.kind.switched
+        tree, kind, known = parameters.tree, parameters.kind, parameters.segment_topics()
         entries, tables = count_draws(
             documents.token_starts(),
             assignments.topics,
-            1 - assignments.links * np.uint8(parameters.kind.phrase_draws_once),
+            1 - assignments.links if kind.phrase_draws_once else np.ones_like(assignments.links),
             tree.parents,
             parameters.hyper.choice_concentrations[tree.levels() - 1] * parameters.weights,
             kernel_seeds(random, 1)[0],
         )
         inner = entries[tree.child_counts()[entries[:, 1]] > 0]
         passes = entries[entries[:, 3] > 0]
-        choosing = documents.later_tokens() if switched else np.zeros(0, np.int64)
+        choosing = documents.later_tokens() if kind.switched else np.zeros(0, np.int64)
         return cls(
             tables=Tally(np.flatnonzero(tables), tables[tables > 0]),
             stops=Tally.of(pair_keys(inner[:, 1], inner[:, 2])),
             arrivals=Tally.of(pair_keys(inner[:, 1], inner[:, 2] + inner[:, 3])),
             passes=Tally.of(pair_keys(passes[:, 1], passes[:, 3])),
             switches=Tally.of(pair_keys(documents.words[choosing - 1], assignments.links[choosing])),
-            **(
-                _segment_statistics(documents, assignments.topics, parameters, random)
-                if parameters.kind.segmented
-                else {}
-            ),
+            **(Segments(documents, known).statistics(assignments.topics, random) if known else {}),
         )
 
 
@@ -78,6 +75,7 @@ class WordStatistics:
     restaurant_customers: Tally = _NOTHING  # (context length, customers) -> restaurants
     restaurant_tables: Tally = _NOTHING  # (context length, tables) -> restaurants
     discount_factors: Tally = _NOTHING  # context length -> powers of (1 - discount)
+    # Only baselines fill the rest.
     switch_uses: Tally = _NOTHING  # (ended, went on) -> switches, if each topic has its own
     bigram_uses: Tally = _NOTHING  # buddies -> bigrams, if they are apart
     buddy_contexts: Tally = _NOTHING  # buddies -> the words that so many follow
@@ -85,39 +83,29 @@ class WordStatistics:
     @classmethod
     def of(cls, restaurants: Restaurants, kind: ModelKind) -> "WordStatistics":
         counts, ngrams = restaurants.counts, restaurants.counts.ngrams
-        unigrams, bigrams = (
-            counts.unigrams(),
-            ngrams.level(1) if kind.untied and kind.bigrams_apart else slice(0),
-        )
+        unigrams, bigrams = counts.unigrams(), ngrams.level(1) if kind.topic_bigrams else slice(0)
         topics = unigrams.keys >> 32
-        contexts = [
-            restaurants.totals,
-            *(restaurants.dishes[ngrams.level(length), 2:] for length in range(ngrams.order - 1)),
-        ]
-        used = [totals[totals[:, 0] > 0] for totals in contexts]
-        customers, tables = (
-            Tally.total(
-                [Tally.of(pair_keys(length, totals[:, column])) for length, totals in enumerate(used)]
-            )
-            for column in range(2)
-        )
+        rows, customers, tables = ngrams.level(0), [], []
+        for length in range(ngrams.order):
+            totals = restaurants.dishes[ngrams.level(length - 1), 2:] if length else restaurants.totals
+            used = totals[totals[:, 0] > 0]
+            customers.append(Tally.of(pair_keys(length, used[:, 0])))
+            tables.append(Tally.of(pair_keys(length, used[:, 1])))
         return replace(
             cls.of_buddies(Tally(ngrams.keys[bigrams], counts.occurrences[bigrams])),
             topic_tokens=Tally.of_small(topics, unigrams.values),
             leaders=_leaders(unigrams, topics),
             word_sizes=Tally.of(unigrams.values),
-            word_tables=Tally.of_small(
-                ngrams.words()[ngrams.level(0)], restaurants.dishes[ngrams.level(0), 1]
-            ),
-            restaurant_customers=customers,
-            restaurant_tables=tables,
+            word_tables=Tally.of_small(ngrams.words()[rows], restaurants.dishes[rows, 1]),
+            restaurant_customers=Tally.total(customers),
+            restaurant_tables=Tally.total(tables),
             discount_factors=Tally(np.arange(ngrams.order), restaurants.discount_factors),
             switch_uses=Tally.of(pair_keys(*counts.switches().T)) if kind.switch_by_topic else _NOTHING,
         )
 
     @classmethod
     def of_buddies(cls, bigrams: Tally) -> "WordStatistics":
-        """From all of the bigrams that open with some words."""
+        """Counts bigrams and their contexts by size. Each context must come with all of its bigrams."""
         contexts = Tally.of(split_keys(bigrams.keys)[0], bigrams.values)
         return cls(bigram_uses=Tally.of(bigrams.values), buddy_contexts=Tally.of(contexts.values))
 
@@ -142,24 +130,3 @@ def _leaders(unigrams: Tally, topics: Array) -> Tally:
             leading[first:end] = tokens > least
             leading[first + np.flatnonzero(tokens == least)[:LEADERS]] = True
     return Tally(unigrams.keys[leading], unigrams.values[leading])
-
-
-def _segment_statistics(
-    documents: EncodedDocuments, topics: Array, parameters: Parameters, random: np.random.Generator
-) -> dict[str, Tally]:
-    segments, known = Segments(documents), parameters.segment_topics()
-    chosen, kept = segments.draw(known, topics, kernel_seeds(random, 1)[0])
-    sizes = np.diff(segments.starts)
-    draws = Tally.of(pair_keys(np.repeat(np.arange(len(sizes)), sizes), topics))
-    owners, topics = (np.repeat(half, draws.values) for half in split_keys(draws.keys))
-    priors, earlier = (
-        known.priors()[chosen[owners], topics],
-        ranges(np.zeros_like(draws.values), draws.values),
-    )
-    opened = random.random(len(priors)) * (priors + earlier) <= priors
-    return {
-        "segment_tables": Tally.of(pair_keys(chosen[owners], topics)[opened]),
-        "segment_sizes": Tally.of(sizes),
-        "segment_draws": Tally.of(chosen[kept == 0]),
-        "segment_changes": Tally.of(np.delete(kept, segments.document_starts[:-1]) == 0),
-    }

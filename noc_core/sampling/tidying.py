@@ -12,14 +12,15 @@ from noc_core.tree import Tree
 def tidy(parameters: Parameters, sizes: Array, keep_first_level: bool) -> tuple[Parameters, Array]:
     """Drops empty subtrees, joins an only child to its parent, and puts larger siblings first.
 
-    Also gives each topic's new number.
+    It also returns each topic's new number.
     """
     tree = parameters.tree
     held, first_level = tree.subtree_sums(sizes), tree.parents == 0
     kept = (held > 0) | (first_level & keep_first_level)
     children = np.bincount(tree.parents[1:][kept[1:]], minlength=len(tree))
     only = kept & (children[tree.parents] == 1) & (tree.parents >= 0)
-    only &= ~(first_level & (keep_first_level or parameters.kind.flat))
+    if keep_first_level or parameters.kind.flat:
+        only &= ~first_level
     targets = np.arange(len(tree))
     for topic in np.flatnonzero(only):
         targets[topic] = targets[tree.parents[topic]]
@@ -27,6 +28,5 @@ def tidy(parameters: Parameters, sizes: Array, keep_first_level: bool) -> tuple[
     tidied, new_numbers = Tree.arrange(np.append(-1, targets[tree.parents[1:]]), kept, -held)
     weights = np.zeros(len(tidied))
     weights[new_numbers[kept]] = parameters.weights[kept]
-    return replace(parameters, tree=tidied, weights=tidied.shares_among_siblings(weights)), new_numbers[
-        targets
-    ]
+    weights = tidied.shares_among_siblings(weights)
+    return replace(parameters, tree=tidied, weights=weights), new_numbers[targets]

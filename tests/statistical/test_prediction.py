@@ -4,7 +4,7 @@ from itertools import product
 import numpy as np
 import pytest
 from bugs import figure_with_bug
-from fits import ROUNDING, batch_of, misfit, small_model
+from fits import ROUNDING, fitter_of, misfit, small_model
 from reference import fitting
 from reference.joint import run_states, topic_probability
 from reference.predictive import run_probabilities, word_probability
@@ -28,8 +28,8 @@ def test_runs_get_the_reference_probabilities_and_they_sum_to_one(fitted):
     story, predictor, dishes, switches, buddies = fitted
     mix = [0.3, 0.2, 0.05, 0.2, 0.1, 0.1, 0.05] if story.stop_priors[0][0] else [0, 0.3, 0.1, 0.4, 0.2]
     runs = list(product(range(3), repeat=4))
-    batch = batch_of(predictor, [[run] for run in runs])
-    given = batch.probabilities(np.tile(mix, (len(runs), 1))).reshape(3, 3, 3, 3, 4)
+    fitter = fitter_of(predictor, [[run] for run in runs])
+    given = fitter.probabilities(np.tile(mix, (len(runs), 1))).reshape(3, 3, 3, 3, 4)
     for place in range(4):
         np.testing.assert_allclose(given[..., place].sum(axis=place), 1, rtol=1e-5)
     for run in runs[::17]:
@@ -41,7 +41,7 @@ def test_runs_get_the_reference_probabilities_and_they_sum_to_one(fitted):
 def test_a_pruned_model_is_smaller_and_still_sums_to_one(name, order):
     (story, whole, *_), (_, pruned, *_) = (small_model(name, order, least) for least in (1, 6))
     runs, mix = list(product(range(3), repeat=3)), np.arange(len(story.parents), dtype=float)
-    given = batch_of(pruned, [[run] for run in runs]).probabilities(np.tile(mix / mix.sum(), (len(runs), 1)))
+    given = fitter_of(pruned, [[run] for run in runs]).probabilities(np.tile(mix / mix.sum(), (len(runs), 1)))
     assert given.reshape(-1, 3).prod(axis=1).sum() == pytest.approx(1, rel=1e-5)
     assert 0 < len(pruned.weights) < 0.8 * len(whole.weights)
     if MODEL_KINDS[name].shared_bigrams:  # what was dropped still counts against what is left
@@ -80,7 +80,7 @@ def test_a_fitted_mix_is_near_the_posterior_mean(fitted):
             weight *= word_probability(story, dishes, topic, (), word)
         mean += [weight * topic_probability(story, drawn, topic) for topic in topics]
     mean /= mean.sum()
-    mix, prior = batch_of(predictor, [[[word] for word in words], []]).mixes()
+    mix, prior = fitter_of(predictor, [[[word] for word in words], []]).mixes()
     # A lone word tells little in btm, so its prior is near the mean already.
     assert np.abs(mix - mean).sum() < np.abs(prior - mean).sum() / (1 if story.model == "btm" else 2)
 
@@ -88,7 +88,7 @@ def test_a_fitted_mix_is_near_the_posterior_mean(fitted):
 def test_draws_of_a_run_have_the_reference_frequencies(fitted):
     story, predictor, *counts = fitted
     run, copies = [0, 0, 1, 0], 40_000
-    drawn = batch_of(predictor, [[run]] * copies).fit(seed=1)
+    drawn = fitter_of(predictor, [[run]] * copies).fit(seed=1)
     states = np.stack([drawn.topics, drawn.links], axis=1).reshape(copies, 4, 2).tolist()
     seen = Counter(tuple(map(tuple, state)) for state in states)
     (chances,) = fitting.fit(story, *counts, [run])[1]
@@ -99,12 +99,12 @@ def test_draws_of_a_run_have_the_reference_frequencies(fitted):
 
 
 def test_a_mix_depends_only_on_the_words_fitted(fitted):
-    alone = batch_of(fitted[1], [[[0, 1], [2]]]).mixes()[0]
-    batch = batch_of(fitted[1], [[[1, 1, 1]], [[0, 1], [2], [0, 0]]])
-    assert np.array_equal(batch.mixes(np.array([3, 6]))[1], alone)
+    alone = fitter_of(fitted[1], [[[0, 1], [2]]]).mixes()[0]
+    fitter = fitter_of(fitted[1], [[[1, 1, 1]], [[0, 1], [2], [0, 0]]])
+    assert np.array_equal(fitter.mixes(np.array([3, 6]))[1], alone)
 
 
 def test_long_runs_and_empty_batches_stay_finite(fitted):
-    mixes = batch_of(fitted[1], [[[2] * 16] * 100]).fit().mixes
+    mixes = fitter_of(fitted[1], [[[2] * 16] * 100]).fit().mixes
     assert mixes.sum() == pytest.approx(1, abs=1e-5)
-    assert batch_of(fitted[1], [[], []]).fit().mixes.sum() == pytest.approx(2, abs=1e-5)
+    assert fitter_of(fitted[1], [[], []]).fit().mixes.sum() == pytest.approx(2, abs=1e-5)

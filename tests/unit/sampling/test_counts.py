@@ -65,7 +65,7 @@ def test_a_shard_makes_up_its_own_rare_dishes(model, documents, least):
     (dishes, totals), (found, found_totals) = loaded(whole), loaded(thinned)
     assert found.keys() == dishes.keys() and found_totals == totals
     assert all((found[key] <= dishes[key]).all() for key in found)
-    assert np.array_equal(thinned.counts.buddies, whole.counts.buddies)
+    assert np.array_equal(thinned.counts.extras.buddies, whole.counts.extras.buddies)
     for seed in range(30):
         thinned.sampler.sweep(seed)
     assert all(min(row) >= 0 and row[1] <= row[0] for row in loaded(thinned)[0].values())
