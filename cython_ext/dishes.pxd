@@ -129,7 +129,7 @@ cdef inline void find_ladder(
 
 
 cdef inline double predict(const Words* words, Ladder* ladder, Py_ssize_t token, int topic) noexcept nogil:
-    """The word's probability (docs/models.md, "Word model"); leaves the seating weights in the ladder."""
+    """Returns the word's probability (docs/models.md, "Word model"), and leaves seating weights in the ladder."""
     cdef const TopicTotals* totals = words.totals + topic
     cdef const Process* process = words.processes
     cdef const Dish* context
@@ -147,7 +147,7 @@ cdef inline double predict(const Words* words, Ladder* ladder, Py_ssize_t token,
 
 
 cdef inline int tables_to_open(const Ladder* ladder, Random* random) noexcept nogil:
-    """At how many context lengths, from the longest down, an arriving customer opens a table."""
+    """Draws at how many context lengths, from the longest down, an arriving customer opens a table."""
     cdef int length = ladder.longest
     while length >= 0 and opens_table(ladder.own[length], ladder.backoff[length], random):
         length -= 1

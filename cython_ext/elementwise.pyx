@@ -1,4 +1,4 @@
-"""The functions of elementary.h, and gamma draws, over flat arrays and in place."""
+"""Applies the functions of elementary.h, and gamma draws, to flat arrays in place."""
 from libc.stdint cimport uint64_t
 
 from cython_ext.elementary cimport INFINITY, exp, expm1, lgamma, log, sqrt
@@ -29,7 +29,7 @@ def take_lgamma(double[::1] values):
 
 
 cdef double normal(Random* random) noexcept nogil:
-    """Marsaglia's polar method."""
+    """Follows Marsaglia's polar method."""
     cdef double across, up, square
     while True:
         across = 2 * uniform(random) - 1
@@ -40,7 +40,7 @@ cdef double normal(Random* random) noexcept nogil:
 
 
 cdef double gamma(double shape, Random* random) noexcept nogil:
-    """Marsaglia and Tsang's (2000) method."""
+    """Follows Marsaglia and Tsang's (2000) method."""
     cdef double deviate, root, cube, scale = 1
     if shape < 1:
         scale = exp(log(uniform(random)) / shape)

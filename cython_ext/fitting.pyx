@@ -229,7 +229,7 @@ cdef class Fitter:
         return found
 
     cdef void read_words(self, Py_ssize_t first, Py_ssize_t end) noexcept nogil:
-        """The first pass: shares each word out among all topics, by the mix of the words before."""
+        """The first pass shares each word out among all topics, by the mix of the words before."""
         cdef int lane, gram, width = self.draws.shape[0] // 4
         cdef Py_ssize_t token, dish, start = first
         cdef const uint16_t* topics = &self.text.dish_topics[0]
@@ -284,7 +284,7 @@ cdef class Fitter:
             out[place] = 0
 
     cdef void read_runs(self, Py_ssize_t first, Py_ssize_t end, int32_t* topics, uint8_t* links, Random* random) noexcept nogil:
-        """The second pass: sums over each run's topics and phrases, by the mixes of the other words."""
+        """The second pass sums over each run's topics and phrases, by the mixes of the other words."""
         cdef Trellis* trellis = &self.text.trellis
         cdef Py_ssize_t token = first
         cdef int place
@@ -311,7 +311,7 @@ cdef class Fitter:
             token += trellis.length
 
     cdef inline void mix_without(self, int token, int place) noexcept nogil:
-        """The mix for a token of the window, which has that place in its run."""
+        """Works out the mix for a token of the window, which has that place in its run."""
         cdef Trellis* trellis = &self.text.trellis
         cdef const Lanes* word = trellis.rows + place * token_size(trellis)
         cdef const Lanes* earlier = <const Lanes*> &self.mixes[token // STEP, 0]

@@ -1,4 +1,4 @@
-"""Grouping and finding keys that are pairs of small integers, in linear time."""
+"""Groups and finds keys that are pairs of small integers, in linear time."""
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
 import numpy as np

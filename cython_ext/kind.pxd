@@ -1,4 +1,4 @@
-# What the kernels ask of a model. Each field is the property of that name in noc_core/models/kinds.py.
+# What the kernels ask of a model. Each field is the property of that name in noc_core/model/kinds.py.
 
 cdef struct Kind:
     bint switched

@@ -54,7 +54,7 @@ cdef inline double smoothing_weight(const Mix* mix) noexcept nogil:
 
 
 cdef inline double share_without(const Mix* mix, int topic, int draws) noexcept nogil:
-    """About what would be left of the topic's weight without that many of its draws."""
+    """Estimates what would be left of the topic's weight without that many of its draws."""
     cdef const Node* node = mix.nodes + topic
     cdef double arrived = node.stopped + node.passed, stops = node.stopped + node.stop_prior
     cdef double reach = arrived + node.prior, choices = arrived + node.stop_prior + node.pass_prior
@@ -62,7 +62,7 @@ cdef inline double share_without(const Mix* mix, int topic, int draws) noexcept 
 
 
 cdef inline void refresh_node(Mix* mix, int topic) noexcept nogil:
-    """Below the root."""
+    """The topic must lie below the root."""
     cdef Node* node = mix.nodes + topic
     cdef double reach = node.stopped + node.passed + node.prior
     cdef double share, choices
@@ -127,7 +127,7 @@ cdef inline void refresh_family(Mix* mix, int topic) noexcept nogil:
 
 
 cdef inline void refresh_factors(Mix* mix, int topic) noexcept nogil:
-    """After `refresh_path` for any topics of this one's branch."""
+    """Call it after `refresh_path` for any topics of this one's branch."""
     cdef int branch = mix.nodes[topic].branch
     if branch:
         mix.factors[branch] = mix.unscaled[branch]
@@ -149,7 +149,7 @@ cdef inline void clear_draws(Mix* mix) noexcept nogil:
 
 
 cdef inline int draw_by_smoothing(const Mix* mix, Random* random) noexcept nogil:
-    """A topic in proportion to weight * backoff."""
+    """Draws a topic in proportion to weight * backoff."""
     cdef int topic = 0, last
     cdef const Node* node = mix.nodes
     cdef double target

@@ -50,7 +50,7 @@ cdef inline double served_mass(const Words* words, const Menu* menu, int topic) 
 
 
 cdef inline double guess_linked(const State* state, Py_ssize_t token, int longest, int topic, double* removed) noexcept nogil:
-    """`predict`, less `removed` customers; leaves there how many of them reach the empty context."""
+    """Does as `predict` without `removed` customers, and leaves there how many of them reach the empty context."""
     cdef const Words* words = &state.words
     cdef Ladder ladder
     cdef const Process* process

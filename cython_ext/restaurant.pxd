@@ -36,7 +36,7 @@ cdef inline double backoff_mass(const Process* process, double context_tables) n
 
 
 cdef inline double chance_alone(const Process* process, int customers, int tables) noexcept nogil:
-    """The probability that a given customer of a dish has a table to itself."""
+    """Returns the probability that a given customer of a dish has a table to itself."""
     if customers < EXACT_CUSTOMERS:
         return process.alone[customers * (customers - 1) // 2 + tables - 1]
     if tables == customers:

@@ -1,4 +1,4 @@
-"""Pitman-Yor parameters by context length, with the Stirling ratios that unseating needs."""
+"""Holds the Pitman-Yor parameters by context length, with the Stirling ratios that unseating needs."""
 cimport cython
 
 import numpy as np

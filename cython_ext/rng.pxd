@@ -15,5 +15,5 @@ cdef inline uint64_t random_bits(Random* random) noexcept nogil:
 
 
 cdef inline double uniform(Random* random) noexcept nogil:
-    """In [0, 1)."""
+    """Draws from [0, 1)."""
     return <double> <int64_t> (random_bits(random) >> 11) * (1.0 / 9007199254740992.0)

@@ -118,7 +118,7 @@ cdef struct Pick:
 
 
 cdef inline Pick pick_state(const Trellis* trellis, int place, int barred, Random* random, bint goes_on) noexcept nogil:
-    """A state that ends a phrase there: one drawn by weight, or without `random` the heaviest.
+    """Draws a state that ends a phrase there, or without `random` takes the heaviest.
 
     Without a switch, it must not have the topic that the next phrase opens with, which is `barred`.
     With `goes_on`, the switch after it goes on instead.
@@ -145,7 +145,7 @@ cdef inline Pick pick_state(const Trellis* trellis, int place, int barred, Rando
 
 
 cdef inline void find_best(Trellis* trellis) noexcept nogil:
-    """Viterbi's algorithm: `go_forward` again, with maxima for sums. The first word's weights stay."""
+    """Viterbi's algorithm is `go_forward` again, with maxima for sums. The first word's weights stay."""
     cdef int size = 4 * trellis.width, top = trellis.order - 1, place, topic, context
     cdef const float* mix
     cdef const float* own
@@ -172,7 +172,7 @@ cdef inline void find_best(Trellis* trellis) noexcept nogil:
 
 
 cdef inline void trace_back(const Trellis* trellis, Random* random, int32_t* columns, uint8_t* links) noexcept nogil:
-    """A draw of the run's states after `go_forward`, or without `random` the best ones after `find_best`."""
+    """Draws the run's states after `go_forward`, or without `random` takes the best ones after `find_best`."""
     cdef int size = 4 * trellis.width, top = trellis.order - 1, place
     cdef const float* before
     cdef float shorter, full

@@ -81,7 +81,7 @@ cdef void unseat(House* house, Py_ssize_t row, int length, bint closes) noexcept
 
 
 cdef inline void reseat(House* house, Py_ssize_t row, int length) noexcept nogil:
-    """A Gibbs step for each of the row's own tokens. Most change nothing, and then nothing is written."""
+    """Makes a Gibbs step for each of the row's own tokens. Most change nothing, and then nothing is written."""
     cdef double opening = -1
     for _ in range(house.direct[row]):
         if sits_alone(house, row, length):

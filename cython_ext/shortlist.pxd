@@ -36,7 +36,7 @@ cdef inline void count_passing(Shortlist* listed, const float* draws) noexcept n
 
 
 cdef inline void predict_topics(Shortlist* listed, const float* draws, float* mix) noexcept nogil:
-    """The chance of each topic after those draws."""
+    """Works out the chance of each topic after those draws."""
     cdef int place
     cdef const Listed* topic
     cdef float passed, reached = 1, choices

@@ -80,7 +80,7 @@ cdef inline void open_document(State* state, Py_ssize_t before, Py_ssize_t first
 
 
 cdef inline double move_switch(State* state, Py_ssize_t token, int change) noexcept nogil:
-    """Of the switch before the token."""
+    """Changes the counts of the switch before the token, and returns its probability."""
     cdef int topic = state.topics[token - 1]
     cdef bint link = state.links[token]
     if change < 0:
@@ -111,7 +111,7 @@ cdef inline double remove_token(State* state, Py_ssize_t token, int* tables, bin
 
 
 cdef inline double add_token(State* state, Py_ssize_t token, int* tables, bint draw_tables) noexcept nogil:
-    """The reverse of `remove_token`."""
+    """Reverses `remove_token`."""
     cdef Ladder ladder
     cdef int topic = state.topics[token]
     cdef double probability

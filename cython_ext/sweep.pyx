@@ -1,4 +1,4 @@
-"""The sweep over one shard."""
+"""Sweeps over one shard."""
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 

@@ -64,7 +64,7 @@ cdef inline double switch_probability(Switch switch, bint link) noexcept nogil:
 cdef inline void count_switch(
     const Kind* kind, Switches* switches, Words* words, Py_ssize_t token, int topic, bint link, int change
 ) noexcept nogil:
-    """Of the switch after the token."""
+    """Changes the counts of the switch after the token."""
     cdef int32_t slot, word = gram_at(words, token, 0)
     if not kind.switch_by_topic:
         switches.by_word[word].went_on += change * link

@@ -1,4 +1,4 @@
-"""The sweep of models whose linked words draw topics of their own (docs/models.md, "Untied models")."""
+"""Sweeps for the models whose linked words draw topics of their own (docs/models.md, "Untied models")."""
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 
@@ -82,7 +82,7 @@ cdef class UntiedSampler:
         self.mix[topic] = self.prior[topic] + self.draws[topic]
 
     cdef bint resample(self, Py_ssize_t token) noexcept nogil:
-        """A Gibbs step."""
+        """Makes a Gibbs step."""
         cdef int topic = self.topics[token], link = self.links[token]
         cdef bint follows = gram_at(self.words, token, 1) >= 0
         cdef bint precedes = token + 1 < self.topics.shape[0] and gram_at(self.words, token + 1, 1) >= 0
@@ -159,7 +159,7 @@ cdef class UntiedSampler:
         return sum_lanes(sums)
 
     cdef inline int draw(self, int link, double total, int old) noexcept nogil:
-        """A topic, by its weight and the mix. The old one is the likeliest, so it is tried first."""
+        """Draws a topic by its weight and the mix. The old one is the likeliest, so it is tried first."""
         cdef const float* weights = &self.weights[link, 0]
         cdef double target = uniform(&self.random) * total - weights[old] * self.mix[old]
         cdef int topic

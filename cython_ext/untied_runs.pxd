@@ -63,7 +63,7 @@ cdef inline void go_back_untied(Trellis* trellis, Lanes* draws) noexcept nogil:
 
 
 cdef inline void decode_untied(Trellis* trellis, Random* random, int32_t* columns, uint8_t* links) noexcept nogil:
-    """After `go_forward_untied`: a draw of the run's states, or without `random` the best ones."""
+    """After `go_forward_untied`, draws the run's states, or without `random` takes the best ones."""
     cdef int place
     cdef float ended, went_on
     cdef Pick state = Pick(0, 0, 0)

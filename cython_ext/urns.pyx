@@ -1,4 +1,4 @@
-"""Counts the draws and tables of the documents' urns, for the evidence of a job."""
+"""Counts the draws and tables of the documents' urns, for the statistics of a job."""
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 
 import numpy as np
