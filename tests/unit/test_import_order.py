@@ -20,6 +20,7 @@ reading
 corpus
 text
 phrases
+sampling.slice_sampling
 baselines.segments
 model
 baselines
