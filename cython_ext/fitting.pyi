@@ -13,7 +13,7 @@ class TopicPrior:
         priors: NDArray[np.float32],  # [topic, (beta pi, delta 1, delta 2, beta)]
     ) -> None: ...
     def mixes(self, draws: NDArray[np.float32]) -> NDArray[np.float32]:
-        """[document, topic], as are the draws."""
+        """Turns draws into mixes. Both are [document, topic]."""
 
 @final
 class Text:
@@ -31,7 +31,7 @@ class Text:
         floors: NDArray[np.float32],  # [topic]: the weight of G0
     ) -> None: ...
     def probabilities(self, mixes: NDArray[np.float32], first: int, end: int) -> NDArray[np.float64]:
-        """[mix, token from first to end]: given the run so far, by the forward algorithm."""
+        """Weighs each token given its run so far, by the forward algorithm: [mix, token]."""
 
 @final
 class Fitter:
@@ -43,6 +43,4 @@ class Fitter:
         decode: bool = False,
         seed: int | None = None,
     ) -> tuple[NDArray[np.float32], NDArray[np.int32], NDArray[np.uint8]]:
-        """[document, topic]: the expected draws. With `decode`, each token's topic and link follow:
-        the most probable, or a draw if there is a seed.
-        """
+        """Returns the expected draws. `decode` adds the best topics and links, or with a seed draws them."""

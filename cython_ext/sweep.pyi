@@ -1,4 +1,4 @@
-from typing import Protocol, final
+from typing import final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,16 +6,9 @@ from numpy.typing import NDArray
 from cython_ext.dishes import Dishes
 from cython_ext.mix import TopicMix
 from cython_ext.switches import TopicSwitches
+from noc_core.model.kinds import ModelKind
 
 LONGEST_RUN: int
-
-class _Kind(Protocol):  # see kind.pxd
-    @property
-    def switched(self) -> bool: ...
-    @property
-    def switch_by_topic(self) -> bool: ...
-    @property
-    def shared_bigrams(self) -> bool: ...
 
 @final
 class Sampler:
@@ -23,7 +16,7 @@ class Sampler:
 
     def __init__(
         self,
-        kind: _Kind,
+        kind: ModelKind,
         dishes: Dishes,
         mix: TopicMix,
         document_starts: NDArray[np.int64],  # [document + 1], in tokens

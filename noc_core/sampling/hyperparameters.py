@@ -1,7 +1,5 @@
 """Draws the hyperparameters again, given the statistics of a job (docs/models.md, "Hyperparameters")."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from noc_core.arrays import Array, Tally, pair_keys, split_keys
@@ -35,15 +33,13 @@ def draw_hyperparameters(
         concentrations[1] = draw_bigram_concentration(
             hyper.concentrations[1], WORD_CONCENTRATION_MEAN, *counted, random
         )
-    levels = tree.levels()
-    tables = documents.tables.at(np.arange(len(tree)))
+    levels, tables = tree.levels(), documents.tables.at(np.arange(len(tree)))
     choices = []
     for level, current in enumerate(hyper.choice_concentrations):
-        sizes = _at_level(documents.passes, levels, level)
+        sizes = _sizes_of(documents.passes, np.flatnonzero(levels == level))
         choices.append(draw_concentration(current, int(tables[levels == level + 1].sum()), sizes, random))
     family_tables = Tally.of(tree.parents[1:], tables[1:]).values
-    return replace(
-        hyper,
+    return Hyperparameters(
         discounts=discounts,
         concentrations=concentrations,
         tree_concentration=draw_concentration(
@@ -62,16 +58,11 @@ def switch_counts(parameters: Parameters, documents: DocumentStatistics) -> Arra
     return documents.switches.at(keys.ravel()).reshape(keys.shape)
 
 
-def _of_length(histogram: Tally, length: int) -> Tally:
-    lengths, sizes = split_keys(histogram.keys)
-    return Tally(sizes[lengths == length], histogram.values[lengths == length])
-
-
 def _draw_process(
     length: int, discount: float, concentration: float, words: WordStatistics, random: np.random.Generator
 ) -> tuple[float, float]:
-    customers = _of_length(words.restaurant_customers, length)
-    tables = _of_length(words.restaurant_tables, length)
+    customers = _sizes_of(words.restaurant_customers, [length])
+    tables = _sizes_of(words.restaurant_tables, [length])
 
     def log_likelihood(discount: float, concentration: float) -> float:
         if discount:
@@ -94,11 +85,10 @@ def draw_stop_priors(
 ) -> Array:
     priors, levels = parameters.hyper.stop_priors.copy(), parameters.tree.levels()
     most = MOST_STOP if parameters.kind.switched else MOST_UNSWITCHED_STOP
-    if parameters.kind.flat:  # Its root never stops a draw, and its leaves always do.
-        return priors
     for level in range(len(priors)):
-        stops, arrivals = (_at_level(each, levels, level) for each in (documents.stops, documents.arrivals))
-        if len(arrivals.keys):
+        topics = np.flatnonzero(levels == level)
+        stops, arrivals = _sizes_of(documents.stops, topics), _sizes_of(documents.arrivals, topics)
+        if len(arrivals.keys) and not parameters.kind.flat:  # A flat root never stops a draw.
             bounds = LEAST_BRANCH_STOP if level else LEAST_ROOT_STOP, most
             priors[level, 0] = _draw_stop_prior(priors[level], stops, arrivals, bounds, random)
     return priors
@@ -116,9 +106,11 @@ def _draw_stop_prior(
     return slice_sample(np.clip(current, *bounds), log_likelihood, *bounds, random)
 
 
-def _at_level(histogram: Tally, levels: Array, level: int) -> Tally:
-    topics, draws = split_keys(histogram.keys)
-    return Tally(draws[levels[topics] == level], histogram.values[levels[topics] == level])
+def _sizes_of(histogram: Tally, owners: Array | list[int]) -> Tally:
+    """Picks the entries of those topics or context lengths, and keys them by their sizes alone."""
+    firsts, sizes = split_keys(histogram.keys)
+    chosen = np.isin(firsts, owners)
+    return Tally(sizes[chosen], histogram.values[chosen])
 
 
 def _draw_switch_prior(

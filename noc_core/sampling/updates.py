@@ -20,9 +20,8 @@ def next_parameters(
     """Draws the parameters of the next sweep."""
     base = draw_gamma(_base_shapes(parameters, words), random)
     # A gamma draw with a small shape can round to zero, and a weight of zero has no logarithm.
-    weights = parameters.tree.shares_among_siblings(
-        draw_gamma(_weight_shapes(parameters, documents), random) + 1e-12
-    )
+    weights = draw_gamma(_weight_shapes(parameters, documents), random) + 1e-12
+    weights = parameters.tree.shares_among_siblings(weights)
     if segments := parameters.segment_topics():
         tables, sizes = documents.segment_tables, documents.segment_sizes
         segments = segments.redrawn(tables, sizes, documents.segment_draws, documents.segment_changes, random)
