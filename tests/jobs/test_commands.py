@@ -23,7 +23,8 @@ def test_the_tree_has_the_same_ids_as_text_and_as_json(noc, small_run):
     for topic in topics:
         assert set(topic) >= {"id", "parent", "level", "tokens", "words", "phrases"}
         assert topic["level"] == levels.get(topic["parent"], -1) + 1
-        assert f"[{topic['id']}] " + ", ".join(word["text"] for word in topic["words"]) in text
+        assert f"[{topic['id']}] {topic['label']}  (" in text
+        assert ", ".join(word["text"] for word in topic["words"]) + "  (" in text
 
 
 def test_a_model_file_stands_alone(noc, small_corpus, small_run, tmp_path):
