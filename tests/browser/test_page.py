@@ -160,7 +160,9 @@ def test_an_old_model_is_measured_in_documents_too(page, report, request):
 
 def test_changes_and_damaged_metrics(page, report, small_run, leaf, tmp_path, caplog):
     shutil.copy(small_run / "model.noc", tmp_path)
-    topic = {"id": leaf["id"], "words": [MARKUP], "share_change": 0.02, "new_phrases": ["solid state"]}
+    phrase = leaf["phrases"][0]["written"]
+    topic = {"id": leaf["id"], "words": [MARKUP], "share_change": 0.02}
+    topic["new_phrases"] = [phrase, "solid state"]
     gone = topic | {"id": 999, "into": leaf["parent"]}
     moved = {"id": leaf["id"], "from": 0, "to": leaf["parent"]}
     changes = {"born": [topic], "kept": [topic], "merged": [gone], "retired": [gone], "moved": [moved]}
@@ -168,8 +170,9 @@ def test_changes_and_damaged_metrics(page, report, small_run, leaf, tmp_path, ca
     (tmp_path / "metrics.jsonl").write_text('{"sweeps": ')
     page.open(report(tmp_path))
     assert "metrics.jsonl is damaged" in caplog.text
-    for text in ["from version 2 to 3", "+2.00 points", "solid state", f"Topic 999: {MARKUP}", "Moved (1)"]:
+    for text in ["from version 2 to 3", "+2.00 points", phrase, f"Topic 999: {MARKUP}", "Moved (1)"]:
         assert text in page.text("#changes")
+    assert "solid state" not in page.text("#changes")  # only a phrase that the model may show is listed
     page.click(link("#changes", leaf["id"]))
     assert page.text("#label") == leaf["label"]
 
