@@ -7,7 +7,7 @@ import io
 import os
 import posixpath
 import re
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from typing import BinaryIO, Protocol
 
 from noc_core.errors import InputError
@@ -15,10 +15,14 @@ from noc_core.filesystems import local, object_store
 
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:/")
 
+join = posixpath.join  # on every file system
+
 
 class Readable(Protocol):
+    """All but `absolute` raise FileNotFoundError for a missing path."""
+
     def absolute(self, path: str) -> str: ...
-    def exists(self, path: str) -> bool: ...
+    def status(self, path: str) -> object: ...
     def is_folder(self, path: str) -> bool: ...
     def size(self, path: str) -> int: ...
     def list_folder(self, path: str) -> list[str]: ...
@@ -87,16 +91,17 @@ def identity(path: str) -> str:
     return os.path.realpath(path) if is_local(path) else absolute(path)
 
 
-def join(path: str, *parts: str) -> str:
-    return posixpath.join(path, *parts)
-
-
 def exists(path: str) -> bool:
-    return _backend(path).exists(path)
+    with suppress(FileNotFoundError):
+        _backend(path).status(path)
+        return True
+    return False
 
 
 def is_folder(path: str) -> bool:
-    return _backend(path).is_folder(path)
+    with suppress(FileNotFoundError):
+        return _backend(path).is_folder(path)
+    return False
 
 
 def size(path: str) -> int:
@@ -105,7 +110,9 @@ def size(path: str) -> int:
 
 def list_folder(path: str) -> list[str]:
     """Returns the sorted names, hidden ones included. A missing folder has none."""
-    return _backend(path).list_folder(path)
+    with suppress(FileNotFoundError):
+        return sorted(_backend(path).list_folder(path))
+    return []
 
 
 def open_binary(path: str) -> AbstractContextManager[BinaryIO]:

@@ -33,6 +33,5 @@ def confirm(path: str) -> None:
 
 
 def refusal(run_folder: str, owner: str) -> LockedError:
-    return LockedError(
-        f"{run_folder} is in use by {owner or 'another driver'}. Wait for it to finish, or stop it."
-    )
+    holder = owner or "another driver"
+    return LockedError(f"{run_folder} is in use by {holder}. Wait for it to finish, or stop it.")

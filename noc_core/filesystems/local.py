@@ -33,7 +33,7 @@ def explained(action: str, path: str) -> Iterator[None]:
         raise NocError(f"Cannot {action} {path}: {error.strerror or error}. {remedy}") from error
 
 
-def _status(path: str) -> os.stat_result:
+def status(path: str) -> os.stat_result:
     with explained("read", path):
         return os.stat(path)
 
@@ -42,31 +42,17 @@ def absolute(path: str) -> str:
     return os.path.abspath(path)
 
 
-def exists(path: str) -> bool:
-    try:
-        _status(path)
-    except FileNotFoundError:
-        return False
-    return True
-
-
 def is_folder(path: str) -> bool:
-    try:
-        return stat.S_ISDIR(_status(path).st_mode)
-    except FileNotFoundError:
-        return False
+    return stat.S_ISDIR(status(path).st_mode)
 
 
 def size(path: str) -> int:
-    return _status(path).st_size
+    return status(path).st_size
 
 
 def list_folder(path: str) -> list[str]:
-    try:
-        with explained("read", path):
-            return sorted(os.listdir(path))
-    except FileNotFoundError:
-        return []
+    with explained("read", path):
+        return os.listdir(path)
 
 
 def open_binary(path: str) -> BinaryIO:
@@ -95,23 +81,20 @@ def publish(path: str, data: BinaryIO) -> None:
                 os.fsync(stream.fileno())
             held_runs.confirm(absolute(path))
             os.replace(draft, target)
-        except BaseException:
-            with suppress(OSError):
+        finally:
+            with suppress(OSError):  # it is gone if all went well
                 os.unlink(draft)
-            raise
 
 
 def _copy_access(path: str, handle: int) -> None:
-    try:
-        status = os.stat(path)
-    except FileNotFoundError:
-        return
-    # Only root may give a file away, and some file systems have neither owners nor modes.
-    for owner, group in ((-1, status.st_gid), (status.st_uid, -1)):
+    with suppress(FileNotFoundError):
+        old = os.stat(path)
+        # Only root may give a file away, and some file systems have neither owners nor modes.
+        for owner, group in ((-1, old.st_gid), (old.st_uid, -1)):
+            with suppress(OSError):
+                os.fchown(handle, owner, group)
         with suppress(OSError):
-            os.fchown(handle, owner, group)
-    with suppress(OSError):
-        os.fchmod(handle, stat.S_IMODE(status.st_mode))
+            os.fchmod(handle, stat.S_IMODE(old.st_mode))
 
 
 def remove(path: str) -> None:

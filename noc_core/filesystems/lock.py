@@ -7,7 +7,7 @@ import re
 import socket
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 
 from noc_core.filesystems import files, held_runs, local
 
@@ -16,8 +16,7 @@ _held_here: set[str] = set()
 _registering = threading.Lock()
 
 
-@contextmanager
-def hold(run_folder: str) -> Iterator[None]:
+def hold(run_folder: str) -> AbstractContextManager[None]:
     """Holds the run, creating its folder if need be. Raises LockedError if another live driver has it."""
     owner = f"process {os.getpid()} on {socket.gethostname()}"
     files.check_writable(run_folder)
@@ -25,11 +24,8 @@ def hold(run_folder: str) -> Iterator[None]:
     if files.is_hdfs(run_folder):
         from noc_core.filesystems.hdfs import hdfs_lock  # late, so that local runs do not load an HTTP stack
 
-        holding = hdfs_lock.hold(run_folder, owner)
-    else:
-        holding = _hold_local(run_folder, owner)
-    with holding:
-        yield
+        return hdfs_lock.hold(run_folder, owner)
+    return _hold_local(run_folder, owner)
 
 
 @contextmanager
@@ -39,19 +35,16 @@ def _hold_local(run_folder: str, owner: str) -> Iterator[None]:
         if path in _held_here:
             raise held_runs.refusal(run_folder, owner)
         _held_here.add(path)
-    try:
+    with ExitStack() as stack:
+        stack.callback(_held_here.discard, path)
         with local.explained("write", path):
             os.makedirs(run_folder, exist_ok=True)
             handle = os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
-        try:
-            with local.explained("lock", path):
-                _take(handle, run_folder, owner)
-            with held_runs.holding(run_folder, lambda: _still_held(handle, path)):
-                yield
-        finally:
-            os.close(handle)
-    finally:
-        _held_here.discard(path)
+        stack.callback(os.close, handle)
+        with local.explained("lock", path):
+            _take(handle, run_folder, owner)
+        with held_runs.holding(run_folder, lambda: _still_held(handle, path)):
+            yield
 
 
 def _still_held(handle: int, path: str) -> bool:

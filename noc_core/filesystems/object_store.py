@@ -50,7 +50,7 @@ def absolute(path: str) -> str:
     return f"s3://{inner}"
 
 
-def _status(path: str, refresh: bool = False) -> dict[str, Any]:
+def status(path: str, refresh: bool = True) -> dict[str, Any]:
     """Unless refreshed, it uses the folder's last listing, which spares a request for each file."""
     address = absolute(path)
     with _reading(path) as store:
@@ -59,34 +59,20 @@ def _status(path: str, refresh: bool = False) -> dict[str, Any]:
         return store.info(address)
 
 
-def exists(path: str) -> bool:
-    try:
-        _status(path, refresh=True)
-    except FileNotFoundError:
-        return False
-    return True
-
-
 def is_folder(path: str) -> bool:
-    try:
-        return _status(path)["type"] == "directory"
-    except FileNotFoundError:
-        return False
+    return status(path, refresh=False)["type"] == "directory"
 
 
 def size(path: str) -> int:
-    return _status(path)["size"]
+    return status(path, refresh=False)["size"]
 
 
 def list_folder(path: str) -> list[str]:
     address = absolute(path)
-    try:
-        with _reading(path) as store:
-            keys = store.ls(address, refresh=True)
-    except FileNotFoundError:
-        return []
+    with _reading(path) as store:
+        keys = store.ls(address, refresh=True)
     # Consoles mark a folder with an empty object of the folder's own name.
-    return sorted({f"s3://{key}"[len(address) :].strip("/") for key in keys} - {""})
+    return list({f"s3://{key}"[len(address) :].strip("/") for key in keys} - {""})
 
 
 def open_binary(path: str) -> BinaryIO:
@@ -101,7 +87,7 @@ def read(path: str) -> bytes:
 class _Download(io.RawIOBase):
     def __init__(self, path: str) -> None:
         self._path = path
-        _status(path, refresh=True)
+        status(path)
         with _reading(path) as store:
             self._object = store.open(path, block_size=BLOCK_BYTES)
 

@@ -1,4 +1,4 @@
-"""Dataclasses of arrays and plain values as blocks of the newest version, and back from any."""
+"""Packs dataclasses of arrays and plain values as blocks of the newest version, and unpacks any version."""
 
 import dataclasses
 import typing
@@ -64,6 +64,7 @@ def size_of(block: Any) -> int:
     return getattr(block, "nbytes", 0)
 
 
+@cache
 def layout_of(cls: type) -> Layout:
     """Gives the layout of the dataclass as it now stands."""
     hints, parts = typing.get_type_hints(cls), _part_classes(cls)
@@ -81,12 +82,7 @@ def entries(layout: Layout) -> Iterator[tuple[str, str, Any]]:
 def _format_of(cls: type) -> tuple[str, Schema]:
     if kind := STORED_KINDS.get(cls):
         return kind, SCHEMAS[kind]
-    return _passing_format(cls)
-
-
-@cache
-def _passing_format(cls: type) -> tuple[str, Schema]:
-    """A plan or a record is read only by the code that wrote it."""
+    # A plan or a record is read only by the code that wrote it.
     return cls.__name__.lower(), Schema(layout_of(cls))
 
 

@@ -1,4 +1,4 @@
-"""Content-addressed values shared by the driver and its tasks: durable files with Memcached in front."""
+"""Shares values between the driver and its tasks, as durable files with Memcached in front."""
 
 import hashlib
 import threading
@@ -20,7 +20,7 @@ class Broadcast:
         self._counting = threading.Lock()
 
     def publish(self, label: str, data: bytes) -> str:
-        """Store `data` and return the name that fetches it, which is also its path under the folder."""
+        """Stores `data` and returns the name that fetches it, which is also its path under the folder."""
         name = f"{label}-{_digest(data)}"
         path = files.join(self.folder, name)
         files.publish(path, data)

@@ -1,4 +1,4 @@
-"""A block's fields as checksummed bytes (docs/formats.md, "Blocks"). Nothing is pickled."""
+"""Encodes a block's fields as checksummed bytes (docs/formats.md, "Blocks"). Nothing is pickled."""
 
 import json
 import re
@@ -25,7 +25,7 @@ _VALUES = "values.json"
 
 @dataclass(frozen=True)
 class Sections:
-    """Whole blocks that follow the one that lists them, so that a reader can take them one at a time."""
+    """Holds the whole blocks that follow the one that lists them, which a reader takes one at a time."""
 
     sizes: list[int]
     checksums: list[str]
@@ -50,7 +50,7 @@ class Sections:
 
 @dataclass(frozen=True)
 class Reread:
-    """Blocks that are read each time they are wanted, and not held."""
+    """Reads its blocks each time that they are wanted, so that none is held."""
 
     read: Callable[[str], bytes]
     names: list[str]
@@ -106,18 +106,17 @@ def damaged(source: str) -> InputError:
 
 
 def _own_size(data: bytes) -> int | None:
-    """Only a block that has sections gives it."""
+    """Gives the size of a block without its sections, or None if it has none."""
     header = _HEADER.match(data)
     return header.end() + int(header[4]) if header and header[4] else None
 
 
 def _body(data: bytes, source: str) -> memoryview:
-    header = _HEADER.match(data)
-    if not header or xxh3_128_hexdigest(body := memoryview(data)[header.end() : _own_size(data)]) != checksum(
-        data
-    ):
-        raise damaged(source)
-    return body
+    if header := _HEADER.match(data):
+        body = memoryview(data)[header.end() : _own_size(data)]
+        if xxh3_128_hexdigest(body) == checksum(data):
+            return body
+    raise damaged(source)
 
 
 def _take_arrays(fields: Fields, path: str, arrays: dict[str, np.ndarray]) -> Fields:

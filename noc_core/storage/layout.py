@@ -1,4 +1,4 @@
-"""Which files of a run or store are noc's own. Names decide, since older ones have no list of their files."""
+"""Tells noc's own files in a run or store by their names, since older folders have no list of them."""
 
 import os
 import re

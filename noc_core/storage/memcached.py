@@ -1,10 +1,12 @@
-"""Values of any size in Memcached. Faults come back as misses and refused writes, never as exceptions."""
+"""Keeps values of any size in Memcached. A fault is a miss or a refused write, never an exception."""
 
 import hashlib
+import math
 import time
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from itertools import takewhile
 
 from pymemcache.client.base import Client, normalize_server_spec
 from pymemcache.exceptions import MemcacheError, MemcacheUnexpectedCloseError
@@ -34,57 +36,39 @@ class Cache:
 
     def put(self, name: str, data: bytes) -> bool:
         """Tells whether the server acknowledged every chunk."""
-        starts = range(0, max(len(data), 1), CHUNK_BYTES)
-        header = len(starts).to_bytes(COUNT_BYTES, "little")
-        server = self._server_for(name)
-        if self._may_be_alive(server):
+        count = max(math.ceil(len(data) / CHUNK_BYTES), 1)
+        if server := self._server_for(name):
             with self._connect(server) as client:
                 # The first chunk goes last, so that a half-written value is a cheap miss.
-                return all(
-                    client.set(
-                        _key(name, index),
-                        (b"" if index else header) + data[start : start + CHUNK_BYTES],
-                        expire=LIFETIME_SECONDS,
-                    )
-                    for index, start in reversed(list(enumerate(starts)))
-                )
+                for index in reversed(range(count)):
+                    header = b"" if index else count.to_bytes(COUNT_BYTES, "little")
+                    chunk = header + data[index * CHUNK_BYTES : (index + 1) * CHUNK_BYTES]
+                    if not client.set(_key(name, index), chunk, expire=LIFETIME_SECONDS):
+                        return False
+                return True
         return False
 
     def get(self, name: str) -> bytes | None:
-        server = self._server_for(name)
-        if self._may_be_alive(server):
+        if server := self._server_for(name):
             with self._connect(server) as client:
-                first = client.get(_key(name, 0))
-                if first is None:
-                    return None
-                chunks = [first[COUNT_BYTES:]]
-                for index in range(1, int.from_bytes(first[:COUNT_BYTES], "little")):
-                    chunk = client.get(_key(name, index))
-                    if chunk is None:
-                        return None
-                    chunks.append(chunk)
-                return b"".join(chunks)
+                if (first := client.get(_key(name, 0))) is not None:
+                    count = int.from_bytes(first[:COUNT_BYTES], "little")
+                    rest = list(takewhile(bool, (client.get(_key(name, index)) for index in range(1, count))))
+                    return b"".join([first[COUNT_BYTES:], *rest]) if len(rest) == count - 1 else None
         return None
 
-    def _may_be_alive(self, server: object) -> bool:
-        return time.monotonic() >= self._shunned_until.get(server, 0)
-
     def _server_for(self, name: str) -> object:
+        """Gives None while the name's server is shunned."""
         # Placement ignores which servers are alive, so that every task looks in the same place.
         # A value stays whole on one server: spread out, it would be lost with any of them.
-        return max(self._servers, key=lambda server: hashlib.sha256(f"{server} {name}".encode()).digest())
+        server = max(self._servers, key=lambda server: hashlib.sha256(f"{server} {name}".encode()).digest())
+        return server if time.monotonic() >= self._shunned_until.get(server, 0) else None
 
     @contextmanager
     def _connect(self, server: object) -> Iterator[Client]:
-        client = Client(
-            server,
-            connect_timeout=TIMEOUT_SECONDS,
-            timeout=TIMEOUT_SECONDS,
-            no_delay=True,
-            default_noreply=False,
-        )
+        timeouts = {"connect_timeout": TIMEOUT_SECONDS, "timeout": TIMEOUT_SECONDS}
         try:
-            with closing(client):
+            with closing(Client(server, no_delay=True, default_noreply=False, **timeouts)) as client:
                 yield client
         except (OSError, UnicodeError, MemcacheUnexpectedCloseError):  # the second from a bad host name
             self._shunned_until[server] = time.monotonic() + SHUN_SECONDS

@@ -1,4 +1,4 @@
-"""The one check that an output destroys nothing (docs/commands.md, "What noc writes and deletes")."""
+"""Checks that an output destroys nothing (docs/commands.md, "What noc writes and deletes")."""
 
 import os
 import tempfile
@@ -16,7 +16,7 @@ LOG_OPTION = "--log-file"  # appended to, so it may be a device such as /dev/std
 
 
 class Folder(NamedTuple):
-    """The run or store that a command trains in, which may not exist yet."""
+    """Names the run or store that a command trains in, which may not exist yet."""
 
     path: str
     store: bool = False
@@ -42,15 +42,10 @@ def check_outputs(written: Mapping[str, str], read: Sequence[str] = (), folder: 
             raise InputError(f"{path} is both {other} and {option}. Give each a file of its own.")
 
 
-def is_run_or_store(path: str) -> bool:
-    return layout.is_run(path) or layout.is_store(path)
-
-
 def publish_stream(path: str, chunks: Iterable[bytes]) -> None:
     """Writes all or nothing, without holding the content in memory."""
     with local.explained("write", tempfile.gettempdir()), tempfile.TemporaryFile() as spool:
         spool.writelines(chunks)
-        spool.seek(0)
         files.publish(path, spool)
 
 
@@ -105,10 +100,8 @@ def _owner(path: str, folder: Folder | None = None) -> str | None:
 
 
 def _is_kept_by(folder: Folder, path: str) -> bool:
-    home = identity(folder.path)
-    return any(
-        layout.keeps(above, inner, folder.store) and identity(above) == home for above, inner in _places(path)
-    )
+    kept = (above for above, inner in _places(path) if layout.keeps(above, inner, folder.store))
+    return identity(folder.path) in map(identity, kept)
 
 
 def _spellings(path: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""Files of options."""
+"""Reads the TOML files of --config and --guide."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""A store's index of versions (docs/retraining.md, "The store"). Replacing it is the one atomic switch."""
+"""Keeps a store's index of versions, which is replaced in one step (docs/retraining.md, "The store")."""
 
 import json
 from dataclasses import asdict, dataclass, field, fields, replace
@@ -41,7 +41,7 @@ class Version:
 
 @dataclass(frozen=True)
 class Rejection:
-    """What a rollback did. It outlasts the files of both versions."""
+    """Records what a rollback did. It outlasts the files of both versions."""
 
     rejected: Version
     restored: Version

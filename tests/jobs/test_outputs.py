@@ -9,7 +9,7 @@ import pytest
 
 from noc_core import TopicModel, load
 from noc_core.errors import InputError
-from noc_core.storage.outputs import is_run_or_store
+from noc_core.storage.layout import is_run, is_store
 
 
 @pytest.fixture(scope="module")
@@ -115,7 +115,7 @@ def test_new_files_beside_a_run_are_allowed(noc):
         noc("infer", "run", "in.jsonl", "-o", "data/store.json")
         noc("report", "store", "-o", "store/report.html")
     assert Path("run/tagged.csv").read_text() == Path("data/tagged.csv").read_text()
-    assert [is_run_or_store(path) for path in ("run", "store", "data", "in.jsonl")] == [1, 1, 0, 0]
+    assert [is_run(path) or is_store(path) for path in ("run", "store", "data", "in.jsonl")] == [1, 1, 0, 0]
 
 
 def test_a_mode_stays_and_a_link_is_written_through(noc):

@@ -18,7 +18,7 @@ from contextlib import contextmanager, suppress
 
 import hdfs
 
-from noc_core.filesystems import held_runs
+from noc_core.filesystems import files, held_runs
 from noc_core.filesystems.hdfs import webhdfs
 from noc_core.filesystems.hdfs.hdfs_client import call
 from noc_core.storage.layout import DRAFT
@@ -58,7 +58,7 @@ def _path(run: str, turn: int) -> str:
 
 
 def _turns(run: str) -> list[int]:
-    matches = (re.fullmatch(r"\.lock-(\d+)", name) for name in webhdfs.list_folder(run))
+    matches = (re.fullmatch(r"\.lock-(\d+)", name) for name in files.list_folder(run))
     return sorted(int(match[1]) for match in matches if match)
 
 
@@ -74,7 +74,7 @@ def _take(run: str, owner: str) -> int:
         if _create(_path(run, last + 1), record):
             *older, newest = _turns(run)
             if newest == last + 1:
-                drafts = [f"{run}/{name}" for name in webhdfs.list_folder(run) if re.fullmatch(DRAFT, name)]
+                drafts = [f"{run}/{name}" for name in files.list_folder(run) if re.fullmatch(DRAFT, name)]
                 for path in (*drafts, *(_path(run, turn) for turn in older)):
                     webhdfs.remove(path)
                 return newest

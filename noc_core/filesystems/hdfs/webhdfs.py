@@ -33,19 +33,8 @@ def status(path: str) -> dict[str, Any]:
     return call("read", path, lambda client, inner: client.status(inner))
 
 
-def _kind(path: str) -> str | None:
-    try:
-        return status(path)["type"]
-    except FileNotFoundError:
-        return None
-
-
-def exists(path: str) -> bool:
-    return _kind(path) is not None
-
-
 def is_folder(path: str) -> bool:
-    return _kind(path) == "DIRECTORY"
+    return status(path)["type"] == "DIRECTORY"
 
 
 def size(path: str) -> int:
@@ -53,10 +42,7 @@ def size(path: str) -> int:
 
 
 def list_folder(path: str) -> list[str]:
-    try:
-        return sorted(call("read", path, lambda client, inner: client.list(inner)))
-    except FileNotFoundError:
-        return []
+    return call("read", path, lambda client, inner: client.list(inner))
 
 
 def open_binary(path: str) -> BinaryIO:
