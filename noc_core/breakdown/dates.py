@@ -28,25 +28,18 @@ _QUARTER = re.compile(r"(\d{4})[-/ ]?Q([1-4])|Q([1-4])[-/ ]?(\d{4}|\d\d)", re.IG
 _MISSING = {"", "-", "na", "n/a", "#n/a", "<na>", "nan", "nat", "none", "null", "\\n"}
 
 
-class Quarter(NamedTuple):
-    year: int
-    number: int
-
-    def period(self, period: str) -> str | None:
-        return {"year": str(self.year), "quarter": f"{self.year}-Q{self.number}"}.get(period)
-
-
 class PartialDate(NamedTuple):
     year: int
     month: int | None = None
     day: int | None = None
+    quarter: int | None = None  # only where the text names one in place of a month
 
     def period(self, period: str) -> str | None:
         """Returns the period's name, which sorts in time, or None if the date is not that exact."""
         if period == "year":
             return str(self.year)
-        if self.month and period == "quarter":
-            return Quarter(self.year, (self.month + 2) // 3).period(period)
+        if period == "quarter" and (quarter := (self.month + 2) // 3 if self.month else self.quarter):
+            return f"{self.year}-Q{quarter}"
         if self.month and period == "month":
             return f"{self.year}-{self.month:02}"
         if not (self.month and self.day):
@@ -68,7 +61,7 @@ def is_missing(text: str) -> bool:
     return text.casefold() in _MISSING
 
 
-def read_date(text: str, order: str, is_given: bool = True) -> PartialDate | Quarter | None:
+def read_date(text: str, order: str, is_given: bool = True) -> PartialDate | None:
     """Reads the day as written, in any time zone. `order` is for a date of three numbers, as 03/04/21.
 
     Only an order that the user has given is applied to 210304 and 21-Mar-04.
@@ -79,27 +72,8 @@ def read_date(text: str, order: str, is_given: bool = True) -> PartialDate | Qua
     if is_given and len(text) == 6 and text.isdecimal():
         with suppress(ValueError):
             return _day_of(_in_order(text[:2], text[2:4], text[4:], order))
-    found: PartialDate | Quarter | None
     try:
-        if quarter := _QUARTER.fullmatch(text):
-            found = Quarter(
-                _PARSER.info.convertyear(int(quarter[1] or quarter[4])), int(quarter[2] or quarter[3])
-            )
-        elif month := _MONTH_AND_YEAR.fullmatch(text):
-            found = (
-                _from_words(f"{month[1]} {_full_year(int(month[2]))}")
-                if _PARSER.info.month(month[1])
-                else None
-            )
-        elif number := _NUMBER.fullmatch(text):
-            found = _from_number(number[1], number[2] or "")
-        elif numbers := _THREE_NUMBERS.search(text):
-            rest = _DOTTED_TIME.sub(r"\1:\2", f"{text[: numbers.start()]} {text[numbers.end() :]}")
-            found = _from_words(
-                f"{_in_order(numbers[1], numbers[3], numbers[4], order)} {rest.strip()}".strip()
-            )
-        else:
-            found = None if _DAY_AND_MONTH.fullmatch(text) else _from_words(text, is_given and order == "ymd")
+        found = _parse(text, order, is_given)
     except (ValueError, ArithmeticError):
         return None
     return found if found and FIRST_YEAR <= found.year <= LAST_YEAR else None
@@ -116,7 +90,7 @@ class YearFirstDoubt:
         self._example, self._has_hyphens, self._is_possible = "", False, True
         self._years: tuple[set[int], set[int]] = set(), set()  # with the year first, and as read
 
-    def add(self, text: str, as_read: PartialDate | Quarter, period: str, example: str) -> None:
+    def add(self, text: str, as_read: PartialDate, period: str, example: str) -> None:
         if not self._is_possible:
             return
         if (other := read_date(text, "ymd", is_given=False)) is None:
@@ -136,13 +110,28 @@ class YearFirstDoubt:
         return self._example if self._has_hyphens or year_first <= as_read else ""
 
 
+def _parse(text: str, order: str, is_given: bool) -> PartialDate | None:
+    if quarter := _QUARTER.fullmatch(text):
+        year = _PARSER.info.convertyear(int(quarter[1] or quarter[4]))
+        return PartialDate(year, quarter=int(quarter[2] or quarter[3]))
+    if month := _MONTH_AND_YEAR.fullmatch(text):
+        number = _PARSER.info.month(month[1])
+        return PartialDate(_full_year(int(month[2])), number) if number else None
+    if digits := _NUMBER.fullmatch(text):
+        return _from_number(digits[1], digits[2] or "")
+    if numbers := _THREE_NUMBERS.search(text):
+        rest = _DOTTED_TIME.sub(r"\1:\2", f"{text[: numbers.start()]} {text[numbers.end() :]}")
+        return _from_words(f"{_in_order(numbers[1], numbers[3], numbers[4], order)} {rest.strip()}".strip())
+    return None if _DAY_AND_MONTH.fullmatch(text) else _from_words(text, is_given and order == "ymd")
+
+
 def _full_year(digits: int) -> int:
     """Adds the century by the rule of POSIX, since that of dateutil moves with today's date."""
     return digits + (1900 if digits >= 69 else 2000)
 
 
 def _in_order(first: str, second: str, third: str, order: str) -> date:
-    """dateutil would swap the day and the month of a date that does not fit the order."""
+    """Keeps to the order, where dateutil would swap the day and the month of a date that does not fit it."""
     if len(first) == 4:
         order = "ymd"
     parts = dict(zip(order, (first, second, third), strict=True))
@@ -158,11 +147,10 @@ def _from_number(digits: str, fraction: str) -> PartialDate | None:
         return PartialDate(*date(int(fraction[1:]), int(digits), 1).timetuple()[:2])
     if size == 4 and whole:
         return PartialDate(int(digits))
-    if (size == 4 and len(fraction) == 3) or (
-        size == 6 and whole and digits.startswith(("18", "19", "20"))
-    ):  # 2021.03, 202103
+    has_century = digits.startswith(("18", "19", "20"))
+    if (size == 4 and len(fraction) == 3) or (size == 6 and whole and has_century):  # 2021.03, 202103
         return PartialDate(*date(int(digits[:4]), int(digits[4:] or fraction[1:]), 1).timetuple()[:2])
-    if size in (8, 12, 14) and digits.startswith(("18", "19", "20")):
+    if size in (8, 12, 14) and has_century:
         with suppress(ValueError):
             return _day_of(date(int(digits[:4]), int(digits[4:6]), int(digits[6:8])))
     if size == 5:

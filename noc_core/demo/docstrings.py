@@ -6,6 +6,7 @@ import re
 import sysconfig
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from noc_core.demo.prose import extract_prose
@@ -31,6 +32,7 @@ _WORDS_PER_SOURCE = 30_000
 _FEWEST_WORDS = 25
 _MOST_WORDS = 400
 _LEFT_OUT = re.compile(r"tests?|testing|examples|conftest|test_.*|_?vendor")
+_Definition = ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef
 
 
 def demo_documents() -> Iterator[tuple[str, str]]:
@@ -62,32 +64,22 @@ def _sources() -> Iterator[tuple[str, Path]]:
 
 
 def _source_docstrings(source: str, location: Path) -> Iterator[tuple[str, str]]:
-    if not location.is_dir():
-        yield from _file_docstrings(source, location.with_suffix(".py"))
-        return
-    for path in sorted(location.rglob("*.py")):
-        parts = path.relative_to(location).with_suffix("").parts
-        if not any(map(_LEFT_OUT.fullmatch, parts)):
-            yield from _file_docstrings(".".join([source, *parts]).removesuffix(".__init__"), path)
+    for path in sorted(location.rglob("*.py")) or [location.with_suffix(".py")]:  # a package, or a module
+        parts = path.relative_to(location.parent).with_suffix("").parts[1:]
+        if any(map(_LEFT_OUT.fullmatch, parts)):
+            continue
+        with suppress(OSError, SyntaxError):  # modules come and go between versions
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")  # other people's invalid escapes
+                tree = ast.parse(path.read_bytes())
+            yield from _docstrings(".".join([source, *parts]).removesuffix(".__init__"), tree)
 
 
-def _file_docstrings(module: str, path: Path) -> Iterator[tuple[str, str]]:
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # other people's invalid escapes
-            tree = ast.parse(path.read_bytes())
-    except (OSError, SyntaxError):  # modules come and go between versions
-        return
-    yield from _docstrings(module, tree)
-
-
-def _docstrings(
-    name: str, node: ast.Module | ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef
-) -> Iterator[tuple[str, str]]:
+def _docstrings(name: str, node: ast.Module | _Definition) -> Iterator[tuple[str, str]]:
     if docstring := ast.get_docstring(node):
         yield name, docstring
     for child in node.body:
-        if isinstance(child, ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef):
+        if isinstance(child, _Definition):
             yield from _docstrings(f"{name}.{child.name}", child)
 
 

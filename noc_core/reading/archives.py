@@ -12,17 +12,15 @@ from noc_core.reading.compression import check_swelling, explained_damage
 from noc_core.reading.input_file import InputFile, split_extensions
 
 _ENCRYPTED = 0x41  # flag bits
+_BAD_HEADER = (NotImplementedError, ValueError)  # as zipfile reports one
 
 
 @contextmanager
 def open_members(file: InputFile) -> Iterator[list[InputFile]]:
     """Gives the archive's files, sorted. Each is named as if the archive were its folder."""
     with file.open_seekable() as stream:
-        with explained_damage(file.name):
-            try:
-                archive = ZipFile(stream)
-            except (NotImplementedError, ValueError) as error:
-                raise OSError(error) from None
+        with explained_damage(file.name, *_BAD_HEADER):
+            archive = ZipFile(stream)
         check_archive(archive, stream, file.name)
         entries = {f"{file.name}/{entry.filename}": entry for entry in archive.infolist()}
         if len(entries) < len(archive.infolist()):
@@ -37,20 +35,15 @@ def open_members(file: InputFile) -> Iterator[list[InputFile]]:
 def check_archive(archive: ZipFile, stream: IO[bytes], name: str) -> None:
     entries = archive.infolist()
     # Only with these two methods does zipfile stop at the declared size.
-    if any(
-        each.flag_bits & _ENCRYPTED or each.compress_type not in (ZIP_STORED, ZIP_DEFLATED)
-        for each in entries
-    ):
+    methods = {entry.compress_type for entry in entries}
+    if methods - {ZIP_STORED, ZIP_DEFLATED} or any(entry.flag_bits & _ENCRYPTED for entry in entries):
         raise InputError(f"{name}: it has a password, or is not packed by deflate. Unpack it yourself.")
     check_swelling(stream.seek(0, os.SEEK_END), sum(entry.file_size for entry in entries), name)
 
 
 @contextmanager
 def _open_member(archive: ZipFile, entry: ZipInfo, name: str) -> Iterator[IO[bytes]]:
-    with explained_damage(name):
-        try:
-            stream = archive.open(entry)
-        except (NotImplementedError, ValueError) as error:
-            raise OSError(error) from None
-        with stream:
-            yield stream
+    with explained_damage(name, *_BAD_HEADER):
+        stream = archive.open(entry)
+    with explained_damage(name), stream:
+        yield stream

@@ -99,10 +99,11 @@ def check_swelling(packed: int, unpacked: int, name: str) -> None:
 
 
 @contextmanager
-def explained_damage(name: str) -> Iterator[None]:
+def explained_damage(name: str, *others: type[Exception]) -> Iterator[None]:
+    faults: tuple[type[Exception], ...] = (*_DAMAGE, *others)
     try:
         yield
-    except _DAMAGE as error:
+    except faults as error:
         raise InputError(
             f"{name}: the compressed data is cut short or damaged ({error}). Copy the file again or, if it "
             "is not compressed in that way, unpack it yourself or mend the ending of its name."

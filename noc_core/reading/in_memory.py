@@ -36,9 +36,8 @@ def as_documents(items: Iterable[Any]) -> Iterator[Document]:
 
 def _is_column(items: object) -> bool:
     """A text, a mapping and a table can be iterated too, but give letters, keys and column names."""
-    return hasattr(items, "__iter__") and not (
-        isinstance(items, str | bytes | Mapping) or hasattr(items, "columns")
-    )
+    is_single = isinstance(items, str | bytes | Mapping) or hasattr(items, "columns")
+    return hasattr(items, "__iter__") and not is_single
 
 
 def _is_missing(cell: object) -> bool:

@@ -63,18 +63,20 @@ class InputFile:
                     copy = stack.enter_context(tempfile.TemporaryFile())
                     shutil.copyfileobj(stream, copy)
                     copy.seek(0)
-                yield copy
-            else:
-                yield stream
+                stream = copy
+            yield stream
 
 
 @contextmanager
 def explained_faults(name: str, kind: str, remedy: str = "Copy or export it again.") -> Iterator[None]:
-    """Blames the file, since the formats' libraries meet a damaged one with errors of every class."""
+    """Blames the file for all but a missing library, since a damaged file raises errors of every class."""
     try:
         yield
     except NocError:
         raise
+    except ImportError as error:
+        library = str(error.name).partition(".")[0]
+        raise InputError(f"{name}: reading this {kind} needs {library}. Run: pip install {library}") from None
     except Exception as error:
         raise InputError(f"{name}: not a whole {kind} ({error!r:.200}). {remedy}") from None
 

@@ -30,10 +30,6 @@ _BINARY = re.compile(
 )
 
 
-def read_lines(path: str, encoding: str) -> Iterator[str]:
-    return lines_of(InputFile.at(path), encoding)
-
-
 def lines_of(file: InputFile, encoding: str) -> Iterator[str]:
     """Yields each line, with any kind of line end as a newline. A fault in the file is an InputError."""
     number, blanks, held = 1, 0, 0
@@ -44,7 +40,7 @@ def lines_of(file: InputFile, encoding: str) -> Iterator[str]:
                 if len(line) > MAX_DOCUMENT_CHARACTERS and not line.endswith("\n"):
                     raise too_large(f"{file.name}:{number}")
                 if "\0" in line:
-                    raise _wrong_encoding(f"{file.name}:{number}", encoding, "it holds a NUL character")
+                    raise _undecodable(file.name, number, encoding)
                 blanks = 0 if line.lstrip(_BLANK) else blanks + 1
                 if blanks > MAX_BLANK_LINES:
                     raise InputError(
@@ -62,7 +58,7 @@ def lines_of(file: InputFile, encoding: str) -> Iterator[str]:
                 yield line.removeprefix(BYTE_ORDER_MARK)
             yield from repeat("\n", held)
     except UnicodeError as error:
-        raise _undecodable(error, file, number, encoding) from None
+        raise _undecodable(file.name, number, encoding, error) from None
 
 
 def blocks_of(file: InputFile, encoding: str) -> Iterator[str]:
@@ -73,16 +69,11 @@ def blocks_of(file: InputFile, encoding: str) -> Iterator[str]:
             while block := text.read(BLOCK_CHARACTERS):
                 if "\0" in block:
                     number += block.count("\n", 0, block.index("\0"))
-                    raise _wrong_encoding(f"{file.name}:{number}", encoding, "it holds a NUL character")
+                    raise _undecodable(file.name, number, encoding)
                 number += block.count("\n")
                 yield block
     except UnicodeError as error:
-        raise _undecodable(error, file, number, encoding) from None
-
-
-def opening(file: InputFile, encoding: str) -> str:
-    """Returns the start of the text, past any blank space."""
-    return next(blocks_of(file, encoding), "").removeprefix(BYTE_ORDER_MARK).lstrip()
+        raise _undecodable(file.name, number, encoding, error) from None
 
 
 @contextmanager
@@ -109,15 +100,12 @@ def _open_text(file: InputFile, encoding: str) -> Iterator[IO[str]]:
             yield text
 
 
-def _undecodable(error: UnicodeError, file: InputFile, number: int, encoding: str) -> InputError:
+def _undecodable(name: str, number: int, encoding: str, error: UnicodeError | None = None) -> InputError:
     if isinstance(error, UnicodeDecodeError):
         # Text is decoded a block ahead of the line being read.
         number += error.object.count(b"\n", 0, error.start)
-    return _wrong_encoding(f"{file.name}:{number}", encoding, "it cannot be decoded")
-
-
-def _wrong_encoding(place: str, encoding: str, reason: str) -> InputError:
+    reason = "it cannot be decoded" if error else "it holds a NUL character"
     return InputError(
-        f"{place}: the line is not {encoding} text ({reason}). Save the file as UTF-8, "
+        f"{name}:{number}: the line is not {encoding} text ({reason}). Save the file as UTF-8, "
         "or name its encoding with --encoding (from Windows, often cp1252 or utf-16)."
     )

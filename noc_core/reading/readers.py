@@ -25,7 +25,6 @@ __all__ = ["Document", "ReadOptions", "read_documents", "readable_files"]
 
 Reader = Callable[[InputFile, ReadOptions, Sequence[str]], Iterator[Document]]
 
-_ARCHIVE = ".zip"
 _TEXT_READERS: dict[str, Reader] = {
     ".jsonl": read_json_lines,
     ".ndjson": read_json_lines,
@@ -119,8 +118,7 @@ def readable_files(paths: Sequence[str], options: ReadOptions, archived: bool = 
 
 
 def _read(file: InputFile, options: ReadOptions, name: str, columns: Sequence[str]) -> Iterator[Document]:
-    reader = _find_reader(file.name, file.extension, file.compression, options)
-    if reader is None:
+    if (reader := _find_reader(file.name, file.extension, file.compression, options)) is None:
         raise _unknown_format(file.name)
     file = replace(file, extension=_format_of(file.name, file.extension, options))
     if options.file_per_document and reader is not read_text_file:
@@ -163,7 +161,7 @@ def _find_reader(path: str, extension: str, compression: str, options: ReadOptio
 
 
 def _is_archive(path: str) -> bool:
-    return path.lower().endswith(_ARCHIVE)
+    return path.lower().endswith(".zip")
 
 
 def _unknown_format(path: str) -> InputError:

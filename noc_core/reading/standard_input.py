@@ -16,7 +16,7 @@ from noc_core.filesystems import local
 from noc_core.reading.documents import ReadOptions
 from noc_core.reading.fields import plain_name
 from noc_core.reading.input_file import InputFile
-from noc_core.reading.lines import opening
+from noc_core.reading.lines import BYTE_ORDER_MARK, blocks_of
 
 NAME = "stdin"
 _FOLDER_PREFIX = "noc-stdin-"
@@ -61,17 +61,12 @@ def _extensions(path: str, options: ReadOptions) -> str:
                 return ".xlsx"
         return ".zip"
     compression = next((name for magic, name in _COMPRESSIONS.items() if re.match(magic, start)), "")
-    if options.format:
-        return f".{options.format}{compression}"
+    if options.format or options.file_per_document:
+        return f".{options.format or 'txt'}{compression}"
     file = InputFile(NAME, "", compression, lambda: open(path, "rb"))  # noqa: SIM115
-    return _text_format(opening(file, options.encoding), options) + compression
-
-
-def _text_format(text: str, options: ReadOptions) -> str:
-    if options.file_per_document:
-        return ".txt"
-    if _JSON.match(text):
-        return ".json"
+    opening = next(blocks_of(file, options.encoding), "").removeprefix(BYTE_ORDER_MARK).lstrip()
+    if _JSON.match(opening):
+        return f".json{compression}"
     own_fields = (options.text_fields, options.id_field) != (ReadOptions.text_fields, ReadOptions.id_field)
-    one_column = plain_name(text.partition("\n")[0]).strip('"') in ReadOptions.text_fields
-    return ".csv" if own_fields or one_column else ".txt"
+    one_column = plain_name(opening.partition("\n")[0]).strip('"') in ReadOptions.text_fields
+    return (".csv" if own_fields or one_column else ".txt") + compression

@@ -4,7 +4,7 @@ import json
 import math
 import re
 from collections.abc import Sequence
-from datetime import date, datetime, time
+from datetime import date, time
 
 # JSON and workbooks can spell half a surrogate pair, which no output could encode.
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -22,11 +22,9 @@ def as_text(value: object) -> str:
         return ""
     if isinstance(value, float) and value.is_integer():
         return f"{value:.0f}"
-    if isinstance(value, datetime):
+    if isinstance(value, date | time):
         # Spreadsheets and pandas keep a day as its midnight.
         return value.isoformat().removesuffix("T00:00:00")
-    if isinstance(value, date | time):
-        return value.isoformat()
     if isinstance(value, bool | list | dict):
         return encodable(json.dumps(value, ensure_ascii=False, default=as_text))
     return str(value)

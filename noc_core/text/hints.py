@@ -40,9 +40,8 @@ def language_hint(words: Counter[str], connectors: Counter[str], rules: TextRule
         return None
     examples = ", ".join(sorted(leaks[best], key=lambda word: (-words[word], word))[:3])
     found = f"{LANGUAGE_NAMES[best]} function words ({examples}) will fill the topics."
-    if not set(rules.stop_words).issuperset(
-        word for code in rules.languages for word in function_words(code)
-    ):
+    built_in = {word for code in rules.languages for word in function_words(code)}
+    if not built_in.issubset(rules.stop_words):
         return f"{found} --stop-words replaces the built-in list; to add to it, use --extra-stop-words."
     # A language stays if it has caught a fair number of words that the other would not.
     caught = connectors.keys() - function_words(best)

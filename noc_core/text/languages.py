@@ -21,21 +21,17 @@ LANGUAGE_NAMES = {
 
 
 def language_codes(languages: str) -> list[str]:
-    """Reads a list of languages between commas, and leaves out `none`."""
-    codes = dict.fromkeys(map(language_code, languages.split(",")))
-    return [code for code in codes if code != NO_LANGUAGE]
-
-
-def language_code(language: str) -> str:
-    """Accepts a code, a locale such as pt-BR, or an English name; `none` stays as it is."""
-    wanted = language.strip().lower().replace("_", "-").partition("-")[0]
-    if wanted == NO_LANGUAGE:
-        return wanted
-    for code, name in LANGUAGE_NAMES.items():
-        if wanted in (code, name.lower()):
-            return code
-    choices = ", ".join(f"{code} ({name})" for code, name in LANGUAGE_NAMES.items())
-    raise InputError(
-        f"Unknown --language {language!r}. Give your own list with --stop-words FILE, "
-        f"or choose from: {NO_LANGUAGE}, {choices}."
-    )
+    """Reads codes, locales such as pt-BR and English names between commas, and leaves out `none`."""
+    known = {spelling: code for code, name in LANGUAGE_NAMES.items() for spelling in (code, name.lower())}
+    codes = []
+    for language in languages.split(","):
+        wanted = language.strip().lower().replace("_", "-").partition("-")[0]
+        if wanted in known:
+            codes.append(known[wanted])
+        elif wanted != NO_LANGUAGE:
+            choices = ", ".join(f"{code} ({name})" for code, name in LANGUAGE_NAMES.items())
+            raise InputError(
+                f"Unknown --language {language!r}. Give your own list with --stop-words FILE, "
+                f"or choose from: {NO_LANGUAGE}, {choices}."
+            )
+    return list(dict.fromkeys(codes))

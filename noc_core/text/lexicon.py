@@ -47,7 +47,7 @@ def common_forms(counts: Mapping[str, int], speller: Speller, least: int) -> lis
 def build_lexicon(
     terms: Sequence[dict[str, int]], speller: Speller
 ) -> tuple[Lexicon, Counter[str], Counter[str]]:
-    """It also counts the words and the connectors, each under its best spelling, commonest first."""
+    """Gives the lexicon, and the counts of its words and connectors by best spelling, commonest first."""
     named: dict[tuple[bool, str], dict[str, int]] = defaultdict(dict)
     for forms in terms:
         spellings: dict[str, int] = defaultdict(int)
@@ -58,10 +58,7 @@ def build_lexicon(
         (is_connector, -sum(forms.values()), name) for (is_connector, name), forms in named.items()
     )
     spelt = [sorted(named[is_connector, name]) for is_connector, _, name in order]
-    lexicon = Lexicon(
-        list(chain.from_iterable(spelt)), np.repeat(np.arange(len(spelt)), list(map(len, spelt)))
-    )
-    words, connectors = (
-        Counter({name: -count for kind, count, name in order if kind == each}) for each in (0, 1)
-    )
-    return lexicon, words, connectors
+    numbers = np.repeat(np.arange(len(spelt)), list(map(len, spelt)))
+    words = Counter({name: -count for is_connector, count, name in order if not is_connector})
+    connectors = Counter({name: -count for is_connector, count, name in order if is_connector})
+    return Lexicon(list(chain.from_iterable(spelt)), numbers), words, connectors

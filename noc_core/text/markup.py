@@ -61,10 +61,6 @@ def _parse(text: str, deepest: float) -> str:
     return etree.fromstring(b"<body>" + text.encode(errors="replace"), parser)
 
 
-def _hides(attributes: Mapping[str, str]) -> bool:
-    return "hidden" in attributes or bool(_HIDING_STYLE.search(attributes.get("style", "")))
-
-
 class _Page:
     """Takes the parser's events. A block ends a sentence."""
 
@@ -78,7 +74,8 @@ class _Page:
         if self._room < 0:
             raise RecursionError
         self._break_at(tag)
-        if self._unseen_depth or tag in _UNSEEN or (attributes and _hides(attributes)):
+        hides = attributes and ("hidden" in attributes or _HIDING_STYLE.search(attributes.get("style", "")))
+        if self._unseen_depth or tag in _UNSEEN or hides:
             self._unseen_depth += 1
 
     def end(self, tag: str) -> None:

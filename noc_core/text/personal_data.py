@@ -55,6 +55,5 @@ def holds_personal_data(text: str) -> bool:
     """Checks a word or phrase that older rules let through, or that came ready-made."""
     if text.replace(" ", "").isalpha():
         return False
-    return without_spaced_numbers(without_addresses(text)) != text or any(
-        map(is_personal_number, text.split())
-    )
+    has_number = any(map(is_personal_number, text.split()))
+    return has_number or without_spaced_numbers(without_addresses(text)) != text

@@ -146,13 +146,11 @@ class Scanner:
             is_word = False
         elif len(key) == 1:
             # A segmenter leaves the endings of verbs in single kana.
-            is_word = bool(
-                _WORD_BY_ITSELF.match(key) or (_LONE_KANA.match(key) and not self._rules.cuts_unspaced)
-            )
+            is_kana_word = _LONE_KANA.match(key) and not self._rules.cuts_unspaced
+            is_word = bool(_WORD_BY_ITSELF.match(key) or is_kana_word)
         else:
-            is_word = key.isalpha() or (
-                bool(_LETTER.search(key)) and not self._stop_words.issuperset(key.split("-"))
-            )
+            has_letter = key.isalpha() or bool(_LETTER.search(key))
+            is_word = has_letter and not self._stop_words.issuperset(key.split("-"))
         role = WORD if is_word else CONNECTOR
         negates = key in self._negations or (not is_word and key.partition("-")[0] in self._negations)
         return role | NEGATION if negates else role

@@ -21,16 +21,8 @@ _PLAIN_FORMS = str.maketrans({"’": "'", "ʼ": "'", "´": "'", "‐": "-", "‑
 _OPTIONAL_MARKS = regex.compile(r"[\u064b-\u0652\u0670\u0640]|(?=\p{Hebrew})\p{Mn}")
 _PLAIN_WORD = make_form(WORD, "")
 _TURKISH_LETTER = regex.compile("[ğışĞİŞ]")
-_INTERCHANGED = {
-    "أ": "ا",
-    "إ": "ا",
-    "آ": "ا",
-    "ٱ": "ا",
-    "ی": "ي",
-    "ک": "ك",
-    "ё": "е",
-    "\u0e33": "\u0e4d\u0e32",
-}
+# Writers use either letter of each pair, and any form of alef for the bare one.
+_INTERCHANGED = dict.fromkeys("أإآٱ", "ا") | {"ی": "ي", "ک": "ك", "ё": "е", "\u0e33": "\u0e4d\u0e32"}
 
 
 def plain_letters(text: str) -> str:

@@ -17,6 +17,6 @@ _CHECKSUMS = """
 
 
 def language_of(stop_words: Iterable[str]) -> str | None:
-    """None for a list of the user's own."""
+    """Gives None for a list of the user's own."""
     checksum = zlib.crc32(" ".join(sorted(stop_words)).encode())
     return next((entry[:2] for entry in _CHECKSUMS.split() if int(entry[3:], 16) == checksum), None)

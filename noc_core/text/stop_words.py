@@ -9,7 +9,8 @@ import regex
 
 from noc_core.errors import InputError
 from noc_core.filesystems import files
-from noc_core.reading.lines import read_lines
+from noc_core.reading.input_file import InputFile
+from noc_core.reading.lines import lines_of
 from noc_core.reading.notices import warn_once
 from noc_core.text import segmenter
 from noc_core.text.languages import language_codes
@@ -81,7 +82,7 @@ def own_words(own: OwnStopWords, option: str) -> list[str]:
 
 def _read_words(path: str, option: str) -> list[str]:
     try:
-        lines = list(read_lines(files.absolute(path), "utf-8"))
+        lines = list(lines_of(InputFile.at(files.absolute(path)), "utf-8"))
     except InputError as error:
         # --encoding is for the corpus, and would not help here.
         cause = str(error).partition(", or name its encoding")[0].removesuffix(".")

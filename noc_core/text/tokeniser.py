@@ -1,7 +1,7 @@
 """Turns documents into surface text, under a model's rules (docs/text.md)."""
 
 from collections.abc import Callable, Iterable
-from itertools import compress, groupby
+from itertools import chain, compress, groupby
 
 import numpy as np
 
@@ -64,9 +64,7 @@ class Tokeniser:
         """Returns a document's runs of words, as another program would be given them."""
         if document.runs is not None:
             return [run for run in document.runs if run]
-        forms = (
-            form for chunk in self.scanner.chunks(document.text or "") for form in self.scanner.forms(chunk)
-        )
+        forms = chain.from_iterable(map(self.scanner.forms, self.scanner.chunks(document.text or "")))
         return [
             [self._speller.shown(form.partition(READINGS)[0]) for form in run]
             for is_word, run in groupby(forms, lambda form: role_of(form) & WORD)

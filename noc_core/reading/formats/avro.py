@@ -3,18 +3,15 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from noc_core.errors import InputError
 from noc_core.reading.documents import Document, ReadOptions
 from noc_core.reading.formats.typed_rows import typed_documents
 from noc_core.reading.input_file import InputFile, explained_faults
 
 
 def read_avro(file: InputFile, options: ReadOptions, others: Sequence[str]) -> Iterator[Document]:
-    try:
-        import fastavro
-    except ImportError:
-        raise InputError(f"{file.name}: reading Avro needs fastavro. Run: pip install fastavro") from None
     with file.open() as stream, explained_faults(file.name, "Avro file"):
+        import fastavro
+
         records: Any = fastavro.reader(stream)
         template = _template(records.writer_schema) or {}
         yield from typed_documents(template, lambda _: records, file, options, others)

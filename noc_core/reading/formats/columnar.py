@@ -1,10 +1,8 @@
 """Reads Parquet and ORC, through the optional pyarrow."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from typing import IO, Any
+from typing import Any
 
-from noc_core.errors import InputError
 from noc_core.reading.documents import Document, ReadOptions
 from noc_core.reading.formats.typed_rows import typed_documents
 from noc_core.reading.input_file import InputFile, explained_faults
@@ -14,7 +12,7 @@ BUFFER_BYTES = 1 << 20
 
 
 def read_parquet(file: InputFile, options: ReadOptions, others: Sequence[str]) -> Iterator[Document]:
-    with _opened(file, "Parquet") as stream:
+    with file.open_seekable() as stream, explained_faults(file.name, "Parquet file"):
         from pyarrow.parquet import ParquetFile
 
         # In nanoseconds, the times of Hive and Spark would wrap round after the year 2262.
@@ -30,7 +28,7 @@ def read_parquet(file: InputFile, options: ReadOptions, others: Sequence[str]) -
 
 
 def read_orc(file: InputFile, options: ReadOptions, others: Sequence[str]) -> Iterator[Document]:
-    with _opened(file, "ORC") as stream:
+    with file.open_seekable() as stream, explained_faults(file.name, "ORC file"):
         from pyarrow.orc import ORCFile
 
         table = ORCFile(stream)
@@ -45,20 +43,8 @@ def read_orc(file: InputFile, options: ReadOptions, others: Sequence[str]) -> It
             yield from typed_documents(_template(table.schema), rows, file, options, others)
 
 
-@contextmanager
-def _opened(file: InputFile, kind: str) -> Iterator[IO[bytes]]:
-    try:
-        import pyarrow  # noqa: F401 (the readers import its parts)
-    except ImportError:
-        raise InputError(f"{file.name}: reading {kind} needs pyarrow. Run: pip install pyarrow") from None
-    with file.open_seekable() as stream, explained_faults(file.name, f"{kind} file"):
-        yield stream
-
-
 def _template(fields: Any) -> dict[str, Any]:
     """Puts a schema in the shape of a record."""
-    import pyarrow
+    from pyarrow.types import is_struct
 
-    return {
-        field.name: _template(field.type) if pyarrow.types.is_struct(field.type) else "" for field in fields
-    }
+    return {field.name: _template(field.type) if is_struct(field.type) else "" for field in fields}

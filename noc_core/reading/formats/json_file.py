@@ -59,10 +59,8 @@ class _Cursor:
         return found
 
     def record(self, openings: str) -> Any:
-        if not self.peek():
-            raise self.broken("it is cut short")
-        if self.peek() not in openings:
-            raise self.broken("Expecting an object")
+        if not (opening := self.peek()) or opening not in openings:
+            raise self.broken("Expecting an object" if opening else "it is cut short")
         while True:
             try:
                 value, end = DECODER.raw_decode(self._text, self._at)

@@ -11,14 +11,10 @@ from noc_core.reading.lines import lines_of
 
 
 def read_json_lines(file: InputFile, options: ReadOptions, columns: Sequence[str]) -> Iterator[Document]:
-    return record_documents(_records(file, options.encoding), options, columns, file.partition)
-
-
-def _records(file: InputFile, encoding: str) -> Iterator[tuple[str, JsonObject]]:
-    for number, line in enumerate(lines_of(file, encoding), 1):
-        if line.strip():
-            place = f"{file.name}:{number}"
-            yield place, _parse(line, place)
+    numbered = enumerate(lines_of(file, options.encoding), 1)
+    lines = ((f"{file.name}:{number}", line) for number, line in numbered if line.strip())
+    records = ((place, _parse(line, place)) for place, line in lines)
+    return record_documents(records, options, columns, file.partition)
 
 
 def _parse(line: str, place: str) -> JsonObject:

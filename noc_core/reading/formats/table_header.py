@@ -57,8 +57,7 @@ def refuse_other_layouts(head: Sequence[str], path: str) -> None:
 def find_header(head: Sequence[str], options: ReadOptions, path: str) -> Header:
     """Finds the row, among a file's first lines, that names a text field."""
     readings = [list(_rows(head, delimiter)) for delimiter in DELIMITERS]
-    header = best_header(readings, options)
-    if header is None:
+    if (header := best_header(readings, options)) is None:
         refuse_other_layouts(head, path)
         raise no_header(readings, options, path)
     if len(header.names) == 1:
@@ -69,7 +68,7 @@ def find_header(head: Sequence[str], options: ReadOptions, path: str) -> Header:
 
 
 def best_header(readings: Sequence[Sequence[Header]], options: ReadOptions) -> Header | None:
-    """Takes the first rows that are not blank, as read in one or more ways."""
+    """Picks the header. Each reading has the first rows that are not blank, under one delimiter."""
     return min(
         (header for rows in readings for header in _candidates(rows, options)),
         key=lambda row: (not _has_name(row, options.id_field), row.first_line, -len(row.names)),
@@ -78,7 +77,7 @@ def best_header(readings: Sequence[Sequence[Header]], options: ReadOptions) -> H
 
 
 def no_header(readings: Sequence[Sequence[Header]], options: ReadOptions, path: str) -> InputError:
-    widest = max((row for rows in readings for row in _likely_header(rows)), key=_width)
+    widest = max(map(_likely_header, filter(None, readings)), key=_width)
     return missing_field(widest.names, options.text_fields[0], "--text-field", f"{path}:{widest.first_line}")
 
 
@@ -115,12 +114,10 @@ def _candidates(rows: Sequence[Header], options: ReadOptions) -> Iterator[Header
         widest_above = max(widest_above, _width(row))
 
 
-def _likely_header(rows: Sequence[Header]) -> list[Header]:
+def _likely_header(rows: Sequence[Header]) -> Header:
     """Picks a row for a message: the first of several cells that the next matches, or else the first."""
-    for row, following in pairwise(rows):
-        if _width(row) > 1 and len(row.names) == len(following.names):
-            return [row]
-    return list(rows[:1])
+    matched = (row for row, below in pairwise(rows) if _width(row) > 1 and len(row.names) == len(below.names))
+    return next(matched, rows[0])
 
 
 def _width(row: Header) -> int:

@@ -27,9 +27,8 @@ def document_rows(rows: Iterable[Row], names: list[str], columns: Columns) -> It
         if row is None or row[1] in headers:
             continue
         if len(names) > 1 and _is_summary(row[1], columns, is_last=following is None):
-            warn_once(
-                f"{row[0].rpartition(':')[0]}: rows of totals, or with no text and no id, are left out."
-            )
+            file = row[0].rpartition(":")[0]
+            warn_once(f"{file}: rows of totals, or with no text and no id, are left out.")
         else:
             yield row
 

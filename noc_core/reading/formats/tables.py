@@ -1,6 +1,7 @@
 """Reads CSV and TSV, as spreadsheets and scripts write them."""
 
 import csv
+import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
@@ -14,7 +15,7 @@ from noc_core.reading.formats.table_rows import Row, document_rows
 from noc_core.reading.input_file import InputFile
 from noc_core.reading.lines import lines_of
 
-_QUOTING_REMEDY = 'Put the cell in quotes, and double each quote inside it ("").'
+_BAD_QUOTE = 'an unclosed or stray quote. Put the cell in quotes, and double each quote inside it ("").'
 _ESCAPE = re.compile(r'\\[\\"]')
 
 
@@ -40,8 +41,9 @@ def table_documents(
 def _full_rows(rows: Iterable[Row], header: Header, columns: Columns) -> Iterator[Row]:
     """Yields the rows that are not blank, each with a cell for every column."""
     width = len(header.names)
-    needed = max(min(columns.texts), columns.id or 0) + 1
-    widths = _Widths(min(columns.texts), header.delimiter)
+    text = min(columns.texts)
+    needed = max(text, columns.id or 0) + 1
+    narrowest, widest = (math.inf, ""), (0, "")  # (cells, place); the widest has something after its text
 
     for place, cells in rows:
         # With one column, "" is the only way to write an empty document.
@@ -53,32 +55,18 @@ def _full_rows(rows: Iterable[Row], header: Header, columns: Columns) -> Iterato
                 f"{place}: the header has {width} columns but this row has {len(cells)}. Mend or remove "
                 f"the row; a cell that holds {header.delimiter!r} or a line break must be in quotes."
             )
-        if cells[:width] != header.names:
-            widths.check(cells, place)
-        yield place, ["" if cell == NULL else cell for cell in cells[:width]] + [""] * (width - len(cells))
-
-
-class _Widths:
-    """Where rows differ in width, what follows the text in a wider row may be the rest of that text."""
-
-    def __init__(self, text_column: int, delimiter: str) -> None:
-        self._text_column, self._delimiter = text_column, delimiter
-        self._narrowest: tuple[int, str] | None = None
-        self._widest = (0, "")  # of the rows with something after the text
-
-    def check(self, cells: Sequence[str], place: str) -> None:
-        if not cells[self._text_column].strip():
-            return
-        if self._narrowest is None or len(cells) < self._narrowest[0]:
-            self._narrowest = (len(cells), place)
-        if len(cells) > self._widest[0] and any(map(str.strip, cells[self._text_column + 1 :])):
-            self._widest = (len(cells), place)
-        (most, wide), (least, narrow) = self._widest, self._narrowest
-        if most > least:
+        if cells[text].strip() and cells[:width] != header.names:
+            if len(cells) < narrowest[0]:
+                narrowest = (len(cells), place)
+            if len(cells) > widest[0] and any(map(str.strip, cells[text + 1 :])):
+                widest = (len(cells), place)
+        (most, wide), (least, narrow) = widest, narrowest
+        if most > least:  # what follows the text in the wider row may be the rest of that text
             raise InputError(
                 f"{wide}: this row has {most} cells but the row at {narrow} has {least}, so a text may be "
-                f"cut in two. Give each row all its cells, and quote any that holds {self._delimiter!r}."
+                f"cut in two. Give each row all its cells, and quote any that holds {header.delimiter!r}."
             )
+        yield place, ["" if cell == NULL else cell for cell in cells[:width]] + [""] * (width - len(cells))
 
 
 def _rows(lines: Iterator[str], header: Header, file: InputFile) -> Iterator[Row]:
@@ -119,19 +107,15 @@ def _rows(lines: Iterator[str], header: Header, file: InputFile) -> Iterator[Row
             raise too_large(place, "Look for an unclosed quote, or split the document.")
         if cells is None:
             if not (is_tsv and len(row_lines) == 1):
-                raise _bad_quote(place)
+                raise InputError(f"{place}: this row has {_BAD_QUOTE}")
             # Scripts write TSV without quoting, so a cell may begin with a quotation.
             cells = row_lines[0].removesuffix("\n").split(header.delimiter)
         spans_lines = is_tsv and len(row_lines) > 1
         if spans_lines and all(line.count("\t") == tabs for line in row_lines if line != "\n"):
             # Two stray quotes have swallowed whole rows. With one column, a quoted cell looks the same.
             hint = "" if tabs else " If the cell does span lines, rename the file to end in .csv."
-            raise _bad_quote(place, hint)
+            raise InputError(f"{place}: this row has {_BAD_QUOTE}{hint}")
         yield place, cells
         number += len(row_lines)
         row_lines.clear()
         characters = 0
-
-
-def _bad_quote(place: str, hint: str = "") -> InputError:
-    return InputError(f"{place}: this row has an unclosed or stray quote. {_QUOTING_REMEDY}{hint}")

@@ -8,7 +8,6 @@ import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from typing import IO, Any, NamedTuple
 from zipfile import ZipFile
 
@@ -34,9 +33,7 @@ MAX_OTHER_PART = (20_000_000, 300_000)
 
 _ROW = re.compile(rb"<(?:\w{1,20}:)?row[\s/>]")
 _RECALCULATE = re.compile(rb'fullCalcOnLoad="(1|true)"')
-_explained = partial(
-    explained_faults, kind="Excel workbook", remedy="Save it again as .xlsx, with no password."
-)
+_REMEDY = "Save it again as .xlsx, with no password."
 
 
 class Sheet(NamedTuple):
@@ -48,7 +45,7 @@ class Sheet(NamedTuple):
 @contextmanager
 def open_sheets(file: InputFile) -> Iterator[list[Sheet]]:
     with file.open_seekable() as stream:
-        with _explained(file.name), warnings.catch_warnings():
+        with explained_faults(file.name, "Excel workbook", _REMEDY), warnings.catch_warnings():
             warnings.simplefilter("ignore")  # about styles and features that are of no use here
             archive = _Package(stream, file.name)
             reader = ExcelReader(stream, read_only=True, data_only=True, keep_links=False)
@@ -71,7 +68,7 @@ def open_sheets(file: InputFile) -> Iterator[list[Sheet]]:
 
 def _rows(reader: Any, part: str, name: str) -> Iterator[tuple[int, dict[int, str]]]:
     book = reader.wb
-    with _explained(name), reader.archive.open(part) as source:
+    with explained_faults(name, "Excel workbook", _REMEDY), reader.archive.open(part) as source:
         reader.archive.check_sheet(part)
         digits = _padded_styles(book)
         parser = _SheetParser(

@@ -33,9 +33,8 @@ def read_workbook(file: InputFile, options: ReadOptions, others: Sequence[str]) 
                     error = error or no_header([rows], options, name)
                 continue
             found = True
-            columns = find_columns(
-                header.names, options, others, f"{name}:{header.first_line}", file.partition
-            )
+            place = f"{name}:{header.first_line}"
+            columns = find_columns(header.names, options, others, place, file.partition)
             body = (
                 (f"{name}:{number}", row)
                 for number, cells in chain(head, sheet.rows)
@@ -57,8 +56,4 @@ def read_workbook(file: InputFile, options: ReadOptions, others: Sequence[str]) 
 
 
 def _dense(cells: dict[int, str], width: int) -> list[str]:
-    row = [""] * width
-    for column, text in cells.items():
-        if column < width:
-            row[column] = text
-    return row
+    return [cells.get(column, "") for column in range(width)]

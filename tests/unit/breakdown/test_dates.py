@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from noc_core.breakdown.dates import ORDERS, read_date
+from noc_core.breakdown.dates import ORDERS, PartialDate, read_date
 
 SPELLINGS = [
     "%Y-%m-%d",
@@ -29,7 +29,7 @@ SPELLINGS = [
 
 @given(st.dates(date(1969, 1, 1), date(2068, 12, 31)))
 def test_every_spelling_gives_the_day(day):
-    expected = day.year, day.month, day.day
+    expected = PartialDate(day.year, day.month, day.day)
     for spelling in SPELLINGS:
         assert read_date(day.strftime(spelling), "dmy") == expected, spelling
     assert (
@@ -39,12 +39,12 @@ def test_every_spelling_gives_the_day(day):
 
 @pytest.mark.parametrize("text", ["1614852900", "1614852900.5", "1614852900000", "44259", "44259.75"])
 def test_counts_of_seconds_and_days(text):
-    assert read_date(text, "mdy") == (2021, 3, 4)
+    assert read_date(text, "mdy") == PartialDate(2021, 3, 4)
 
 
 @pytest.mark.parametrize("text", ["2021-03", "March 2021", "03/2021", "3.2021", "202103"])
 def test_a_missing_day_stays_missing(text):
-    assert read_date(text, "dmy") == (2021, 3, None)
+    assert read_date(text, "dmy") == PartialDate(2021, 3)
 
 
 @pytest.mark.parametrize(
