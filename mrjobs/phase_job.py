@@ -5,7 +5,6 @@ import tempfile
 import threading
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import groupby
@@ -19,7 +18,7 @@ from mrjob.step import MRStep
 from mrjobs.routing import routed, unrouted
 from noc_core.errors import InputError
 from noc_core.filesystems import files
-from noc_core.jobs.phases import BATCH_BYTES, Phase, Record, Workspace, in_threads
+from noc_core.jobs.phases import BATCH_BYTES, Phase, Record, Workspace, in_threads, pass_on
 
 HEARTBEAT_SECONDS = 5.0
 COUNTER_GROUP = "noc"
@@ -59,7 +58,7 @@ class RecordProtocol:
 
 
 class PhaseJob(MRJob):
-    """An input line lists the units of one map task. For a map-only job, override `steps`."""
+    """An input line lists the units of one map task."""
 
     phase: ClassVar[Phase]
     units_per_worker: ClassVar[int] = 1  # at most; more where a unit takes less time than starting a task
@@ -79,7 +78,7 @@ class PhaseJob(MRJob):
         return self.internal_protocol()
 
     def steps(self) -> list[MRStep]:
-        return [MRStep(mapper=self.map_units, reducer=self.reduce_key)]
+        return [MRStep(mapper=self.map_units, reducer=self.reduce_key if self.phase.reduce else None)]
 
     @cached_property
     def workspace(self) -> Workspace:
@@ -98,25 +97,16 @@ class PhaseJob(MRJob):
         """Reduces the keys in threads, where mrjob would take them in turn."""
         with tempfile.TemporaryDirectory(prefix="noc-records-") as folder:
             groups = ((key, set_aside(own, Path(folder))) for key, own in groupby(pairs, itemgetter(0)))
-            yield from self._carry_out(
-                in_threads(lambda group: _or_refusal(self.reduce_key(*group)), groups, self.options.workers)
-            )
+            reduced = in_threads(lambda own: _or_refusal(self.reduce_key(*own)), groups, self.options.workers)
+            yield from self._carry_out(reduced)
 
     def reduce_key(self, key: str, records: list[Record]) -> Iterator[Record]:
         records.sort(key=lambda record: record.origin)
-        yield from records if key == "refusal" else self.phase.reduce(self.workspace, self.plan, key, records)
+        reduce = pass_on if key == "refusal" or not self.phase.reduce else self.phase.reduce
+        yield from reduce(self.workspace, self.plan, key, records)
 
     def _carry_out(self, records: Iterator[Record]) -> Iterator[Pair]:
-        with self._heartbeat():
-            for record in records:
-                yield record.key, record
-        for name, value in self.workspace.shared.counters.items():
-            self.increment_counter(COUNTER_GROUP, name, value)
-        self.workspace.shared.counters.clear()
-
-    @contextmanager
-    def _heartbeat(self) -> Iterator[None]:
-        """Reports a status now and then, since Hadoop kills a task that stays silent."""
+        """Reports a status now and then while the records are made, since Hadoop kills a silent task."""
         done = threading.Event()
 
         def beat() -> None:
@@ -126,10 +116,14 @@ class PhaseJob(MRJob):
         thread = threading.Thread(target=beat, daemon=True)
         thread.start()
         try:
-            yield
+            for record in records:
+                yield record.key, record
         finally:
             done.set()
             thread.join()
+        for name, value in self.workspace.shared.counters.items():
+            self.increment_counter(COUNTER_GROUP, name, value)
+        self.workspace.shared.counters.clear()
 
 
 def set_aside(pairs: Iterable[Pair], folder: Path) -> list[Record]:

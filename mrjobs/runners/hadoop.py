@@ -23,7 +23,7 @@ from mrjob.logs.step import _eio_to_eof, _interpret_hadoop_jar_command_stderr
 
 from mrjobs.runners import hadoop_failures, hadoop_task, yarn
 from mrjobs.runners.hadoop_files import WebFilesystem
-from mrjobs.runners.options import RunnerOptions
+from mrjobs.runners.launch import JobLauncher
 from noc_core.errors import InputError, NocError
 from noc_core.filesystems import files, object_store
 from noc_core.filesystems.hdfs import webhdfs
@@ -63,7 +63,7 @@ def check_reach(inputs: Sequence[str], folder: str) -> None:
 
 
 def make_runner(
-    job: type[MRJob], arguments: Sequence[str], tasks: Sequence[str], folder: str, options: RunnerOptions
+    job: type[MRJob], arguments: Sequence[str], tasks: Sequence[str], folder: str, options: JobLauncher
 ) -> "Runner":
     """Makes a runner for a `with` block, with a map task for each line. No other driver may use `folder`."""
     check_reach((), folder)
@@ -155,7 +155,7 @@ def _digest_of(archive: str, _modified: float) -> str:
     return hashlib.sha256(files.read(archive)).hexdigest()[:24]
 
 
-def _settings(options: RunnerOptions) -> dict[str, object]:
+def _settings(options: JobLauncher) -> dict[str, object]:
     heap = max(options.container_memory // 4, 200)  # the JVM only moves records; the rest is for Python
     settings: dict[str, object] = {
         "stream.map.input.ignoreKey": "true",

@@ -73,9 +73,8 @@ def _save_reason(error: Exception) -> None:
     from noc_core.errors import NocError
     from noc_core.filesystems import files
 
-    reason = (
-        str(error) if isinstance(error, NocError) else f"under {sys.executable}:\n{traceback.format_exc()}"
-    )
+    trace = f"under {sys.executable}:\n{traceback.format_exc()}"
+    reason = str(error) if isinstance(error, NocError) else trace
     attempt = os.environ["mapreduce_task_attempt_id"]  # noqa: SIM112
     try:
         files.publish(files.join(os.environ["NOC_FAILURES"], attempt), reason.encode(errors="replace"))

@@ -6,13 +6,13 @@ import errno
 import logging
 import os
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mrjobs.runners.options import RunnerOptions
-from noc_core.errors import NocError
+from noc_core.errors import InputError, NocError
 from noc_core.filesystems import files
 
 # These are imported when a job runs: a command that only takes the options should not wait for mrjob.
@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 # Without a handler, mrjob's remarks on its own set-up would reach standard error.
 logging.getLogger("mrjob").addHandler(logging.NullHandler())
 
+RUNNERS = ("inline", "local", "hadoop")
+HADOOP_OPTIONS = ("queue", "container_memory", "python_bin", "archive", "jobconf")
 FEWEST_TASKS = 4  # that grouping small units may leave
 
 # Hadoop's own counters that go into a job's line of metrics.
@@ -42,7 +44,35 @@ def job_of(phase: Phase) -> type[PhaseJob]:
     return next(job for job in script.values() if getattr(job, "phase", None) is phase)
 
 
-class JobLauncher(RunnerOptions):
+@dataclass(frozen=True)
+class JobLauncher:
+    """Says where and how jobs run, which never changes the model. Only Hadoop heeds `queue` and after."""
+
+    runner: str = "inline"
+    workers: int | None = None  # threads in a task; all cores inline, else one
+    reducers: int = 1
+    memcached: Sequence[str] = ()  # HOST:PORT
+    queue: str | None = None
+    container_memory: int = 2048  # MB, for each task
+    python_bin: str | None = None  # on the nodes; by default the archive's, else python3
+    archive: str | None = None  # from scripts/pack_environment.py, local or on HDFS
+    jobconf: Sequence[str] = ()  # NAME=VALUE
+
+    def __post_init__(self) -> None:
+        if self.runner not in RUNNERS:
+            raise InputError(f"There is no runner {self.runner!r}. Choose one of {', '.join(RUNNERS)}.")
+        for setting in self.jobconf:
+            if "=" not in setting[1:]:
+                raise InputError(f"Cannot use --jobconf {setting}. Write it as NAME=VALUE.")
+
+    def unheeded(self, given: Collection[str]) -> list[str]:
+        """Gives a message for each of the options that the user gave, and that this runner has no use for."""
+        return [
+            f"--{name.replace('_', '-')} has no effect without --runner hadoop."
+            for name in HADOOP_OPTIONS
+            if name in given and self.runner != "hadoop"
+        ]
+
     @property
     def reducing_threads(self) -> int:
         return max(self.reducers, available_cores() if self.runner == "local" else self._threads)
@@ -62,18 +92,14 @@ class JobLauncher(RunnerOptions):
         workers, job = self._threads, job_of(phase)
         per_worker = max(1, min(job.units_per_worker, units // FEWEST_TASKS))
         per_task = max(units, 1) if self.runner == "inline" else workers * per_worker
-        tasks = [
-            " ".join(map(str, range(first, min(first + per_task, units))))
-            for first in range(0, units, per_task)
-        ]
+        tasks = [" ".join(map(str, range(units)[at : at + per_task])) for at in range(0, units, per_task)]
         arguments = [f"--folder={folder}", f"--plan={plan_name}", f"--workers={workers}"]
         arguments += [f"--memcached={server}" for server in self.memcached]
         if self.runner == "hadoop":
             from mrjobs.runners import hadoop
 
-            return _result(
-                hadoop.make_runner(job, [*arguments, f"--spill={scratch}"], tasks, folder, self), scratch
-            )
+            arguments.append(f"--spill={scratch}")
+            return _result(hadoop.make_runner(job, arguments, tasks, folder, self), scratch)
         try:
             return self._run_here(job, arguments, tasks)
         except OSError as error:
@@ -100,9 +126,8 @@ class JobLauncher(RunnerOptions):
             # Keeps the script's folder off the import path, where a job's name could hide a library.
             own += ["--cmdenv=PYTHONSAFEPATH=1"]
             described = job([*inputs, *arguments, *own])
-            if self.runner == "local":
-                return _result(local.Runner(**described._runner_kwargs()), scratch)
-            return _result(local.InlineRunner(**described._runner_kwargs()), scratch)
+            runner = local.Runner if self.runner == "local" else local.InlineRunner
+            return _result(runner(**described._runner_kwargs()), scratch)
 
 
 def _result(runner: MRJobRunner, spill: str) -> JobResult:
@@ -115,13 +140,11 @@ def _result(runner: MRJobRunner, spill: str) -> JobResult:
         runner.run()
         protocol = RecordProtocol(spill)
         read = (protocol.read(line.rstrip(b"\r\n"))[1] for line in to_lines(runner.cat_output()))
-        records = [
-            Record(*fields) for fields in sorted((each.key, each.origin, each.payload) for each in read)
-        ]
+        rows = sorted((record.key, record.origin, record.payload) for record in read)
         groups = {name.strip(): group for name, group in runner.counters()[0].items()}
     attempts = groups.get("Job Counters", {})
     counters = {ours: attempts[theirs] for theirs, ours in ATTEMPT_COUNTERS.items() if theirs in attempts}
-    return JobResult(records, {**counters, **groups.get(COUNTER_GROUP, {})})
+    return JobResult([Record(*row) for row in rows], {**counters, **groups.get(COUNTER_GROUP, {})})
 
 
 def available_cores() -> int:

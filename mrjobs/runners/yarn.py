@@ -30,14 +30,9 @@ def _application(*arguments: str) -> str:
     command = [beside_hadoop or "yarn", "application", *arguments]
     try:
         # In its own session, so that a second Ctrl-C does not stop it.
-        return subprocess.run(
-            command,
-            capture_output=True,
-            text=True,
-            check=True,
-            timeout=TIMEOUT_SECONDS,
-            start_new_session=True,
-        ).stdout
+        return subprocess.check_output(
+            command, stderr=subprocess.PIPE, text=True, timeout=TIMEOUT_SECONDS, start_new_session=True
+        )
     except (OSError, subprocess.SubprocessError) as error:
         raise NocError(
             f"Cannot list or stop jobs on YARN: {error}\nSet HADOOP_HOME, and check that "

@@ -1,4 +1,4 @@
-"""The `noc` command."""
+"""Starts the `noc` command."""
 
 import ast
 import math
@@ -25,11 +25,9 @@ class _Context(click.Context):
             value = self.params.get(parameter.name or "")
             for each in value if isinstance(value, tuple) else [value]:
                 if isinstance(each, float) and math.isnan(each):
-                    raise click.BadParameter(f"{each} is not a number. Give one.", self, parameter)
+                    self.fail(f"{parameter.opts[0]}: {each} is not a number. Give one.")
                 if isinstance(each, int) and abs(each) > _LARGEST:
-                    raise click.BadParameter(
-                        "it has too many digits. Give a smaller number.", self, parameter
-                    )
+                    self.fail(f"{parameter.opts[0]}: it has too many digits. Give a smaller number.")
         return super().invoke(*arguments, **values)
 
 

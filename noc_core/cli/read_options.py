@@ -1,4 +1,4 @@
-"""Options for how the input is read."""
+"""Declares the options for how the input is read."""
 
 import click
 

@@ -1,4 +1,4 @@
-"""Options for where and how the jobs run. None of them changes the model."""
+"""Declares the options for where and how the jobs run. None of them changes the model."""
 
 import re
 from collections.abc import Sequence
@@ -6,23 +6,17 @@ from typing import Any
 
 import click
 
-from mrjobs.runners.launch import JobLauncher
-from mrjobs.runners.options import RUNNERS
+from mrjobs.runners.launch import RUNNERS, JobLauncher
 from noc_core.cli.options import field_option, gather, together
 
 
-class _ListOption(click.Option):
-    """May be repeated, or hold several values between commas, as a list in --config does."""
+def list_option(name: str, metavar: str, help: str, comma: str = ",") -> Any:
+    """Gives an option that may be repeated, or hold values between commas, as a list in --config does."""
 
-    def type_cast_value(self, ctx: click.Context, value: Any) -> tuple[str, ...]:
-        # A setting's value may hold commas too, so only one before the next NAME= ends it.
-        comma = r",\s*(?=[\w.-]+=)" if self.name == "jobconf" else ","
-        texts = [value] if isinstance(value, str) else value or ()
+    def split(_context: click.Context, _option: click.Parameter, texts: Sequence[str]) -> tuple[str, ...]:
         return tuple(part.strip() for text in texts for part in re.split(comma, text) if part.strip())
 
-
-def list_option(name: str, metavar: str, help: str) -> Any:
-    return click.option(name, cls=_ListOption, multiple=True, metavar=metavar, help=help)
+    return click.option(name, multiple=True, callback=split, metavar=metavar, help=help)
 
 
 runner_options = together(
@@ -52,7 +46,8 @@ runner_options = together(
     field_option(
         JobLauncher, "archive", "Hadoop: a packed environment for nodes that lack noc.", metavar="FILE.tar.gz"
     ),
-    list_option("--jobconf", "NAME=VALUE", "Hadoop: any other job setting; may be repeated."),
+    # A setting's value may hold commas too, so only one before the next NAME= ends it.
+    list_option("--jobconf", "NAME=VALUE", "Hadoop: any job setting; may be repeated.", r",\s*(?=[\w.-]+=)"),
 )
 
 

@@ -1,4 +1,4 @@
-"""What the user's columns are called when they stand beside noc's own."""
+"""Names the user's columns where they stand beside noc's own."""
 
 from collections.abc import Collection, Sequence
 

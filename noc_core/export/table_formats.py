@@ -1,4 +1,4 @@
-"""Results as the bytes of a file, in the format that its name asks for. No cell can run as a formula."""
+"""Encodes results in the format that a file's name asks for. No cell can run as a formula."""
 
 import csv
 import io
@@ -19,7 +19,7 @@ _SIGNED_NUMBER = re.compile(r"[-+]([0-9]+([.,][0-9]+)*|\.[0-9]+)([eE][-+]?[0-9]+
 
 
 class Datum(str):
-    """A cell of the user's own column: unlike an id or a name, it is a number if it reads as one."""
+    """Marks a cell of the user's own column: unlike an id or a name, it is a number if it reads as one."""
 
 
 def output_format(path: str, others: Sequence[str] = ()) -> str:
@@ -49,10 +49,7 @@ def table_lines(
         yield line.getvalue().encode()
 
 
-def packed(chunks: Iterable[bytes], path: str) -> Iterator[bytes]:
-    if not path.lower().endswith(".gz"):
-        yield from chunks
-        return
+def gzipped(chunks: Iterable[bytes]) -> Iterator[bytes]:
     packer = zlib.compressobj(wbits=16 + zlib.MAX_WBITS)
     yield from map(packer.compress, chunks)
     yield packer.flush()

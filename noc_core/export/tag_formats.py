@@ -1,4 +1,4 @@
-"""The rows of `noc infer` as JSON lines, or as those of a table."""
+"""Encodes the rows of `noc infer` as JSON Lines or as a table."""
 
 from collections.abc import Iterable, Iterator, Sequence
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from noc_core.errors import InputError, NocError
 from noc_core.filesystems import files
 from noc_core.inference.tagging import Row, Tagger, TagOptions
-from noc_core.jobs.phases import Launcher, Phase, Record, Workspace, pass_on
+from noc_core.jobs.phases import Launcher, Phase, Record, Workspace
 from noc_core.model.model import Model
 from noc_core.reading.documents import Document
 from noc_core.storage.blocks import pack_in_turn, unpack
@@ -26,15 +27,7 @@ class InferPlan:
 
 @dataclass(frozen=True)
 class Part:
-    ids: list[str]
-    texts: list[str | None]
-    runs: list[list[list[str]] | None]
-    columns: list[dict[str, str]]
-
-
-@dataclass(frozen=True)
-class Tagged:
-    rows: list[Row]
+    rows: list[dict[str, Any]]  # the fields of each document, or its tags
 
 
 def map_part(workspace: Workspace, plan: InferPlan, unit: int) -> Iterator[Record]:
@@ -43,12 +36,11 @@ def map_part(workspace: Workspace, plan: InferPlan, unit: int) -> Iterator[Recor
     blocks = Reread(workspace.shared.fetch, sections)
     model = unpack(Model, workspace.shared.fetch(head), find_sections=lambda _: blocks)
     tagger = Tagger(model, plan.options, prune=plan.prune)
-    fields = zip(part.ids, part.texts, part.runs, part.columns, strict=True)
-    rows = list(tagger.tag(Document(name, text, runs, columns=kept) for name, text, runs, kept in fields))
-    yield Record("tagged", f"{unit:08}", workspace.put("tagged", Tagged(rows)).encode())
+    rows = list(tagger.tag(Document(**fields) for fields in part.rows))
+    yield Record("tagged", f"{unit:08}", workspace.put("tagged", Part(rows)).encode())
 
 
-INFER = Phase("infer", InferPlan, map_part, pass_on)
+INFER = Phase("infer", InferPlan, map_part, None)
 
 
 def tag_in_job(
@@ -72,20 +64,17 @@ def tag_in_job(
     if len(result.records) != len(parts):
         raise NocError(f"The job tagged {len(result.records)} of {len(parts)} parts. Run the command again.")
     for record in result.records:
-        yield from workspace.get(Tagged, record.payload.decode()).rows
+        yield from workspace.get(Part, record.payload.decode()).rows
 
 
 def _parts(documents: Iterable[Document]) -> Iterator[Part]:
-    part, characters = Part([], [], [], []), 0
+    part, characters = Part([]), 0
     for document in documents:
-        part.ids.append(document.id)
-        part.texts.append(document.text)
-        part.runs.append(document.runs)
-        part.columns.append(document.columns)
+        part.rows.append(vars(document))
         characters += sum(map(len, document.columns.values()))
         characters += len(document.text or "") + sum(len(word) for run in document.runs or () for word in run)
-        if characters >= PART_CHARACTERS or len(part.ids) >= PART_DOCUMENTS:
+        if characters >= PART_CHARACTERS or len(part.rows) >= PART_DOCUMENTS:
             yield part
-            part, characters = Part([], [], [], []), 0
-    if part.ids:
+            part, characters = Part([]), 0
+    if part.rows:
         yield part

@@ -72,7 +72,7 @@ class Phase:
     name: str
     plan_type: type
     map: Callable[[Workspace, Any, int], Iterable[Record]]  # of one unit
-    reduce: Callable[[Workspace, Any, str, list[Record]], Iterable[Record]]
+    reduce: Callable[[Workspace, Any, str, list[Record]], Iterable[Record]] | None  # None is map-only
 
 
 def in_threads(

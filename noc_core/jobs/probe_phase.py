@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from noc_core.errors import NocError
 from noc_core.filesystems import files
-from noc_core.jobs.phases import Phase, Record, Workspace, pass_on
+from noc_core.jobs.phases import Phase, Record, Workspace
 from noc_core.storage import memcached
 
 
@@ -34,4 +34,4 @@ def map_probe(workspace: Workspace, plan: ProbePlan, unit: int) -> Iterator[Reco
             yield Record("no-cache", f"{server} from {host}", b"")
 
 
-PROBE = Phase("probe", ProbePlan, map_probe, pass_on)
+PROBE = Phase("probe", ProbePlan, map_probe, None)

@@ -1,4 +1,4 @@
-"""The options that a store remembers (docs/retraining.md, "What a store remembers")."""
+"""Handles the options that a store remembers (docs/retraining.md, "What a store remembers")."""
 
 import logging
 import math
@@ -50,12 +50,13 @@ def read_choices(given: Mapping[str, Any]) -> Choices:
 def names_to_forget(options: Collection[str]) -> set[str]:
     """Turns the values of --forget into the names of fields."""
     known = {option_name(name): name for name in (*REMEMBERED, "all")}
-    names = {option: known.get(option_name(option.lstrip("-").lower()), "") for option in options}
-    for option, name in names.items():
-        if not name:
+    names = set()
+    for option in options:
+        if not (name := known.get(option_name(option.lstrip("-").lower()))):
             listed = ", ".join(option_name(each).removeprefix("--") for each in sorted(REMEMBERED))
             raise InputError(f"A store does not remember {option!r}. Give --forget all, or one of {listed}.")
-    return set(REMEMBERED if "all" in names.values() else names.values())
+        names.add(name)
+    return set(REMEMBERED) if "all" in names else names
 
 
 def inherited(remembered: Choices, given: Choices, forget: Collection[str]) -> Choices:
@@ -85,7 +86,7 @@ def announce(choices: Choices) -> None:
 
 
 def as_options(choices: Choices) -> str:
-    """Writes them as they would be typed."""
+    """Writes the options as they would be typed."""
     parts = []
     for name, value in sorted(choices.items()):
         if name in FILES:
@@ -115,12 +116,8 @@ def train_alike(first: Choices, second: Choices) -> bool:
 
     def meaning(choices: Choices) -> list[object]:
         groups = [build(group, choices) for group in (Settings, ReadOptions)]
-        return [
-            *groups,
-            build(TextOptions, choices).rules(),
-            guide_of(choices),
-            build(Policy, choices).held_out,
-        ]
+        rules, policy = build(TextOptions, choices).rules(), build(Policy, choices)
+        return [*groups, rules, guide_of(choices), policy.held_out]
 
     try:
         return meaning(first) == meaning(second)

@@ -1,13 +1,14 @@
-"""One retrain: decides whether the corpus as it stands needs a new version, and tidies the store."""
+"""Runs one retrain: decides whether the corpus as it stands needs a new version, and tidies the store."""
 
 import logging
 from collections.abc import Callable
+from dataclasses import replace
 
 from noc_core.filesystems import files
 from noc_core.jobs.phases import Launcher
 from noc_core.retraining.candidate import Candidate, clear_run, read_attempt
 from noc_core.retraining.choices import HOUSEKEEPING, Choices
-from noc_core.retraining.rejections import rejections_of, without
+from noc_core.retraining.rejections import rejections_of
 from noc_core.retraining.request import Request
 from noc_core.retraining.store import check_whole, damage, drop_old_versions, open_store
 from noc_core.storage.layout import CANDIDATE_FOLDER, is_store
@@ -43,21 +44,20 @@ def _update(store: str, index: Index, run: RunFolder, request: Request, report: 
     fingerprint = take_fingerprint(run, request.source, request.settings)
     rejections, policy = rejections_of(request, fingerprint, index), request.policy
     if (current := index.find(index.current)) and not damage(store, current.version):
-        if current.recipe == request.recipe(fingerprint) and (
-            current.start == "cold" or not policy.from_scratch
-        ):
+        has_wanted_start = current.start == "cold" or not policy.from_scratch
+        if has_wanted_start and current.recipe == request.recipe(fingerprint):
             log.info(f"The corpus and the settings are unchanged, so version {index.current} stays current")
             return _remember(store, index, current, request.choices)
         if rejections and not policy.force:
             log.info(
-                f"The corpus is unchanged since version {rejections[-1].rejected.version}, "
-                "which was rolled back, "
-                f"so version {index.current} stays current. --force trains on it again"
+                f"The corpus is unchanged since version {rejections[-1].rejected.version}, which was "
+                f"rolled back, so version {index.current} stays current. --force trains on it again"
             )
             others = {name: value for name, value in current.settings.items() if name not in HOUSEKEEPING}
             own = {name: value for name, value in request.choices.items() if name in HOUSEKEEPING}
             return _remember(store, index, current, others | own)
-    return Candidate(store, without(index, rejections), run, request, fingerprint).publish(report)
+    index = replace(index, rejections=[each for each in index.rejections if each not in rejections])
+    return Candidate(store, index, run, request, fingerprint).publish(report)
 
 
 def _remember(store: str, index: Index, current: Version, choices: Choices) -> Index:

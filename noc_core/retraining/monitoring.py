@@ -1,4 +1,4 @@
-"""A retrain's outcome for Prometheus's textfile collector."""
+"""Writes a retrain's outcome for Prometheus's textfile collector."""
 
 import time
 from contextlib import suppress
@@ -32,10 +32,7 @@ def write_metrics(path: str, store: str, exit_code: int, published: bool, second
                 "model_tokens": ("Tokens in its corpus.", current.tokens),
                 "model_topics": ("Its topics.", current.topics),
                 "model_perplexity": ("Its perplexity at the gate.", current.perplexity),
-                "model_previous_perplexity": (
-                    "That of the version it replaced.",
-                    current.previous_perplexity,
-                ),
+                "model_previous_perplexity": ("That of the one it replaced.", current.previous_perplexity),
             }
             for kind, count in current.changes.items():
                 figures[f"model_topics_{kind}"] = (f"Topics {kind} since the version it replaced.", count)

@@ -1,4 +1,4 @@
-"""The choices of a retrain that a plain run does not have."""
+"""Holds the choices of a retrain that a plain run does not have."""
 
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Keeps what a rollback set aside from being published again (docs/retraining.md, "Rolling back")."""
 
-from dataclasses import replace
-
 from noc_core.retraining.choices import train_alike
 from noc_core.retraining.old_stores import has_old_corpus, has_old_settings
 from noc_core.retraining.request import Request
@@ -9,7 +7,7 @@ from noc_core.storage.versions import Index, Rejection, Version
 
 
 def rejections_of(request: Request, fingerprint: str, index: Index) -> list[Rejection]:
-    """Finds those that the request would undo, by the input's bytes, which no upgrade of noc changes."""
+    """Finds the rollbacks that the request would undo, by the input's bytes, which no upgrade changes."""
 
     def has_corpus(version: Version) -> bool:
         if version.corpus:
@@ -31,7 +29,3 @@ def rejections_of(request: Request, fingerprint: str, index: Index) -> list[Reje
 
     current = index.find(index.current)
     return [rejection for rejection in index.rejections if current and is_undone(rejection, current)]
-
-
-def without(index: Index, rejections: list[Rejection]) -> Index:
-    return replace(index, rejections=[each for each in index.rejections if each not in rejections])

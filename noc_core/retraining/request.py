@@ -1,4 +1,4 @@
-"""What one retrain is asked to do: the options that were given, and those that the store remembers."""
+"""Joins the options that one retrain was given with those that the store remembers."""
 
 import hashlib
 import json

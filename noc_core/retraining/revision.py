@@ -14,7 +14,7 @@ from noc_core.topics.catalogue import catalogue_of
 
 
 def edit_store(store: str, edits: Edits) -> Version:
-    """The sampler's model is the same, so there is nothing for the gate to judge."""
+    """Skips the gate, since edits do not change the sampler's model."""
     store = files.absolute(store)
     with open_store(store) as index:
         if not (current := index.find(index.current)):

@@ -20,17 +20,17 @@ from noc_core.reading.readers import ReadOptions
 from noc_core.terminal import echo
 from noc_core.topics.catalogue import catalogue_of
 
+date_order_option = click.option(
+    "--date-order", type=click.Choice(ORDERS), help="How to read 03/04/21.  [default: as other dates show]"
+)
+
 
 @click.command()
 @click.argument("source", metavar="MODEL")
 @click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
 @click.option("--by", required=True, multiple=True, metavar="COLUMN", help="The column or field to count by.")
 @click.option("--period", type=click.Choice(PERIODS), help="Read the column as dates, and count by this.")
-@click.option(
-    "--date-order",
-    type=click.Choice(ORDERS),
-    help="How to read 03/04/21.  [default: as the other dates show]",
-)
+@date_order_option
 @click.option("--level", type=click.IntRange(0), help="Roll deeper topics up to this level of the tree.")
 @click.option("-o", "--output", metavar="FILE", help=".csv or .tsv.  [default: CSV on standard output]")
 @read_options

@@ -6,7 +6,7 @@ import tempfile
 import click
 
 from mrjobs.runners.launch import JobLauncher
-from noc_core.cli.commands.report import write_report
+from noc_core.cli.commands.report import report
 from noc_core.cli.guard import guard_outputs
 from noc_core.cli.options import quiet_option
 from noc_core.cli.topic_tree import print_glimpse
@@ -18,7 +18,6 @@ from noc_core.model.settings import Settings
 from noc_core.reading.readers import ReadOptions
 from noc_core.storage.layout import is_run
 from noc_core.storage.outputs import Folder
-from noc_core.terminal import echo
 from noc_core.text.stop_words import TextOptions
 from noc_core.topics.descriptions import describe_topics
 from noc_core.train import run_training
@@ -52,8 +51,7 @@ def demo(output: str | None, quiet: bool) -> None:
         print_glimpse(describe_topics(read_model(path), top=5))
         if output:
             page = files.join(output, REPORT_FILE)
-            write_report(path, page, TITLE, [corpus], ReadOptions())
-            echo(f"\nOpen {page} in a browser to explore the tree.", err=True)
+            report.main(["-o", page, "--title", TITLE, "--corpus", corpus, "--", path], standalone_mode=False)
 
 
 def _check_folder(folder: str) -> None:

@@ -166,10 +166,9 @@ def _tasks(launcher: JobLauncher, output: str | None, plan: ProbePlan) -> str:
     with _scratch_folder(output) as folder:
         run = RunFolder(folder, launcher)
         result = run.launch(PROBE, plan, 1)
-        if not result.under("node"):
+        if not (nodes := result.under("node")):
             raise NocError("The task ended without an answer. Check that --python-bin names a Python.")
-        (node,) = result.under("node")
-        run.workspace.get(ProbePlan, node.payload.decode())  # what a task writes, the driver must read
+        run.workspace.get(ProbePlan, nodes[0].payload.decode())  # what a task writes, the driver must read
     faults = [
         f"A task on {record.origin} cannot read the input. {record.payload.decode()}"
         for record in result.under("no-input")
@@ -178,4 +177,4 @@ def _tasks(launcher: JobLauncher, output: str | None, plan: ProbePlan) -> str:
         faults.append(f"A task cannot use {', '.join(unreached)}. {CACHE_REMEDY}")
     if faults:
         raise NocError("\n".join(faults))
-    return f"a task ran on the {launcher.runner} runner, under {node.origin}"
+    return f"a task ran on the {launcher.runner} runner, under {nodes[0].origin}"

@@ -28,11 +28,8 @@ def evaluate(model: str, inputs: tuple[str, ...], as_json: bool, prune: int, **v
     """
     trained = read_model(model, whole=prune == 1)
     scores = held_out.evaluate(trained, read_inputs(inputs, gather(ReadOptions, values)), prune)
-    click.echo(
-        json.dumps(scores)
-        if as_json
-        else "\n".join(f"{name:20}{_shown(value)}" for name, value in scores.items())
-    )
+    table = "\n".join(f"{name:20}{_shown(value)}" for name, value in scores.items())
+    click.echo(json.dumps(scores) if as_json else table)
 
 
 def _shown(value: Any) -> str:

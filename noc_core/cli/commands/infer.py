@@ -9,8 +9,7 @@ from typing import Any
 
 import click
 
-from mrjobs.runners.launch import available_cores
-from mrjobs.runners.options import RunnerOptions
+from mrjobs.runners.launch import JobLauncher, available_cores
 from noc_core.cli.guard import guard_outputs
 from noc_core.cli.options import field_option, gather, given_options, prune_option, quiet_option, warn
 from noc_core.cli.read_options import read_options
@@ -54,7 +53,7 @@ def infer(
     """
     reading, options = gather(ReadOptions, values), gather(TagOptions, values)
     guard_outputs({"-o": output}, source)
-    warn(_unheeded(gather(RunnerOptions, values), given_options()))
+    warn(_unheeded(gather(JobLauncher, values), given_options()))
     extension = output_format(output or "", JSON_LINES)
     model = read_model(source, whole=prune == 1)
     documents = with_distinct_ids(read_inputs(inputs, reading, values["keep"]))
@@ -75,7 +74,7 @@ def infer(
         click.echo(f"{statuses.total():,} document(s){counts}", err=True)
 
 
-def _unheeded(runner: RunnerOptions, given: dict[str, Any]) -> Iterator[str]:
+def _unheeded(runner: JobLauncher, given: dict[str, Any]) -> Iterator[str]:
     yield from runner.unheeded(given)
     if "reducers" in given:
         yield "--reducers has no effect: tagging has no reduce step."
@@ -84,7 +83,7 @@ def _unheeded(runner: RunnerOptions, given: dict[str, Any]) -> Iterator[str]:
 
 
 def _work_folder(runner: str, output: str | None, sources: Sequence[str]) -> str:
-    """On Hadoop it lies beside the output, or else in the user's home on HDFS."""
+    """Names the job's folder. On Hadoop it lies beside the output, or else in the user's home on HDFS."""
     name = f"noc-infer-{uuid.uuid4().hex[:12]}"
     if runner != "hadoop":
         return files.join(tempfile.gettempdir(), name)

@@ -1,14 +1,14 @@
 """`noc report`."""
 
 import os
-from collections.abc import Sequence
 from typing import Any
 
 import click
 
 from mrjobs.runners.launch import available_cores
 from noc_core.breakdown.counting import Breakdown
-from noc_core.breakdown.dates import ORDERS, PERIODS
+from noc_core.breakdown.dates import PERIODS
+from noc_core.cli.commands.breakdown import date_order_option
 from noc_core.cli.guard import guard_outputs
 from noc_core.cli.options import gather
 from noc_core.cli.read_options import read_options
@@ -35,11 +35,7 @@ from noc_core.topics.catalogue import catalogue_of
 @click.option("--full-text", is_flag=True, help="Put every document in the page, whole, not a few excerpts.")
 @click.option("--by", multiple=True, metavar="COLUMN", help="Draw each topic's share by this column.")
 @click.option("--period", type=click.Choice(PERIODS), help="Read the column as dates, and draw lines.")
-@click.option(
-    "--date-order",
-    type=click.Choice(ORDERS),
-    help="How to read 03/04/21.  [default: as the other dates show]",
-)
+@date_order_option
 @click.option("--title", metavar="TEXT", help="The page's heading.  [default: MODEL's name]")
 @read_options
 def report(model: str, output: str, corpus: tuple[str, ...], title: str | None, **values: Any) -> None:
@@ -52,25 +48,9 @@ def report(model: str, output: str, corpus: tuple[str, ...], title: str | None, 
     """
     if len(set(values["by"])) > 1:  # click would keep the last in silence
         raise InputError("--by takes one column. Write a report for each.")
-    values["by"] = next(iter(values["by"]), None)
+    by, full_text = next(iter(values["by"]), None), values["full_text"]
+    period, date_order = values["period"], values["date_order"]
     guard_outputs({"-o": output}, model)
-    extras = {name: values[name] for name in ("full_text", "by", "period", "date_order")}
-    write_report(model, output, title or _name_of(model), corpus, gather(ReadOptions, values), **extras)
-    echo(f"The report is {output}", err=True)
-
-
-def write_report(
-    model: str,
-    output: str,
-    title: str,
-    corpus: Sequence[str],
-    options: ReadOptions,
-    *,
-    full_text: bool = False,
-    by: str | None = None,
-    period: str | None = None,
-    date_order: str | None = None,
-) -> None:
     if not output.lower().endswith((".html", ".htm")):
         raise InputError(f"{output}: the report is a web page. End -o in .html.")
     if (full_text or by is not None) and not corpus:
@@ -78,14 +58,18 @@ def write_report(
     if (period or date_order) and by is None:
         raise InputError("--period and --date-order are for a column of dates. Name it with --by.")
     path = model_path(model)
-    documents = read_inputs(corpus, options, [] if by is None else [by]) if corpus else None
+    documents = (
+        read_inputs(corpus, gather(ReadOptions, values), [] if by is None else [by]) if corpus else None
+    )
     trained = read_model(path, whole=bool(corpus))
     data = model_data(trained) | history_data(files.absolute(path), catalogue_of(trained))
     if documents is not None:
         breakdown = None if by is None else Breakdown(catalogue_of(trained), by, period, date_order)
         data |= corpus_data(trained, documents, full_text, breakdown, available_cores())
     edited = None if is_store(model) else f"{_name_of(model)}-edited.noc"
-    files.publish(output, render_page(data | {"title": title, "source": model, "edited": edited}))
+    data |= {"title": title or _name_of(model), "source": model, "edited": edited}
+    files.publish(output, render_page(data))
+    echo(f"The report is {output}", err=True)
 
 
 def _name_of(model: str) -> str:

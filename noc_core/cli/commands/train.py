@@ -41,15 +41,7 @@ def train(inputs: tuple[str, ...], output: str, quiet: bool, **values: Any) -> N
     settings, options = gather(Settings, values), gather(ReadOptions, values)
     launcher = make_launcher(values, inputs, output)
     warn(settings.unheeded(given_options()) + launcher.unheeded(given_options()))
-    path = run_training(
-        inputs,
-        output,
-        settings,
-        options,
-        gather(TextOptions, values),
-        launcher,
-        quiet,
-        read_guide(values["guide"]),
-    )
+    text, guide = gather(TextOptions, values), read_guide(values["guide"])
+    path = run_training(inputs, output, settings, options, text, launcher, quiet, guide)
     if not quiet:
         echo(f"The model is {path}. See it with `noc topics` or `noc report`.", err=True)

@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 import click
 
-from noc_core.storage.versions import Version, read_index, version_folder
+from noc_core.storage.versions import read_index, version_folder
 from noc_core.terminal import echo
 
 _ROW = "{:1} {:>7}  {:20}  {:5}  {:>10}  {:>6}  {:>10}  {}"
@@ -27,26 +27,16 @@ def versions(store: str, as_json: bool) -> None:
 
         index = migrated(store, index)
         listed = [asdict(entry) | {"path": version_folder(store, entry.version)} for entry in index.versions]
-        for entry in listed:
-            del entry["ingredients"]
+        for fields in listed:
+            del fields["ingredients"]
         rejected = sorted({rejection.rejected.version for rejection in index.rejections})
         echo(json.dumps({"current": index.current, "versions": listed, "rejected": rejected}))
         return
     echo(_ROW.format("", "version", "published", "start", "documents", "topics", "perplexity", "changes"))
-    for version in index.versions:
-        echo(_ROW.format("*" if version.version == index.current else "", *_cells(version)))
-
-
-def _cells(entry: Version) -> tuple[object, ...]:
-    perplexity = "-" if entry.perplexity is None else f"{entry.perplexity:.1f}"
-    changes = ", ".join(f"{count} {kind}" for kind, count in entry.changes.items() if count)
-    changes += " (forced)" if entry.overridden else ""
-    return (
-        entry.version,
-        entry.published,
-        entry.start,
-        f"{entry.documents:,}",
-        entry.topics,
-        perplexity,
-        changes,
-    )
+    for entry in index.versions:
+        star = "*" if entry.version == index.current else ""
+        perplexity = "-" if entry.perplexity is None else f"{entry.perplexity:.1f}"
+        changes = ", ".join(f"{count} {kind}" for kind, count in entry.changes.items() if count)
+        changes += " (forced)" if entry.overridden else ""
+        figures = f"{entry.documents:,}", entry.topics, perplexity
+        echo(_ROW.format(star, entry.version, entry.published, entry.start, *figures, changes))
