@@ -3,17 +3,9 @@ from typing import final
 import numpy as np
 from numpy.typing import NDArray
 
+from cython_ext.topic_prior import TopicPrior
+from noc_core.inference.subtrees import Subtrees
 from noc_core.model.kinds import ModelKind
-
-@final
-class TopicPrior:
-    def __init__(
-        self,
-        parents: NDArray[np.integer],  # [topic], breadth first
-        priors: NDArray[np.float32],  # [topic, (beta pi, delta 1, delta 2, beta)]
-    ) -> None: ...
-    def mixes(self, draws: NDArray[np.float32]) -> NDArray[np.float32]:
-        """Turns draws into mixes. Both are [document, topic]."""
 
 @final
 class Text:
@@ -24,7 +16,7 @@ class Text:
         kind: ModelKind,
         grams: NDArray[np.int32],  # [token, context length]: the n-gram that ends there, or -1
         menus: NDArray[np.int64],  # [n-gram + 1]: its first dish
-        dish_topics: NDArray[np.uint16],
+        dish_topics: NDArray[np.uint16],  # sorted within each menu
         weights: NDArray[np.float32],  # [(own, backoff, carry), dish]: see `Predictor`
         # [n-gram, 2]: for a word, G0 and the chance that a phrase goes on; for a bigram, that of its buddy
         shared: NDArray[np.float32],
@@ -36,11 +28,19 @@ class Text:
 @final
 class Fitter:
     def __init__(self, text: Text, prior: TopicPrior) -> None: ...
+    def descend_by(
+        self, subtrees: Subtrees, words: NDArray[np.int32], most_listed: int, most_opened: int
+    ) -> None:
+        """From now on, fits each window only to the topics that a descent of the tree finds for it."""
     def fit(
         self,
         starts: NDArray[np.int64],  # [document], in tokens, as are the ends
         ends: NDArray[np.int64],
         decode: bool = False,
         seed: int | None = None,
-    ) -> tuple[NDArray[np.float32], NDArray[np.int32], NDArray[np.uint8]]:
-        """Returns the expected draws. `decode` adds the best topics and links, or with a seed draws them."""
+    ) -> tuple[
+        tuple[NDArray[np.int64], NDArray[np.uint16], NDArray[np.float32]],
+        NDArray[np.int32],
+        NDArray[np.uint8],
+    ]:
+        """Returns the arrays of `Draws`. `decode` adds the best topics and links, or with a seed draws them."""

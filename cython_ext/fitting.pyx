@@ -5,16 +5,19 @@ from libc.string cimport memcpy, memset
 
 import numpy as np
 
+from cython_ext.descent cimport Candidate, Descent, Rate, descend, listed_dishes
 from cython_ext.lanes cimport Lanes, at_least_zero, lanes_for, spread, sum_lanes, weigh_dishes
 from cython_ext.rng cimport Random
 from cython_ext.runs cimport MAX_RUN, Trellis, find_best, go_back, go_forward, token_size, trace_back
-from cython_ext.shortlist cimport Listed, Shortlist, predict_topics, settle, shorten
+from cython_ext.shortlist cimport UNLISTED, Shortlist, list_all, predict_topics, settle, shorten
+from cython_ext.topic_prior cimport TopicPrior
 from cython_ext.untied_runs cimport decode_untied, go_back_untied, go_forward_untied
 
 cdef enum:
     OWN, BACKOFF, CARRY  # the columns of `weights`
     WINDOW = 256  # tokens that share a shortlist, with the rest of their last run
     STEP = 4  # tokens that share a mix in the first pass
+    SEARCH_COST = 12  # dishes that can be read in the time of a binary search
 
 # A topic is listed if it has the first number of draws, and the second for each token.
 cdef float LEAST_DRAWS = 0.01, LEAST_SHARE = 0.002
@@ -26,43 +29,14 @@ cdef inline Lanes trusted(Lanes draws) noexcept nogil:
     return draws * draws / (draws + spread(DOUBT))
 
 
-@cython.final
-cdef class TopicPrior:
-    cdef Shortlist listed
-    cdef Listed[::1] whole, topics
-    cdef float[:, ::1] scratch
-    cdef int32_t[::1] places
-
-    def __init__(self, parents, priors):
-        cdef int topics = len(parents)
-        below_root = np.asarray(parents[1:], np.int64)
-        if priors.shape != (topics, 4) or not topics:
-            raise ValueError("expected four priors for each topic")
-        if (np.diff(below_root, prepend=0) < 0).any() or (below_root > np.arange(topics - 1)).any():
-            raise ValueError("topics must come breadth first")
-        whole = np.zeros(topics, "i4,i4,f4,f4,f4,f4")
-        for name, column in zip(whole.dtype.names, [np.arange(topics), np.append(0, below_root), *priors.T]):
-            whole[name] = column
-        self.whole, self.topics, self.scratch = whole, whole.copy(), np.zeros((2, topics), np.float32)
-        self.places = np.arange(topics, dtype=np.int32)
-        self.listed = Shortlist(0, 0, &self.topics[0], &self.places[0], &self.scratch[0, 0], &self.scratch[1, 0])
-
-    cdef void list_all(self) noexcept nogil:
-        cdef int topics = self.whole.shape[0]
-        memcpy(self.listed.topics, &self.whole[0], topics * sizeof(Listed))
-        self.listed.length, self.listed.inner = topics, self.whole[topics - 1].parent + 1
-
-    def mixes(self, const float[:, ::1] draws):
-        if draws.shape[1] != self.whole.shape[0]:
-            raise ValueError("expected draws for each topic")
-        mixes = np.empty_like(draws)
-        cdef float[:, ::1] out = mixes
-        cdef Py_ssize_t document
-        with nogil:
-            self.list_all()
-            for document in range(draws.shape[0]):
-                predict_topics(&self.listed, &draws[document, 0], &out[document, 0])
-        return mixes
+cdef inline int last_up_to(const uint16_t* topics, int length, int topic) noexcept nogil:
+    """Searches a menu, which is sorted, for the last place with no later topic."""
+    cdef int place = 0, half
+    while length > 1:
+        half = length // 2
+        place += half if topics[place + half] <= topic else 0
+        length -= half
+    return place
 
 
 @cython.final
@@ -75,7 +49,6 @@ cdef class Text:
     cdef const uint16_t[::1] dish_topics
     cdef const float[:, ::1] weights, shared
     cdef const float[::1] floors
-    cdef const int32_t[::1] every_place
     cdef float[:, ::1] scratch
 
     def __init__(self, kind, grams, menus, dish_topics, weights, shared, floors):
@@ -93,7 +66,6 @@ cdef class Text:
         self.topics, self.switch_by_topic, self.shared_bigrams = topics, kind.switch_by_topic, kind.shared_bigrams
         self.grams, self.menus, self.dish_topics, self.weights, self.shared = grams, menus, dish_topics, weights, shared
         self.floors = np.append(floors, np.zeros(size - topics, np.float32))
-        self.every_place = np.arange(topics, dtype=np.int32)
         self.scratch = np.zeros((4, MAX_RUN * (order + 1) * size), np.float32)
         self.bigrams_apart, self.untied = kind.bigrams_apart, kind.untied
         if kind.untied and order != 2:
@@ -114,7 +86,7 @@ cdef class Text:
             trellis.width, trellis.mix_step = lanes_for(self.topics), 0
             trellis.mixes[trellis.width - 1] = spread(0)
             while token < end:
-                self.fill_run(token, end, &self.floors[0], &self.every_place[0])
+                self.fill_run(token, end, &self.floors[0], NULL)
                 for mix in range(mixes.shape[0]):
                     memcpy(trellis.mixes, &mixes[mix, 0], self.topics * sizeof(float))
                     if self.untied:
@@ -129,22 +101,22 @@ cdef class Text:
     cdef inline bint goes_on(self, Py_ssize_t token, Py_ssize_t end) noexcept nogil:
         return token < end and self.trellis.order > 1 and self.grams[token, 1] >= 0
 
-    cdef void fill_run(self, Py_ssize_t first, Py_ssize_t end, const float* floors, const int32_t* places) noexcept nogil:
-        """`floors` is a row, and `places` gives each topic's column."""
+    cdef void fill_run(self, Py_ssize_t first, Py_ssize_t end, const float* floors, const Shortlist* listed) noexcept nogil:
+        """`floors` is a row, and the columns are the listed topics, or all if there is no list."""
         cdef int length = 0
         while not length or self.goes_on(first + length, end):
-            self.fill_token(first + length, length, <const Lanes*> floors, places)
+            self.fill_token(first + length, length, <const Lanes*> floors, listed)
             length += 1
         self.trellis.length = length
 
-    cdef inline void fill_token(self, Py_ssize_t token, int place, const Lanes* floors, const int32_t* places) noexcept nogil:
+    cdef inline void fill_token(self, Py_ssize_t token, int place, const Lanes* floors, const Shortlist* listed) noexcept nogil:
         cdef int width = self.trellis.width, order = self.trellis.order, longest = min(place, order - 1)
         cdef int lane, context, gram = self.grams[token, 0]
         cdef Lanes* rows = self.trellis.rows + place * token_size(&self.trellis)
         cdef Lanes* own = self.trellis.backward  # which is free until the run is filled
         cdef Lanes* row
         cdef Lanes base = spread(self.shared[gram, 0])
-        self.scatter(gram, OWN, 0, places, rows)
+        self.scatter(gram, OWN, 0, listed, rows)
         for lane in range(width):
             rows[lane] += floors[lane] * base
         for context in range(1, longest + 1):
@@ -153,21 +125,21 @@ cdef class Text:
                 for lane in range(width):
                     row[lane] = spread(self.shared[self.grams[token, 1], 0])
                 continue
-            self.scatter(self.grams[token - 1, context - 1], BACKOFF, 1, places, row)
-            self.scatter(self.grams[token, context], OWN, 0, places, own)
+            self.scatter(self.grams[token - 1, context - 1], BACKOFF, 1, listed, row)
+            self.scatter(self.grams[token, context], OWN, 0, listed, own)
             base = spread(self.shared[self.grams[token, 1], 0] if self.bigrams_apart else 0)
             for lane in range(width):
                 row[lane] = own[lane] + row[lane] * (base if self.bigrams_apart else row[lane - width])
         if not (place and self.trellis.switched):
             return
         row, gram = rows + order * width, self.grams[token - 1, 0]
-        self.scatter(gram if self.switch_by_topic else -1, CARRY, self.shared[gram, 1], places, row)
+        self.scatter(gram if self.switch_by_topic else -1, CARRY, self.shared[gram, 1], listed, row)
         for lane in range(width):
             for context in range(1, 1 if self.untied else longest + 1):
                 rows[context * width + lane] *= row[lane]
             row[lane] = spread(1) - row[lane]
 
-    cdef inline void scatter(self, int gram, int column, float otherwise, const int32_t* places, Lanes* row) noexcept nogil:
+    cdef inline void scatter(self, int gram, int column, float otherwise, const Shortlist* listed, Lanes* row) noexcept nogil:
         """Fills a row with the weights of an n-gram's dishes."""
         cdef Py_ssize_t lane, dish
         for lane in range(self.trellis.width):
@@ -176,8 +148,18 @@ cdef class Text:
             return
         cdef const uint16_t* topics = &self.dish_topics[0]
         cdef const float* weights = &self.weights[column, 0]
-        for dish in range(self.menus[gram], self.menus[gram + 1]):
-            (<float*> row)[places[topics[dish]]] = weights[dish]
+        cdef Py_ssize_t first = self.menus[gram], end = self.menus[gram + 1]
+        cdef int place
+        if listed == NULL:
+            for dish in range(first, end):
+                (<float*> row)[topics[dish]] = weights[dish]
+        elif end - first < SEARCH_COST * listed.length:
+            for dish in range(first, end):
+                (<float*> row)[min(listed.places[topics[dish]], listed.length)] = weights[dish]
+        else:
+            for place in range(listed.length):
+                dish = first + last_up_to(topics + first, end - first, listed.topics[place].topic)
+                (<float*> row)[place] = weights[dish] if topics[dish] == listed.topics[place].topic else otherwise
 
 
 @cython.final
@@ -185,7 +167,19 @@ cdef class Fitter:
     cdef Text text
     cdef TopicPrior prior
     cdef Random random
-    # Rows, over all topics in the first pass and over the listed ones in the second.
+    cdef Descent descent
+    cdef bint descends
+    cdef const int32_t[::1] words  # [token], for a descent
+    cdef list buffers
+    # The document's draws so far.
+    cdef float[::1] totals  # [topic]
+    cdef uint8_t[::1] used  # [topic]
+    cdef uint16_t[::1] used_topics
+    cdef int used_count
+    # Rows over the listed topics, which are fewer in the second pass.
+    cdef int32_t[::1] kept  # each one's place in the first pass
+    cdef uint16_t[::1] dish_places  # with the next, a word's menu after a descent
+    cdef float[::1] dish_weights
     cdef float[:, ::1] mixes  # [step]
     cdef float[::1] draws  # of the window's words, each taken alone
     cdef float[::1] sums  # scratch in the first pass, and the draws that the second finds
@@ -197,56 +191,105 @@ cdef class Fitter:
             raise ValueError("expected the same topics")
         self.text, self.prior = text, prior
         self.mixes = np.zeros(((WINDOW + MAX_RUN) // STEP + 1, len(text.floors)), np.float32)
-        self.draws, self.sums, self.floors, self.others = np.zeros((4, len(text.floors)), np.float32)
+        self.draws, self.sums, self.floors, self.others, self.totals, self.dish_weights = np.zeros((6, len(text.floors)), np.float32)
+        self.used_topics, self.dish_places = np.zeros((2, text.topics), np.uint16)
+        self.used, self.kept = np.zeros(text.topics, np.uint8), np.zeros(text.topics, np.int32)
+
+    def descend_by(self, subtrees, words, int most_listed, int most_opened):
+        cdef int topics = self.text.topics, parents = np.count_nonzero(np.diff(self.prior.first_children))
+        if len(subtrees.log_priors) != topics or len(words) != self.text.grams.shape[0] or min(most_listed, most_opened) < 1:
+            raise ValueError("expected a prior for each topic, a word for each token, and room for the root")
+        if words.min(initial=0) < 0 or words.max(initial=0) >= len(subtrees.word_starts) - 1:
+            raise ValueError("a word is out of range")
+        cdef const Rate[::1] rates = subtrees.rates
+        cdef const int64_t[::1] word_starts = subtrees.word_starts
+        cdef const float[::1] log_priors = subtrees.log_priors
+        cdef Candidate[::1] heap = np.zeros(topics, "f4,i4")
+        cdef float[::1] scores = np.zeros(topics, np.float32)
+        cdef int32_t[:, ::1] numbers = np.zeros((2, topics + 1), np.int32)
+        cdef int32_t[::1] found = np.zeros(parents * (WINDOW + MAX_RUN), np.int32)
+        self.buffers, self.words, self.descends = [subtrees, heap, scores, numbers, found], words, True
+        self.descent = Descent(
+            most_listed, most_opened, &rates[0], &word_starts[0], &log_priors[0], &self.used[0],
+            &heap[0], 0, &scores[0], &numbers[0, 0], &found[0], &numbers[1, 0],
+        )
 
     def fit(self, const int64_t[::1] starts, const int64_t[::1] ends, bint decode=False, seed=None):
-        cdef Py_ssize_t document, first, end, tokens = self.text.grams.shape[0]
+        cdef Py_ssize_t document, entry = 0, tokens = self.text.grams.shape[0]
         if starts.shape[0] != ends.shape[0] or (np.diff([starts, ends], axis=0, prepend=0, append=tokens) < 0).any():
             raise ValueError("expected a start and an end for each document, within the text")
-        found = np.zeros((starts.shape[0], self.text.topics), np.float32), np.zeros(tokens, np.int32), np.zeros(tokens, np.uint8)
-        cdef float[:, ::1] draws = found[0]
-        cdef int32_t[::1] topics = found[1]
-        cdef uint8_t[::1] links = found[2]
-        cdef Shortlist* listed = &self.prior.listed
+        cdef int64_t[::1] draw_starts = np.zeros(starts.shape[0] + 1, np.int64)
+        cdef uint16_t[::1] drawn = np.zeros(self.text.topics, np.uint16)
+        cdef float[::1] draws = np.zeros(self.text.topics, np.float32)
+        cdef int32_t[::1] topics = np.zeros(tokens, np.int32)
+        cdef uint8_t[::1] links = np.zeros(tokens, np.uint8)
         cdef Random* random = NULL if seed is None else &self.random
-        cdef int place
+        cdef int place, topic
         self.random.state = seed or 0
         with nogil:
             for document in range(starts.shape[0]):
-                end = starts[document]
-                while end < ends[document]:
-                    first, end = end, min(end + WINDOW, ends[document])
-                    while self.text.goes_on(end, ends[document]):
-                        end += 1
-                    self.prior.list_all()
-                    if first > starts[document]:
-                        settle(listed, &draws[document, 0])
-                    self.read_words(first, end)
-                    self.narrow(end - first)
-                    self.read_runs(first, end, &topics[0] if decode else NULL, &links[0], random)
-                    for place in range(listed.length):
-                        draws[document, listed.topics[place].topic] += self.sums[place]
-        return found
+                self.read_document(starts[document], ends[document], &topics[0] if decode else NULL, &links[0], random)
+                if entry + self.used_count > draws.shape[0]:
+                    with gil:
+                        drawn, draws = np.tile(drawn, 2), np.tile(draws, 2)
+                for place in range(self.used_count):
+                    topic = self.used_topics[place]
+                    if self.totals[topic]:
+                        drawn[entry], draws[entry] = topic, self.totals[topic]
+                        entry += 1
+                    self.totals[topic], self.used[topic] = 0, False
+                draw_starts[document + 1], self.used_count = entry, 0
+        return (draw_starts.base, np.array(drawn[:entry]), np.array(draws[:entry])), topics.base, links.base
+
+    cdef void read_document(self, Py_ssize_t start, Py_ssize_t stop, int32_t* topics, uint8_t* links, Random* random) noexcept nogil:
+        cdef Shortlist* listed = &self.prior.listed
+        cdef Py_ssize_t first, end = start
+        cdef int place, topic
+        while end < stop:
+            first, end = end, min(end + WINDOW, stop)
+            while self.text.goes_on(end, stop):
+                end += 1
+            if self.descends:
+                descend(&self.descent, listed, &self.words[first], end - first)
+            else:
+                list_all(listed, self.text.topics)
+            if first > start:
+                for place in range(listed.length):
+                    self.draws[place] = self.totals[listed.topics[place].topic]
+                settle(listed, &self.draws[0])
+            self.read_words(first, end)
+            self.narrow(end - first)
+            self.read_runs(first, end, topics, links, random)
+            for place in range(listed.length):
+                topic = listed.topics[place].topic
+                self.totals[topic] += self.sums[place]
+                listed.places[topic] = UNLISTED
+                if not self.used[topic]:
+                    self.used[topic], self.used_topics[self.used_count] = True, topic
+                    self.used_count += 1
 
     cdef void read_words(self, Py_ssize_t first, Py_ssize_t end) noexcept nogil:
-        """The first pass shares each word out among all topics, by the mix of the words before."""
-        cdef int lane, gram, width = self.draws.shape[0] // 4
+        """The first pass shares each word out among the listed topics, by the mix of the words before."""
+        cdef Shortlist* listed = &self.prior.listed
+        cdef int lane, gram, place, dishes, width = lanes_for(listed.length + 1)
         cdef Py_ssize_t token, dish, start = first
-        cdef const uint16_t* topics = &self.text.dish_topics[0]
-        cdef const float* own = &self.text.weights[<int> OWN, 0]
-        cdef const Lanes* floors = <const Lanes*> &self.text.floors[0]
+        cdef const uint16_t* topics = &self.dish_places[0]
+        cdef const float* own = &self.dish_weights[0]
+        cdef const Lanes* floors = <const Lanes*> &self.floors[0]
         cdef Lanes* draws = <Lanes*> &self.draws[0]
         cdef float* served = &self.sums[0]
         cdef float* mix
         cdef float floor, backed, scale
         cdef Lanes total
         memset(draws, 0, width * sizeof(Lanes))
+        for place in range(listed.length):
+            self.floors[place] = self.text.floors[listed.topics[place].topic]
         while start < end:
             mix = &self.mixes[(start - first) // STEP, 0]
             for lane in range(width):
                 (<Lanes*> &self.others[0])[lane] = trusted(draws[lane])
             (<Lanes*> mix)[width - 1] = spread(0)
-            predict_topics(&self.prior.listed, &self.others[0], mix)
+            predict_topics(listed, &self.others[0], mix)
             total, backed = spread(0), 0
             for lane in range(width):
                 total += (<Lanes*> mix)[lane] * floors[lane]
@@ -254,12 +297,17 @@ cdef class Fitter:
             floor = sum_lanes(total)
             for token in range(start, min(start + STEP, end)):
                 gram = self.text.grams[token, 0]
-                dish = self.text.menus[gram]
+                if self.descends:
+                    dishes = listed_dishes(&self.descent, listed, token - first, &self.dish_places[0], &self.dish_weights[0])
+                else:
+                    dish = self.text.menus[gram]
+                    topics, own = &self.text.dish_topics[dish], &self.text.weights[<int> OWN, dish]
+                    dishes = self.text.menus[gram + 1] - dish
                 scale = floor * self.text.shared[gram, 0]
-                scale += weigh_dishes(topics + dish, own + dish, self.text.menus[gram + 1] - dish, mix)
+                scale += weigh_dishes(topics, own, dishes, mix)
                 scale = self.scales[token - first] = 1 / scale
                 backed += self.text.shared[gram, 0] * scale
-                for dish in range(self.text.menus[gram], self.text.menus[gram + 1]):
+                for dish in range(dishes):
                     served[topics[dish]] += own[dish] * scale
             for lane in range(width):
                 draws[lane] += (<Lanes*> mix)[lane] * ((<Lanes*> served)[lane] + floors[lane] * spread(backed))
@@ -268,20 +316,20 @@ cdef class Fitter:
     cdef void narrow(self, int tokens) noexcept nogil:
         """Keeps the columns of the topics that are worth a second pass, and a spare one for the rest."""
         cdef int step
-        shorten(&self.prior.listed, &self.draws[0], LEAST_DRAWS + LEAST_SHARE * tokens)
+        shorten(&self.prior.listed, &self.draws[0], LEAST_DRAWS + LEAST_SHARE * tokens, &self.kept[0])
         self.text.trellis.width = self.text.trellis.mix_step = lanes_for(self.prior.listed.length + 1)
-        self.keep_listed(&self.draws[0], &self.draws[0])
-        self.keep_listed(&self.text.floors[0], &self.floors[0])
+        self.keep_listed(&self.draws[0])
+        self.keep_listed(&self.floors[0])
         for step in range((tokens + STEP - 1) // STEP):
-            self.keep_listed(&self.mixes[step, 0], &self.mixes[step, 0])
+            self.keep_listed(&self.mixes[step, 0])
 
-    cdef inline void keep_listed(self, const float* row, float* out) noexcept nogil:
+    cdef inline void keep_listed(self, float* row) noexcept nogil:
         cdef int place
         cdef const Shortlist* listed = &self.prior.listed
         for place in range(listed.length):
-            out[place] = row[listed.topics[place].topic]
+            row[place] = row[self.kept[place]]
         for place in range(listed.length, 4 * self.text.trellis.width):
-            out[place] = 0
+            row[place] = 0
 
     cdef void read_runs(self, Py_ssize_t first, Py_ssize_t end, int32_t* topics, uint8_t* links, Random* random) noexcept nogil:
         """The second pass sums over each run's topics and phrases, by the mixes of the other words."""
@@ -290,7 +338,7 @@ cdef class Fitter:
         cdef int place
         memset(&self.sums[0], 0, trellis.width * sizeof(Lanes))
         while token < end:
-            self.text.fill_run(token, end, &self.floors[0], self.prior.listed.places)
+            self.text.fill_run(token, end, &self.floors[0], &self.prior.listed)
             for place in range(trellis.length):
                 self.mix_without(token - first + place, place)
             if self.text.untied:

@@ -2,6 +2,10 @@
 #
 # A topic's ancestors are listed too, and all stay breadth first.
 from libc.stdint cimport int32_t
+from libc.string cimport memcpy
+
+cdef enum:
+    UNLISTED = 1 << 30
 
 
 cdef struct Listed:
@@ -18,9 +22,28 @@ cdef struct Shortlist:
     int length
     int inner  # no later topic has children
     Listed* topics
-    int32_t* places  # [topic], after `shorten`: its place, or `length` if it was dropped
+    int32_t* places  # [topic]: its place, or UNLISTED
+    const Listed* whole  # [topic]
+    const int32_t* first_children  # [topic + 1]
     float* passed  # [place], scratch, as is the next
     float* scales
+
+
+cdef inline void list_all(Shortlist* listed, int topics) noexcept nogil:
+    memcpy(listed.topics, listed.whole, topics * sizeof(Listed))
+    listed.length, listed.inner = topics, listed.whole[topics - 1].parent + 1
+
+
+cdef inline void list_root(Shortlist* listed) noexcept nogil:
+    listed.topics[0], listed.length, listed.inner = listed.whole[0], 1, 1
+
+
+cdef inline void append(Shortlist* listed, Listed topic, int parent) noexcept nogil:
+    topic.parent = parent
+    listed.topics[listed.length] = topic
+    listed.length += 1
+    if topic.go_on > 0:
+        listed.inner = listed.length
 
 
 cdef inline void count_passing(Shortlist* listed, const float* draws) noexcept nogil:
@@ -66,25 +89,22 @@ cdef inline void settle(Shortlist* listed, const float* draws) noexcept nogil:
         topic.choices += listed.passed[place]
 
 
-cdef inline void shorten(Shortlist* listed, const float* draws, float least) noexcept nogil:
-    """From the list of all topics, keeps the heaviest, those with that many draws, and their ancestors."""
-    cdef int topic, heaviest = 0, topics = listed.length
-    cdef int32_t* places = listed.places
-    for topic in range(topics):
-        places[topic] = draws[topic] >= least
-        if draws[topic] > draws[heaviest]:
-            heaviest = topic
-    places[heaviest] = True
-    for topic in range(topics - 1, 0, -1):
-        if places[topic]:
-            places[listed.topics[topic].parent] = True
-    places[0], listed.length, listed.inner = 0, 1, 1
-    for topic in range(1, topics):
-        if places[topic]:
-            places[topic], listed.topics[listed.length] = listed.length, listed.topics[topic]
-            listed.topics[listed.length].parent = places[listed.topics[topic].parent]
-            listed.length += 1
-            if listed.topics[topic].go_on > 0:
-                listed.inner = listed.length
-    for topic in range(1, topics):
-        places[topic] = places[topic] if places[topic] else listed.length
+cdef inline void shorten(Shortlist* listed, const float* draws, float least, int32_t* kept) noexcept nogil:
+    """Keeps the heaviest topic, those with that many draws, and their ancestors. `kept` gets their old places."""
+    cdef int place, heaviest = 0, length = listed.length
+    cdef Listed topic
+    for place in range(length):
+        kept[place] = draws[place] >= least
+        if draws[place] > draws[heaviest]:
+            heaviest = place
+    kept[heaviest] = True
+    for place in range(length - 1, 0, -1):
+        if kept[place]:
+            kept[listed.topics[place].parent] = True
+    listed.places[0], kept[0], listed.length, listed.inner = 0, 0, 1, 1
+    for place in range(1, length):
+        topic = listed.topics[place]
+        listed.places[topic.topic] = UNLISTED
+        if kept[place]:
+            listed.places[topic.topic], kept[listed.length] = listed.length, place
+            append(listed, topic, listed.places[listed.whole[topic.topic].parent])

@@ -25,7 +25,9 @@ from noc_core.errors import InputError
 from noc_core.evaluation.held_out import evaluate
 from noc_core.filesystems import files
 from noc_core.inference.batches import document_batches
-from noc_core.inference.tagging import infer_mixes
+from noc_core.inference.mixes import whole_mixes
+from noc_core.inference.model_predictor import predictor_of
+from noc_core.inference.tagging import infer_draws
 from noc_core.matrices import count_pairs
 from noc_core.model.model import Model
 from noc_core.model.model_file import read_model, write_model
@@ -148,12 +150,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
 
         With `level`, deeper topics have no column, and their weight goes to their ancestor there.
         """
-        shown, mixes = self._shown(level), self._infer(X)[0]
-        tree = catalogue_of(self._trained).tree
-        ancestors = tree.ancestors_at(len(tree) if level is None else level)[self._order]
-        return np.asarray(
-            mixes @ count_pairs(np.arange(len(tree)), ancestors, (len(tree), len(tree)))[:, shown]
-        )
+        return self._infer(X, level)[0]
 
     def edit(
         self,
@@ -199,7 +196,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
     def components_(self) -> Array:
         """Counts the training tokens: [topic, word], in the orders of `topics_` and `vocabulary_`."""
         check_is_fitted(self)
-        return catalogue_of(self._trained.with_rare_words()).word_tokens[self._order].toarray().astype(float)
+        return catalogue_of(self._trained.with_rare_words()).word_tokens[self._order].astype(float).toarray()
 
     @property
     def vocabulary_(self) -> list[str]:
@@ -228,17 +225,19 @@ class TopicModel(TransformerMixin, BaseEstimator):
 
     def to_pyldavis(self, X: Iterable[Any]) -> dict[str, Any]:
         """Gives the arguments of `pyLDAvis.prepare`, for `topics_` and the documents with words."""
-        mixes, lengths = self._infer(X)
+        mixes, lengths = self._infer(X, skip_empty=True)
         model = self._trained
-        counts = catalogue_of(model.with_rare_words()).word_tokens[self._order].toarray()
+        counts = catalogue_of(model.with_rare_words()).word_tokens[self._order]
         # One token's worth of smoothing, since pyLDAvis takes logarithms.
-        smoothed = counts + model.parameters.base
+        smoothed = counts.astype(float).toarray()
+        smoothed += model.parameters.base
+        smoothed /= smoothed.sum(axis=1, keepdims=True)
         return {
-            "topic_term_dists": smoothed / smoothed.sum(axis=1, keepdims=True),
-            "doc_topic_dists": mixes[lengths > 0],
-            "doc_lengths": lengths[lengths > 0],
+            "topic_term_dists": smoothed,
+            "doc_topic_dists": mixes,
+            "doc_lengths": lengths,
             "vocab": list(model.vocabulary),
-            "term_frequency": counts.sum(axis=0),
+            "term_frequency": np.asarray(counts.sum(axis=0)).ravel(),
         }
 
     def __sklearn_tags__(self) -> Any:
@@ -274,14 +273,26 @@ class TopicModel(TransformerMixin, BaseEstimator):
                 names.append((topic["id"], str(topic["label"] or "")))
         return edit_model(self._trained, Edits(names)) if names else self._trained
 
-    def _infer(self, X: Iterable[Any]) -> tuple[Array, Array]:
-        """Gives each document's mix, and its number of known words."""
-        check_is_fitted(self)
-        mixes, lengths = [np.zeros((0, len(self._order)))], [np.zeros(0, np.int64)]
-        for batch in document_batches(self._trained, as_documents(X)):
-            mixes.append(infer_mixes(self._trained, batch.encoded, self._threads())[:, self._order])
-            lengths.append(np.diff(batch.encoded.token_starts()))
-        return np.concatenate(mixes), np.concatenate(lengths)
+    def _infer(
+        self, X: Iterable[Any], level: int | None = None, skip_empty: bool = False
+    ) -> tuple[Array, Array]:
+        """Gives each document's mix down to that level, and its number of known words."""
+        shown, model = self._shown(level), self._trained
+        catalogue, topics = catalogue_of(model), len(self._order)
+        ancestors = catalogue.tree.ancestors_at(topics if level is None else level)
+        columns = count_pairs(np.arange(topics), ancestors, (topics, topics))[:, shown]
+        batches, lengths = [], [np.zeros(0, np.int64)]
+        for batch in document_batches(model, as_documents(X)):
+            known = np.diff(batch.encoded.token_starts())
+            documents = np.flatnonzero(known) if skip_empty else np.arange(len(known))
+            batches.append(infer_draws(model, batch.encoded, self._threads()).select(documents))
+            lengths.append(known[documents])
+        mixes, first = np.empty((sum(map(len, batches)), len(shown))), 0
+        for draws in batches:
+            for piece in whole_mixes(catalogue, predictor_of(model), draws):
+                mixes[first : first + len(piece)] = piece @ columns
+                first += len(piece)
+        return mixes, np.concatenate(lengths)
 
     def _hold(self, trained: Model) -> "TopicModel":
         self._trained, self._order = trained, catalogue_of(trained).depth_first()

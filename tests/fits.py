@@ -1,6 +1,8 @@
 """Small models in the product's form and the reference's, and how far apart the two fit documents to them."""
 
 from collections import Counter
+from contextlib import contextmanager, nullcontext
+from unittest.mock import patch
 
 import numpy as np
 from kernels import Chain, make_story, spell
@@ -38,7 +40,17 @@ def fitter_of(predictor, documents):
     return DocumentFitter(predictor, EncodedDocuments.of(documents, int))
 
 
-def misfit(name, order):
+@contextmanager
+def descending(most_listed, most_opened):
+    """Makes even a small tree be descended, within that budget."""
+    with (
+        patch("noc_core.inference.predictor.MOST_SCANNED", 0),
+        patch.multiple("noc_core.inference.fitting", MOST_LISTED=most_listed, MOST_OPENED=most_opened),
+    ):
+        yield
+
+
+def misfit(name, order, budget=None):
     """The largest error in a draw, in a mix, or in the probability of a run's best state."""
     story, predictor, *counts = small_model(name, order)
     random = np.random.default_rng(1)
@@ -47,12 +59,14 @@ def misfit(name, order):
     documents = [[random.integers(3, size=size).tolist() for size in sizes] for sizes in lengths]
     if predictor.order == 1:
         documents = [[[word] for run in runs for word in run] for runs in documents]
-    fitter = fitter_of(predictor, documents)
+    with descending(*budget) if budget else nullcontext():
+        fitter = fitter_of(predictor, documents)
     fit, errors = fitter.fit(), []
     states = zip(fit.topics.tolist(), fit.links.tolist(), strict=True)
-    assert not fitter.draws()[1, 2], "the shortlist must have dropped a topic"
-    for runs, found, mix in zip(documents, fitter.draws(), fit.mixes, strict=True):
-        draws, posteriors = fitting.fit(story, *counts, runs)
+    drawn = fit.draws.dense(len(story.parents))
+    assert not drawn[1, 2], "the shortlist must have dropped a topic"
+    for runs, found, mix in zip(documents, drawn, fitter.mixes(), strict=True):
+        draws, posteriors = fitting.fit(story, *counts, runs, budget)
         errors += [*(found - draws) / np.maximum(draws, 1), *mix - fitting.mix_after(story, draws)]
         for run, chances in zip(runs, posteriors, strict=True):
             errors.append(max(chances.values()) - chances[tuple(next(states) for _ in run)])

@@ -10,8 +10,11 @@ from noc_core.arrays import Array
 from noc_core.errors import InputError
 from noc_core.evaluation.tree_scores import tree_scores
 from noc_core.inference.batches import document_batches
+from noc_core.inference.draws import Draws
 from noc_core.inference.fitting import DocumentFitter
+from noc_core.inference.mixes import whole_mixes
 from noc_core.inference.model_predictor import predictor_of
+from noc_core.matrices import count_pairs
 from noc_core.model.model import Model
 from noc_core.reading.readers import Document
 from noc_core.topics.catalogue import catalogue_of
@@ -34,8 +37,7 @@ def evaluate(model: Model, documents: Iterable[Document], prune: int = 1) -> dic
         log_probability += scores.sum()
         scored += len(scores)
         if any(document.label or document.sublabel for document in part.documents):
-            mixes = catalogue_of(model).mixes(batch.mixes())
-            branches, leaves = main_branches(model, mixes).tolist(), main_leaves(model, mixes).tolist()
+            branches, leaves = main_places(model, batch.draws(), prune).tolist()
             for row in np.flatnonzero(np.diff(encoded.document_starts)):
                 if label := part.documents[row].label:
                     by_branch[label, branches[row]] += 1
@@ -55,10 +57,17 @@ def evaluate(model: Model, documents: Iterable[Document], prune: int = 1) -> dic
     }
 
 
+def main_places(model: Model, draws: Draws, prune: int = 1) -> Array:
+    """Finds each document's main branch and main leaf: [(branch, leaf), document]."""
+    pieces = whole_mixes(catalogue_of(model), predictor_of(model, prune), draws)
+    return np.hstack([[main_branches(model, mixes), main_leaves(model, mixes)] for mixes in pieces])
+
+
 def main_branches(model: Model, mixes: Array) -> Array:
     """Finds the first-level topic whose subtree holds most of each document."""
-    tree = catalogue_of(model).tree
-    return np.where((tree.levels() == 1)[:, None], tree.subtree_sums(mixes.T), 0).argmax(axis=0)
+    branches = catalogue_of(model).branches
+    members = count_pairs(np.arange(1, len(branches)), branches[1:], (len(branches), branches.max() + 1))
+    return (mixes @ members).argmax(axis=1)
 
 
 def main_leaves(model: Model, mixes: Array) -> Array:

@@ -2,21 +2,26 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from cython_ext.fitting import Text, TopicPrior
+from cython_ext.fitting import Text
+from cython_ext.topic_prior import TopicPrior
 from noc_core.arrays import Array, pair_keys, ranges, split_keys, starts_of
 from noc_core.baselines.bigrams import BuddyTotals, buddy_chances
 from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.corpus.ngrams import Ngrams
 from noc_core.corpus.shard import Shard
+from noc_core.inference.subtrees import Subtrees
 from noc_core.model.counts import Seating
 from noc_core.model.kinds import MODEL_KINDS
 
 if TYPE_CHECKING:  # Its tree loads SciPy, which a search with an index does without.
     from noc_core.model.parameters import Parameters
+
+MOST_SCANNED = 256  # topics; a larger tree is descended
 
 
 @dataclass(frozen=True)
@@ -77,6 +82,14 @@ class Predictor:
 
     def prior(self) -> TopicPrior:
         return TopicPrior(self.parents[:], self.priors[:])
+
+    def is_large(self) -> bool:
+        return len(self.parents) > MOST_SCANNED
+
+    @cached_property
+    def subtrees(self) -> Subtrees:
+        menus = self.menus[: len(self.words) + 1]
+        return Subtrees.of(self.parents, self.prior(), menus, self.dish_topics, self.weights[:, 0])
 
     def look_up(self, documents: EncodedDocuments) -> Text:
         """Finds the dishes of those documents' n-grams."""

@@ -1,18 +1,21 @@
 """Each document's topics and phrases, in the shape of `noc infer`."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import islice, pairwise
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+from scipy import sparse
 
 from noc_core.arrays import Array
 from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.inference.batches import DocumentBatch, document_batches
+from noc_core.inference.draws import Draws
 from noc_core.inference.fitting import DocumentFitter, Fit
+from noc_core.inference.mixes import drawn_weights, heavy_mixes
 from noc_core.inference.model_predictor import predictor_of
 from noc_core.inference.placements import Placement, placements
 from noc_core.inference.predictor import Predictor
@@ -29,6 +32,7 @@ DIGITS = 5  # of a weight
 _POWERS_OF_TEN = np.array([float(10**power) for power in range(300)])
 
 Row = dict[str, Any]
+Found = TypeVar("Found")
 
 
 @dataclass(frozen=True)
@@ -41,7 +45,7 @@ class TagOptions:
 class Tags(NamedTuple):
     """A batch's tags, in which topics have their numbers in the model's catalogue."""
 
-    mixes: Array  # [document, topic]
+    draws: Draws  # only these are of the learnt topics
     topics: Array  # [token]
     links: Array  # [token]: whether it continues a phrase
     mains: Array  # [document]: its main topic, or the root for none
@@ -49,41 +53,33 @@ class Tags(NamedTuple):
 
 
 def tag_batch(model: Model, batch: DocumentBatch, workers: int, prune: int = 1) -> Tags:
-    catalogue, fit = (
-        catalogue_of(model),
-        _fit_in_threads(predictor_of(model, prune), batch.encoded, workers, decode=True),
+    catalogue, predictor = catalogue_of(model), predictor_of(model, prune)
+    fits = _in_threads(DocumentFitter.fit, predictor, batch.encoded, workers)
+    fit = Fit(
+        Draws.concatenate([each.draws for each in fits]),
+        np.concatenate([each.topics for each in fits]),
+        np.concatenate([each.links for each in fits]),
     )
-    mains = catalogue.main_topics(batch.tokens, fit.topics, fit.mixes)
-    return Tags(
-        catalogue.mixes(fit.mixes), catalogue.shown_as[fit.topics], fit.links, mains.clip(0), mains == DROPPED
-    )
+    mains = catalogue.main_topics(batch.tokens, fit.topics, drawn_weights(catalogue, predictor, fit.draws))
+    return Tags(fit.draws, catalogue.shown_as[fit.topics], fit.links, mains.clip(0), mains == DROPPED)
 
 
-def infer_mixes(model: Model, documents: EncodedDocuments, workers: int) -> Array:
-    """Gives each document's weights for the topics of the catalogue."""
-    return catalogue_of(model).mixes(
-        _fit_in_threads(predictor_of(model), documents, workers, decode=False).mixes
-    )
+def infer_draws(model: Model, documents: EncodedDocuments, workers: int) -> Draws:
+    return Draws.concatenate(_in_threads(DocumentFitter.draws, predictor_of(model), documents, workers))
 
 
-def _fit_in_threads(predictor: Predictor, documents: EncodedDocuments, workers: int, decode: bool) -> Fit:
-    """The threads change no result. A document without a word has zeros for its mix."""
-
-    def fit(numbers: Array) -> Fit:
-        part = documents.select(numbers)
-        batch = DocumentFitter(predictor, part)
-        learnt = batch.fit() if decode else Fit(batch.mixes(), np.zeros(0, int), np.zeros(0, bool))
-        mixes = learnt.mixes.astype(float)
-        mixes /= mixes.sum(axis=1, keepdims=True)  # since the kernel has single precision
-        mixes[np.diff(part.document_starts) == 0] = 0
-        return learnt._replace(mixes=mixes)
-
+def _in_threads(
+    work: Callable[[DocumentFitter], Found], predictor: Predictor, documents: EncodedDocuments, workers: int
+) -> list[Found]:
+    """Gives each thread a stretch of the documents, which changes no result."""
     tokens = len(documents.words)
     threads = max(min(workers, tokens // THREAD_TOKENS), 1)
     cuts = np.searchsorted(documents.token_starts(), tokens * np.arange(1, threads) / threads)
+    parts = map(documents.select, np.split(np.arange(len(documents)), cuts))
+    if predictor.is_large():
+        _ = predictor.subtrees  # or each thread would build its own
     with ThreadPoolExecutor(threads) as pool:
-        fits = pool.map(fit, np.split(np.arange(len(documents)), cuts))
-        return Fit(*map(np.concatenate, zip(*fits, strict=True)))
+        return list(pool.map(lambda part: work(DocumentFitter(predictor, part)), parts))
 
 
 class Tagger:
@@ -92,6 +88,7 @@ class Tagger:
         self._catalogue = catalogue = catalogue_of(model)
         tree = catalogue.tree
         self._rolled = np.arange(len(tree)) if options.level is None else tree.ancestors_at(options.level)
+        self._levels = tree.levels()
         self._ids = [catalogue.ids[topic] for topic in self._rolled]
         labels = label_topics(catalogue)
         self._places = placements(tree, labels, options.level)
@@ -103,11 +100,9 @@ class Tagger:
 
     def _rows(self, batch: DocumentBatch, fit: Tags) -> Iterator[Row]:
         starts, lengths = batch.encoded.token_starts(), batch.word_counts()
-        mains = fit.mains
-        weights = self._weights(fit.mixes, mains)
-        columns = pairwise(starts.tolist()), self._topics(weights), self._phrases(batch, fit, starts)
-        for number, (document, place, (first, end), topics, phrases) in enumerate(
-            zip(batch.documents, self._placements(mains, weights), *columns, strict=True)
+        columns = pairwise(starts.tolist()), self._topics(fit), self._phrases(batch, fit, starts)
+        for number, (document, (first, end), (place, topics), phrases) in enumerate(
+            zip(batch.documents, *columns, strict=True)
         ):
             row: Row = {
                 "id": document.id,
@@ -124,30 +119,40 @@ class Tagger:
                 row["columns"] = document.columns
             yield row
 
-    def _weights(self, mixes: Array, mains: Array) -> Array:
-        """Gives the weights that are listed, and 0 for the others: [topic, document].
+    def _topics(self, fit: Tags) -> Iterator[tuple[Placement, list[Row]]]:
+        """Places each document, and lists its topics, heaviest first."""
+        predictor, least = predictor_of(self._model, self._prune), self._options.min_weight
+        heavy = int(1 / max(least, 1 / len(predictor.parents)))  # topics that can have that weight
+        for documents in fit.draws.pieces(max(heavy, 1)):
+            mains = fit.mains[documents]
+            mixes = heavy_mixes(self._catalogue, predictor, fit.draws.select(documents), least)
+            listed = self._listed(mixes, mains)
+            order = np.lexsort((listed.col, -listed.data, listed.row))
+            scales = _POWERS_OF_TEN[DIGITS - 1 + np.searchsorted(-1 / _POWERS_OF_TEN, -listed.data)]
+            rounded = np.rint(listed.data * scales) / scales
+            pairs = zip(listed.col[order].tolist(), rounded[order].tolist(), strict=True)
+            counts = np.bincount(listed.row, minlength=len(mains))
+            for main, count in zip(mains.tolist(), counts.tolist(), strict=True):
+                weights = dict(islice(pairs, count))
+                rows = [{"id": self._ids[topic], "weight": weight} for topic, weight in weights.items()]
+                yield self._placement(main, weights), rows
+
+    def _listed(self, mixes: sparse.csr_matrix, mains: Array) -> sparse.coo_matrix:
+        """Keeps the weights that are listed.
 
         A light topic hands its weight to its parent, so each listed branch keeps its true total.
         The default limit spares the main topic, so that the tags are those that a breakdown counts.
         """
-        weights, parents = np.ascontiguousarray(mixes.T), self._catalogue.tree.parents
-        spared = self._rolled[mains] if self._options.min_weight <= TagOptions.min_weight else 0
-        for topic in range(len(parents) - 1, 0, -1):
-            light = (weights[topic] < self._options.min_weight) & (spared != topic)
-            handed = np.where(light | (self._rolled[topic] != topic), weights[topic], 0)
-            weights[parents[topic]] += handed
-            weights[topic] -= handed
+        weights, parents, least = mixes.tocoo(), self._catalogue.tree.parents, self._options.min_weight
+        spared = self._rolled[mains] if least <= TagOptions.min_weight else np.zeros_like(mains)
+        for level in range(self._levels.max(), 0, -1):
+            topics = weights.col
+            light = (weights.data < least) & (spared[weights.row] != topics)
+            hands = (self._levels[topics] == level) & (light | (self._rolled[topics] != topics))
+            places = weights.row, np.where(hands, parents[topics], topics)
+            weights = sparse.csr_matrix((weights.data, places), weights.shape).tocoo()
+        weights.eliminate_zeros()
         return weights
-
-    def _topics(self, weights: Array) -> Iterator[list[Row]]:
-        """Lists each document's topics, heaviest first."""
-        topics, documents = np.nonzero(weights)
-        listed = weights[topics, documents]
-        order = np.lexsort((-listed, documents))
-        scales = _POWERS_OF_TEN[DIGITS - 1 + np.searchsorted(-1 / _POWERS_OF_TEN, -listed)]
-        pairs = zip(topics[order].tolist(), (np.rint(listed * scales) / scales)[order].tolist(), strict=True)
-        for count in np.bincount(documents, minlength=weights.shape[1]).tolist():
-            yield [{"id": self._ids[topic], "weight": weight} for topic, weight in islice(pairs, count)]
 
     def _phrases(self, batch: DocumentBatch, fit: Tags, starts: Array) -> Iterator[list[Row]]:
         """Lists each document's phrases, commonest first."""
@@ -157,13 +162,11 @@ class Tagger:
             counted = Counter(islice(uses, count)).most_common() if count else []
             yield [{"text": text, "topic": topic, "count": n} for (text, topic), n in counted]
 
-    def _placements(self, mains: Array, weights: Array) -> Iterator[Placement]:
-        parents = self._catalogue.tree.parents
-        for document, main in enumerate(mains.tolist()):
-            place = self._places[main]
-            while place.topic and not weights[place.topic, document]:  # --min-weight has moved it up
-                place = self._own_places[parents[place.topic]]
-            yield place
+    def _placement(self, main: int, listed: Container[int]) -> Placement:
+        place = self._places[main]
+        while place.topic and place.topic not in listed:  # --min-weight has moved it up
+            place = self._own_places[self._catalogue.tree.parents[place.topic]]
+        return place
 
     def _tokens(self, batch: DocumentBatch, document: int, span: slice, topics: Array) -> list[Row]:
         tokens, surface = batch.tokens, batch.tokens.surface

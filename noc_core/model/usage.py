@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from scipy import sparse
 
 from noc_core.arrays import Array, Tally, pair_keys, split_keys
 from noc_core.matrices import count_by_row, largest_columns
@@ -55,13 +56,13 @@ def main_topics(tokens: Tokens, topics: Array, tree: Tree) -> Array:
     return np.where(share_in_branch(tokens, branches[topics], branches[mains]) >= FITTING_SHARE, mains, 0)
 
 
-def heaviest_topics(tokens: Tokens, topics: Array, count: int, mixes: Array | None) -> Array:
+def heaviest_topics(tokens: Tokens, topics: Array, count: int, mixes: sparse.csr_matrix | None) -> Array:
     """Finds the topic below the root with most of each document's tokens. `mixes` settles a tie."""
     below = topics > 0
     starts = np.searchsorted(tokens.owners[below], np.arange(len(tokens.surface.starts)))
-    counts = count_by_row(topics[below], starts, count).astype(float).tocoo()
+    counts = count_by_row(topics[below], starts, count).astype(float)
     if mixes is not None:
-        counts.data += mixes[counts.row, counts.col] / 2
+        counts += counts.sign().multiply(mixes) / 2
     return largest_columns(counts).clip(0)
 
 

@@ -12,6 +12,7 @@ from noc_core.arrays import Array
 from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.errors import InputError
 from noc_core.inference.batches import DocumentBatch, KnownWords, document_batches
+from noc_core.inference.draws import Draws
 from noc_core.inference.fitting import DocumentFitter
 from noc_core.inference.model_predictor import predictor_of
 from noc_core.inference.predictor import Predictor
@@ -43,7 +44,7 @@ class IndexSegment(NamedTuple):
     """Holds a batch of documents, fresh or from an index. The functions take documents' numbers."""
 
     postings: Postings
-    draws: Callable[[Array], Array]  # [document, learnt topic]
+    draws: Callable[[Array], Draws]
     ids: Callable[[Array], list[str]]
 
 
@@ -52,7 +53,7 @@ def search(model: "Model", documents: Iterable[Document], text: str, top: int) -
 
 
 def segments_of(model: "Model", documents: Iterable[Document]) -> Iterator[IndexSegment]:
-    def draws(batch: DocumentBatch, numbers: Array) -> Array:
+    def draws(batch: DocumentBatch, numbers: Array) -> Draws:
         return DocumentFitter(predictor_of(model), batch.encoded.select(numbers)).draws()
 
     def ids(batch: DocumentBatch, numbers: Array) -> list[str]:
@@ -76,7 +77,8 @@ def rank(predictor: Predictor, segments: Iterable[IndexSegment], query: Query, t
             if len(best) == top and MISSING_PHRASE * lacking > best[-1][0]:
                 break  # no likelihood could make up for that, so these documents need no fit
             documents = np.flatnonzero((missing == lacking) & (lengths > 0))
-            topical = text.probabilities(prior.mixes(segment.draws(documents)), 0, len(words))
+            pieces = segment.draws(documents).whole_mixes(prior)
+            topical = np.concatenate([text.probabilities(mixes, 0, len(words)) for mixes in pieces])
             likelihoods = phrase_scores(hits, lengths, query.encoded, documents, topical).sum(axis=1)
             costs = MISSING_PHRASE * lacking - likelihoods
             leaders = np.argsort(costs, kind="stable")[:top]

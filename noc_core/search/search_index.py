@@ -13,9 +13,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from xxhash import xxh3_64_intdigest, xxh3_128
 
-from noc_core.arrays import Array, ranges, starts_of
+from noc_core.arrays import Array, starts_of
 from noc_core.errors import InputError, NocError
 from noc_core.filesystems import files
+from noc_core.inference.draws import Draws
 from noc_core.inference.model_predictor import predictor_of
 from noc_core.inference.predictor import Predictor
 from noc_core.model.model_file import model_path, read_model
@@ -33,7 +34,7 @@ from noc_core.text.tokeniser import Tokeniser
 
 log = logging.getLogger(__name__)
 
-VERSION = 4  # rises with any change in the layout, or in how documents are read or fitted
+VERSION = 5  # rises with any change in the layout, or in how documents are read or fitted
 _OPENING = re.compile(rb"noc-index ([1-9]\d{0,5})\n")
 
 
@@ -104,9 +105,9 @@ def _open(path: str) -> PagedFile | None:
 def _model_arrays(
     predictor: Predictor, vocabulary: list[str], speller: Speller
 ) -> Iterator[tuple[str, Array]]:
-    for name, value in vars(predictor).items():
-        if not np.isscalar(value):
-            yield f"predictor.{name}", value
+    for each in fields(predictor):
+        if not np.isscalar(value := getattr(predictor, each.name)):
+            yield f"predictor.{each.name}", value
     yield from _text_arrays("vocabulary", vocabulary)
     yield "vocabulary.keys", _hashes(map(speller.word_key, vocabulary))
 
@@ -114,10 +115,7 @@ def _model_arrays(
 def _segment_arrays(segment: IndexSegment) -> Iterator[tuple[str, Array]]:
     yield from vars(segment.postings).items()
     everyone = np.arange(len(segment.postings.token_starts) - 1)
-    draws = segment.draws(everyone)
-    yield "draws.starts", starts_of(np.count_nonzero(draws, axis=1))
-    yield "draws.topics", np.nonzero(draws)[1].astype(np.uint16)
-    yield "draws", draws[draws != 0]
+    yield from ((f"draws.{name}", array) for name, array in vars(segment.draws(everyone)).items())
     yield from _text_arrays("ids", segment.ids(everyone))
 
 
@@ -156,14 +154,8 @@ def _read(index: PagedFile, query: Query) -> tuple[Predictor, Iterator[IndexSegm
 
     predictor = Predictor(**index.values["predictor"], **arrays(Predictor, "predictor"))
 
-    def draws(name: str, documents: Array) -> Array:
-        starts = index[f"{name}.starts"][:]
-        found = np.zeros((len(documents), len(predictor.parents)), np.float32)
-        lengths = np.diff(starts)[documents]
-        entries = ranges(starts[documents], lengths)
-        rows = np.repeat(np.arange(len(documents)), lengths)
-        found[rows, index[f"{name}.topics"][:][entries]] = index[name][:][entries]
-        return found
+    def draws(prefix: str, documents: Array) -> Draws:
+        return Draws(**{name: array[:] for name, array in arrays(Draws, prefix).items()}).select(documents)
 
     segments = (
         IndexSegment(

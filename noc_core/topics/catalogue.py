@@ -32,10 +32,28 @@ class Catalogue:
     def __len__(self) -> int:
         return len(self.ids)
 
-    def depth_first(self, topic: int = 0) -> list[int]:
+    def depth_first(self) -> list[int]:
         """Gives the order in which users meet the topics: each follows its parent."""
-        children = np.flatnonzero(self.tree.parents == topic).tolist()
-        return [topic, *(below for child in children for below in self.depth_first(child))]
+        first_children = np.searchsorted(self.tree.parents, np.arange(len(self) + 1)).tolist()
+        order, waiting = [], [0]
+        while waiting:
+            order.append(topic := waiting.pop())
+            waiting += reversed(range(first_children[topic], first_children[topic + 1]))
+        return order
+
+    @cached_property
+    def rearranged(self) -> Array:
+        """Marks the learnt topics whose subtrees, or whose places in the tree, an edit has changed."""
+        learnt = self._model.parameters.tree
+        changed = np.bincount(self.shown_as)[self.shown_as] > 1
+        changed[1:] |= self.tree.parents[self.shown_as[1:]] != self.shown_as[learnt.parents[1:]]
+        above = self.tree.subtree_sums(np.bincount(self.shown_as[changed], minlength=len(self))) > 0
+        return learnt.subtree_sums(above[self.shown_as].astype(int)) > 0
+
+    @cached_property
+    def branches(self) -> Array:
+        """Gives each topic's ancestor on the first level."""
+        return self.tree.ancestors_at(1)
 
     def mixes(self, learnt: Array) -> Array:
         """Turns weights of the learnt topics into those of the catalogue's."""
@@ -44,7 +62,7 @@ class Catalogue:
         owned = count_pairs(np.arange(len(self.shown_as)), self.shown_as, (len(self.shown_as), len(self)))
         return np.asarray(learnt @ owned)
 
-    def main_topics(self, tokens: Tokens, learnt: Array, mixes: Array) -> Array:
+    def main_topics(self, tokens: Tokens, learnt: Array, mixes: sparse.csr_matrix) -> Array:
         """Finds each document's main topic from its learnt ones: the root if none fits, or DROPPED.
 
         A dropped topic still competes for documents, or its own would pass to their second topic.
@@ -52,7 +70,7 @@ class Catalogue:
         dropped, parents = np.flatnonzero(self._owners == DROPPED), self._model.parameters.tree.parents
         numbers = self._owners.copy()
         numbers[dropped] = len(self) + np.arange(len(dropped))
-        branches = np.append(self.tree.ancestors_at(1), numbers[dropped])
+        branches = np.append(self.branches, numbers[dropped])
         for topic in dropped[parents[dropped] > 0]:
             branches[numbers[topic]] = branches[numbers[parents[topic]]]
         if self._model.arrangement:

@@ -64,7 +64,7 @@ def score_hidden(
     scored, tuning = [], []
     for model in train_to(scratch, visible, [math.ceil(0.8 * sweeps), sweeps], **options):
         encoded = encode(visible, {word: number for number, word in enumerate(model.vocabulary)})
-        mixes = DocumentFitter(predictor_of(model), encoded).mixes()
+        mixes = np.array(list(DocumentFitter(predictor_of(model), encoded).mixes()))
         scored.append(hidden_probabilities(model, masked[:half], mixes[:half]))
         tuning.append(hidden_probabilities(model, masked[half:], mixes[half:]))
     searched = encoded.select(np.arange(half))

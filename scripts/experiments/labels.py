@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from noc_core.evaluation.held_out import main_branches, main_leaves
+from noc_core.evaluation.held_out import main_places
 from noc_core.inference.batches import document_batches
-from noc_core.inference.tagging import infer_mixes
+from noc_core.inference.tagging import infer_draws
 from noc_core.model.model_file import read_model
 from scripts.experiments.label_peers import (
     PEERS,
@@ -89,10 +89,8 @@ def tree_agreement(scratch: Path, corpus: Path, **options: Any) -> dict[str, Any
     model, documents = read_model(str(scratch / "run")), list(documents_of(corpus))
     found = []
     for batch in document_batches(model, documents):
-        mixes = infer_mixes(model, batch.encoded, 1)
-        found.append(
-            np.where(mixes.any(axis=1), [main_branches(model, mixes), main_leaves(model, mixes)], -1)
-        )
+        draws = infer_draws(model, batch.encoded, 1)
+        found.append(np.where(np.diff(draws.starts) > 0, main_places(model, draws), -1))
     branches, leaves = np.concatenate(found, axis=1)
     children = model.parameters.tree.child_counts()
     return {

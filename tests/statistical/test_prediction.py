@@ -69,6 +69,23 @@ def test_a_planted_bug_is_caught(tmp_path, file, right, wrong):
     assert figure_with_bug(tmp_path, "fitting", file, right, wrong, check) > 100 * ROUNDING
 
 
+@pytest.mark.parametrize("budget", [(2, 9), (4, 9), (9, 1), (9, 2)], ids=str)
+@pytest.mark.parametrize(("name", "order"), [("noc-buddy", 3), ("noc", 1), ("lda", 1), ("tng", 2)])
+def test_a_descent_is_that_of_the_reference(name, order, budget):
+    assert misfit(name, order, budget) < ROUNDING
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [("+= rates[rate].gain", "-= rates[rate].gain"), ("new += not descent.used[topic]", "new += 1")],
+    ids=["words count against a subtree", "used topics spend the budget"],
+)
+@pytest.mark.thorough
+def test_a_planted_bug_in_the_descent_is_caught(tmp_path, right, wrong):
+    check = "import fits; print(fits.misfit('noc-buddy', 3, (4, 9)))"
+    assert figure_with_bug(tmp_path, "fitting", "descent.pxd", right, wrong, check) > 100 * ROUNDING
+
+
 def test_a_fitted_mix_is_near_the_posterior_mean(fitted):
     story, predictor, dishes, *_ = fitted
     words, topics = [2, 1, 2], range(len(story.parents))
@@ -99,12 +116,12 @@ def test_draws_of_a_run_have_the_reference_frequencies(fitted):
 
 
 def test_a_mix_depends_only_on_the_words_fitted(fitted):
-    alone = fitter_of(fitted[1], [[[0, 1], [2]]]).mixes()[0]
+    (alone,) = fitter_of(fitted[1], [[[0, 1], [2]]]).mixes()
     fitter = fitter_of(fitted[1], [[[1, 1, 1]], [[0, 1], [2], [0, 0]]])
-    assert np.array_equal(fitter.mixes(np.array([3, 6]))[1], alone)
+    assert np.array_equal(list(fitter.mixes(np.array([3, 6])))[1], alone)
 
 
 def test_long_runs_and_empty_batches_stay_finite(fitted):
-    mixes = fitter_of(fitted[1], [[[2] * 16] * 100]).fit().mixes
-    assert mixes.sum() == pytest.approx(1, abs=1e-5)
-    assert fitter_of(fitted[1], [[], []]).fit().mixes.sum() == pytest.approx(2, abs=1e-5)
+    (mix,) = fitter_of(fitted[1], [[[2] * 16] * 100]).mixes()
+    assert mix.sum() == pytest.approx(1, abs=1e-5)
+    assert sum(fitter_of(fitted[1], [[], []]).mixes()).sum() == pytest.approx(2, abs=1e-5)

@@ -10,7 +10,8 @@ from noc_core.tree import Tree
 
 
 def test_a_branch_counts_its_subtree_and_a_leaf_may_be_on_any_level():
-    model = SimpleNamespace(derived={Catalogue: SimpleNamespace(tree=Tree(np.array([-1, 0, 0, 1, 1])))})
+    tree = Tree(np.array([-1, 0, 0, 1, 1]))
+    model = SimpleNamespace(derived={Catalogue: SimpleNamespace(tree=tree, branches=tree.ancestors_at(1))})
     mixes = np.array([[0.4, 0.3, 0.15, 0.1, 0.05], [0.1, 0.4, 0.1, 0.1, 0.3], [0.5, 0.1, 0.3, 0.05, 0.05]])
     assert main_branches(model, mixes).tolist() == [1, 1, 2]
     assert main_leaves(model, mixes).tolist() == [2, 4, 2]
