@@ -43,4 +43,4 @@ class Fitter:
         NDArray[np.int32],
         NDArray[np.uint8],
     ]:
-        """Returns the arrays of `Draws`. `decode` adds the best topics and links, or with a seed draws them."""
+        """Returns `Draws` as arrays. `decode` adds the best topics and links, or with a seed draws them."""
