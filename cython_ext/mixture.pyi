@@ -27,7 +27,15 @@ class Mixture:
     def reassign(
         self, bags: NDArray[np.int32], temperature: float, fixed_number: bool, seed: int
     ) -> tuple[NDArray[np.float64], NDArray[np.int32]]:
-        """Draws each bag's group; with no heat, the best. Gives each bag's fit and its next choice."""
+        """Draws each bag's group; at a temperature of 0, the best. Gives each one's fit and next choice."""
+
+    def rank(
+        self, counted: NDArray[np.int32], families: NDArray[np.int32]
+    ) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
+        """Gives the first bags' best group and the best of another family, or -1, with their fits.
+
+        Those bags have no group, but a summed bag of the group that is `counted` for one includes it.
+        """
 
     def dissolve(self, bags: NDArray[np.int32]) -> bool:
         """Sends each of one group's bags to its best other group, if the score gains."""

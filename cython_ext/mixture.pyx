@@ -200,16 +200,22 @@ cdef class Mixture:
             - log_rising(concentration, length)
         )
 
-    cdef int weigh_others(self, int bag, double best) noexcept nogil:
-        """Fills `weights` with about the `fit` of each other group that could rival `best`, and returns the first."""
+    cdef inline void bound_all(self, int bag) noexcept nogil:
+        """Fills `weights` with an upper bound of each group's `fit`."""
         cdef int64_t start = self.bags.starts[bag], end = self.bags.starts[bag + 1]
-        cdef int group, place, first = -1, slots = self.slots, own = self.group_of[bag]
-        cdef double weight, length = end - start
-        for group in range(slots):  # with the lifts, an upper bound
+        cdef int group
+        cdef double length = end - start
+        for group in range(self.slots):
             self.weights[group] = length * self.totals[group].log_unseen + self.totals[group].log_members
         while start < end:
             self.add_lifts(start, min(start + SAFE_LIFTS, end))
             start += SAFE_LIFTS
+
+    cdef int weigh_others(self, int bag, double best) noexcept nogil:
+        """Fills `weights` with about the `fit` of each other group that could rival `best`, and returns the first."""
+        cdef int group, place, first = -1, slots = self.slots, own = self.group_of[bag]
+        cdef double weight, length = self.bags.starts[bag + 1] - self.bags.starts[bag]
+        self.bound_all(bag)
         if own >= 0:
             self.weights[own] = -INFINITY
         weight = -INFINITY
@@ -303,6 +309,40 @@ cdef class Mixture:
                 fits[bag] = self.weights[chosen]
                 self.move(bag, chosen)
         return found
+
+    def rank(self, const int32_t[::1] counted, const int32_t[::1] families):
+        if counted.shape[0] > self.group_of.shape[0] or families.shape[0] != self.slots:
+            raise ValueError("expected a family for each slot, and no more bags than there are")
+        if counted.shape[0] and (np.max(counted) >= self.slots or self.groups[:counted.shape[0]].max() >= 0):
+            raise ValueError("a group is out of range, or a bag already has one")
+        found = np.full((counted.shape[0], 2), -1, np.int32), np.full((counted.shape[0], 2), -INFINITY)
+        cdef int32_t[:, ::1] groups = found[0]
+        cdef double[:, ::1] fits = found[1]
+        cdef int bag, place, group
+        cdef double stay
+        with nogil:
+            for bag in range(counted.shape[0]):
+                self.group_of[bag] = counted[bag]  # so that `fit` leaves it out of that group's counts
+                stay = self.fit(bag, counted[bag]) if counted[bag] >= 0 else -INFINITY
+                self.bound_all(bag)
+                for place in range(2):
+                    group = self.best_outside(bag, stay, &families[0], families[groups[bag, 0]] if place else -1)
+                    if group < 0:
+                        break
+                    groups[bag, place], fits[bag, place] = group, stay if group == counted[bag] else self.fit(bag, group)
+                self.group_of[bag] = -1
+        return found
+
+    cdef inline int best_outside(self, int bag, double stay, const int32_t* families, int family) noexcept nogil:
+        """After `bound_all`. `stay` is the fit of the bag's own group."""
+        cdef int group, own = self.group_of[bag], chosen = own if own >= 0 and families[own] != family else -1
+        cdef double weight, best = stay if chosen >= 0 else -INFINITY
+        for group in range(self.slots):
+            if self.weights[group] > best and group != own and families[group] != family:
+                weight = self.refine(group, self.bags.starts[bag + 1] - self.bags.starts[bag])
+                if weight > best:
+                    chosen, best = group, weight
+        return chosen
 
     cdef inline int draw(self, double best, double temperature, Random* random) noexcept nogil:
         cdef int group, chosen = -1

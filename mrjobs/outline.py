@@ -1,7 +1,7 @@
 """Map: sample the passages. Reduce: search for the first tree."""
 
 from mrjobs.phase_job import PhaseJob
-from noc_core.jobs.outline_phase import OUTLINE
+from noc_core.jobs.search_phases import OUTLINE
 
 
 class OutlineJob(PhaseJob):

@@ -1,7 +1,7 @@
 """Map: sample the passages, and place those of edited topics. Reduce: search for the first tree."""
 
 from mrjobs.phase_job import PhaseJob
-from noc_core.retraining.cold_start import PINNED_OUTLINE
+from noc_core.jobs.warm_phase import PINNED_OUTLINE
 
 
 class PinnedOutlineJob(PhaseJob):

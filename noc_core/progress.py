@@ -41,7 +41,7 @@ FORMATS = {
 
 @contextmanager
 def show_progress(
-    sweeps: int, quiet: bool, log_format: str = "text", quiet_level: int = logging.WARNING
+    quiet: bool, log_format: str = "text", quiet_level: int = logging.WARNING
 ) -> Iterator[Report]:
     """Shows it on standard error."""
     with ExitStack() as stack:
@@ -53,7 +53,7 @@ def show_progress(
             bar = Progress(
                 *columns, TimeElapsedColumn(), console=console, redirect_stdout=False, redirect_stderr=False
             )
-            task = stack.enter_context(bar).add_task("Preparing", total=sweeps)
+            task = stack.enter_context(bar).add_task("Preparing", total=None)
             handler: logging.Handler = RichHandler(
                 console=console, show_time=False, show_level=False, show_path=False
             )
@@ -64,11 +64,16 @@ def show_progress(
             handler.setFormatter(FORMATS[log_format])
 
         def report(line: dict[str, Any]) -> None:
-            done, planned, topics = line["sweeps"], line["planned_sweeps"], f"{line['topics']} topics"
-            message = f"{line['job']}: {done}/{planned} sweeps, {topics}, {line['seconds']:.1f} s"
-            log.info(message, extra={"figures": line})
+            done, planned = line.get("sweeps", 0), line["planned_sweeps"]
+            if "sweeps" in line:
+                size = f"{line['topics']} topics"
+                summary = f"{done}/{planned} sweeps, {size}"
+            else:
+                size = f"{line['leaves']} leaves"
+                summary = f"{line['regions']} region(s), {size}"
+            log.info(f"{line['job']}: {summary}, {line['seconds']:.1f} s", extra={"figures": line})
             if bar:
-                bar.update(task, completed=done, total=planned, description=topics)
+                bar.update(task, completed=done, total=planned, description=size)
 
         stack.enter_context(_attached(handler, quiet_level if quiet else logging.INFO))
         yield report

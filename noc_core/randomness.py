@@ -11,13 +11,12 @@ class Purpose(IntEnum):
     DRIVER = 3
     SAMPLE = 4
     SEARCH = 5
-    WHOLE_LEAVES = 6
     DEALING = 7
     COUNTING = 8
 
 
-def generator(seed: int, step: int, purpose: Purpose, index: int = 0) -> np.random.Generator:
-    return np.random.Generator(np.random.PCG64([seed, step, purpose, index]))
+def generator(seed: int, step: int, purpose: Purpose, *indices: int) -> np.random.Generator:
+    return np.random.Generator(np.random.PCG64([seed, step, purpose, *indices]))
 
 
 def kernel_seeds(random: np.random.Generator, count: int) -> np.ndarray:

@@ -20,5 +20,5 @@ def run_training(
     guide: Guide = NO_GUIDE,
 ) -> str:
     source = driver.find_source(inputs, options, text, guide)
-    with show_progress(settings.sweeps, quiet) as report:
+    with show_progress(quiet) as report:
         return driver.train(source, output, settings, launcher, report)

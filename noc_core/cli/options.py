@@ -96,14 +96,23 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 
 settings_options = together(
     field_option(Settings, "model", "See docs/models.md.", type=click.Choice(list(MODEL_KINDS))),
-    field_option(Settings, "sweeps", "Passes of the sampler over the corpus."),
+    field_option(
+        Settings,
+        "sweeps",
+        "Passes of the sampler over the corpus.  [default: until it has settled]",
+        type=int,
+    ),
     field_option(Settings, "sweeps_per_job", "Sweeps between two exchanges of counts."),
     field_option(Settings, "merge_every", "Sweeps before the first MergeTopic phase; the waits then double."),
     field_option(Settings, "shards", "Parts sampled side by side.  [default: by corpus size]", type=int),
     field_option(Settings, "seed", "The same seed gives the same model on every runner."),
-    field_option(Settings, "depth", "Levels of the tree, with the root."),
+    field_option(
+        Settings, "depth", "The most levels of the tree, with the root.  [default: by the corpus]", type=int
+    ),
     field_option(Settings, "ngram", "Words in the longest n-gram; 1 turns phrases off."),
-    field_option(Settings, "max_topics", "The most topics that the tree may have."),
+    field_option(
+        Settings, "max_topics", "The most topics that the tree may have.  [default: by the corpus]", type=int
+    ),
     field_option(
         Settings,
         "topics",

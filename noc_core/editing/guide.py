@@ -46,7 +46,7 @@ class Guide:
     def check(self, settings: Settings) -> None:
         if self.topics and settings.themes:
             raise InputError("--guide and --themes would both decide the first level. Give just one.")
-        room = settings.topics if settings.kind.fixed_size and settings.topics else settings.max_topics - 1
+        room = settings.topics if settings.kind.fixed_size and settings.topics else settings.most_topics - 1
         if (wanted := sum(bool(topic.words) for topic in self.topics)) > room:
             raise InputError(
                 f"The guide has {wanted} topics, with room for {room}. Raise --topics or --max-topics."

@@ -11,6 +11,8 @@ from noc_core.editing.guide_assignment import sort_leaves
 from noc_core.model.arrangement import DROPPED
 from noc_core.tree_search.anchors import SeedWords
 
+USUAL_DEPTH = 3  # that a guide may fill, however flat the learnt tree is
+
 
 def follow_guide(
     draft: Draft, guide: Guide, seed_words: list[SeedWords], pins: Sequence[int], settled: Container[int] = ()
@@ -38,6 +40,8 @@ def follow_guide(
         if leaf in movable and place >= 0
     }
 
+    depth = model.settings.depth or max(model.parameters.tree.levels().max() + 1, USUAL_DEPTH)
+
     def takes_in(topic: int) -> bool:
         """A leaf is the topic itself if it is the only one, or if --depth has no room below."""
         if topic == DROPPED or draft.topics[topic].merged:
@@ -45,12 +49,12 @@ def follow_guide(
         alone = (
             list(homes.values()).count(topic) == 1 and topic not in draft.owners and not draft.children(topic)
         )
-        return alone or len(list(draft.path(topic))) + 1 >= model.settings.depth
+        return alone or len(list(draft.path(topic))) + 1 >= depth
 
     successors = {leaf: home for leaf, home in homes.items() if takes_in(home)}
     draft.rehang({leaf: home for leaf, home in homes.items() if leaf not in successors}, successors)
     for topic in set(successors.values()) - {DROPPED}:
-        draft.topics[topic].merged |= len(list(draft.path(topic))) + 1 >= model.settings.depth
+        draft.topics[topic].merged |= len(list(draft.path(topic))) + 1 >= depth
     _hand_ids_on(draft, {old: size for old, size in sizes.items() if old in settled}, holders)
 
 

@@ -3,15 +3,16 @@
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from noc_core.arrays import Tally
 from noc_core.baselines.bigrams import split_shared_bigrams
-from noc_core.corpus.passages import cut_passages
+from noc_core.corpus.passages import Passages, cut_passages
 from noc_core.corpus.shard import Shard
-from noc_core.jobs.outline_phase import OutlinePlan, ProposalSummary, reduce_surveys, survey_shard
 from noc_core.jobs.phases import Phase, Record, Workspace, total_of
+from noc_core.jobs.search_phases import SearchPlan, place_shard, reduce_region, sample_by_tokens
 from noc_core.model.counts import Counts
 from noc_core.model.parameters import Parameters
 from noc_core.randomness import Purpose, generator, kernel_seeds
@@ -36,9 +37,9 @@ class SweepPlan:
     assignments: list[str]  # [shard], from the step before
     counts: list[str]  # [partition], from the step before
     sweeps: int = 0
-    source: str = ""  # the shared block that a first step assigns topics from
-    outline: ProposalSummary | None = None  # to move the tokens into, after the sweeps
-    search: OutlinePlan | None = None  # to sample their passages for, after that
+    source: str = ""  # the shared block of an earlier model, for a warm start
+    proposal: TreeProposal | None = None  # to move the tokens into, after the sweeps
+    search: SearchPlan | None = None  # to sample their passages for, after that
 
     @property
     def least_shared(self) -> int:
@@ -49,11 +50,11 @@ class SweepPlan:
         """Counts the reducers' results: one for the documents, and one or two for each partition."""
         return 1 + (len(self.bounds) - 1) * (2 if self.parameters.kind.shared_bigrams else 1)
 
-    @property
+    @cached_property
     def parameters_after(self) -> Parameters:
-        if self.outline is None:
+        if self.proposal is None:
             return self.parameters
-        return replace(self.parameters, tree=self.outline.tree, weights=self.outline.weights, segments=None)
+        return self.parameters.with_tree(self.proposal.tree, self.proposal.weights())
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ class Merged:
 
 def map_start(workspace: Workspace, plan: SweepPlan, unit: int) -> Iterator[Record]:
     shard, _ = open_shard(workspace, plan, unit)
-    return close_shard(workspace, plan, unit, shard, _follow(workspace, plan, unit, plan.source, shard, None))
+    return close_shard(workspace, plan, unit, shard, None)
 
 
 def map_merge(workspace: Workspace, plan: SweepPlan, unit: int) -> Iterator[Record]:
@@ -101,9 +102,9 @@ def map_sweep(workspace: Workspace, plan: SweepPlan, unit: int) -> Iterator[Reco
 def reduce_counts(workspace: Workspace, plan: SweepPlan, key: str, records: list[Record]) -> list[Record]:
     if key == "effort":
         return records
-    if key == "survey":
+    if key.startswith(("region", "placement")):
         assert plan.search is not None
-        return list(reduce_surveys(workspace, plan.search, key, records))
+        return reduce_region(workspace, plan.search, key, records)
     assignments = [record.origin for record in records]
     if key == "documents":
         merged = Merged(assignments, documents=total_of(DocumentStatistics, records, total))
@@ -127,13 +128,19 @@ def open_shard(workspace: Workspace, plan: SweepPlan, unit: int) -> tuple[Shard,
 
 
 def close_shard(
-    workspace: Workspace, plan: SweepPlan, unit: int, shard: Shard, assignments: Assignments
+    workspace: Workspace, plan: SweepPlan, unit: int, shard: Shard, assignments: Assignments | None
 ) -> Iterator[Record]:
     """Its random numbers are its own, so a later job can do the same from the stored assignments."""
-    if plan.outline:
-        assignments = _follow(workspace, plan, unit, plan.outline.name, shard, assignments)
-    if plan.search and unit < len(plan.search.shards):
-        yield survey_shard(plan.search, unit, shard.documents, assignments.topics)
+    passages = Passages.of(shard.documents)
+    if plan.proposal:
+        placed = place_shard(workspace, plan.proposal, unit, passages)
+        random = generator(plan.seed, plan.step, Purpose.DEALING, unit)
+        assignments = follow_proposal(
+            plan.proposal, placed, shard.documents, assignments, plan.parameters, random
+        )
+    assert assignments is not None
+    if plan.search:
+        yield from sample_by_tokens(workspace, plan.search, unit, passages, assignments.topics)
     parameters, random = plan.parameters_after, generator(plan.seed, plan.step, Purpose.COUNTING, unit)
     # The name holds a digest, so it ties these counts to this attempt's assignments.
     name = workspace.put(f"{plan.folder}/assignments-{unit:06}", assignments)
@@ -144,14 +151,6 @@ def close_shard(
         yield Record(f"topics-{partition:04}", name, pack(part))
     for partition, bigrams in enumerate(split_shared_bigrams(parameters.kind, counts, len(plan.bounds) - 1)):
         yield Record(f"buddies-{partition}", name, pack(bigrams))
-
-
-def _follow(
-    workspace: Workspace, plan: SweepPlan, unit: int, name: str, shard: Shard, before: Assignments | None
-) -> Assignments:
-    proposal = workspace.get(TreeProposal, name, shared=True)
-    random = generator(plan.seed, plan.step, Purpose.DEALING, unit)
-    return follow_proposal(proposal, unit, shard.documents, before, plan.parameters.kind, random)
 
 
 START = Phase("start", SweepPlan, map_start, reduce_counts)

@@ -1,4 +1,4 @@
-"""The first step of a warm chain: every document draws its topics under the last model."""
+"""The first job of a retrain, in which the passages draw their topics under the last model."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -6,11 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from noc_core.corpus.encoded import EncodedDocuments
+from noc_core.corpus.passages import Passages, cut_passages
+from noc_core.corpus.shard import Shard
 from noc_core.inference.fitting import DocumentFitter
 from noc_core.inference.model_predictor import predictor_of
 from noc_core.jobs.phases import Phase, Record, Workspace
+from noc_core.jobs.search_phases import SearchPlan, reduce_region, sample_by_tokens
 from noc_core.jobs.sweep_phases import SweepPlan, close_shard, open_shard, reduce_counts
 from noc_core.model.model import Model
+from noc_core.randomness import Purpose
 from noc_core.sampling.sampler import Assignments
 
 LEAST_CONCENTRATION = 5.0
@@ -32,4 +36,13 @@ def map_warm_start(workspace: Workspace, plan: SweepPlan, unit: int) -> Iterator
     yield from close_shard(workspace, plan, unit, shard, assignments)
 
 
+def map_pinned_outline(workspace: Workspace, plan: SearchPlan, unit: int) -> Iterator[Record]:
+    """A cold search uses the last model only to start the leaves that edits rest on."""
+    documents = cut_passages(workspace.get(Shard, plan.shards[unit]).documents, plan.tokens)
+    last = workspace.get(Model, plan.source, shared=True)
+    topics = draw_topics(last, documents, plan.random(Purpose.SHARD, unit)).topics
+    return sample_by_tokens(workspace, plan, unit, Passages.of(documents), topics)
+
+
+PINNED_OUTLINE = Phase("pinned_outline", SearchPlan, map_pinned_outline, reduce_region)
 WARM_START = Phase("warm_start", SweepPlan, map_warm_start, reduce_counts)

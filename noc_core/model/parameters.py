@@ -1,6 +1,6 @@
 """What a sweep holds fixed (docs/models.md, "Symbols")."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -32,15 +32,28 @@ class Hyperparameters:
     switch_prior: Array  # [(end, go on)]: sigma
 
     @classmethod
-    def initial(cls, settings: Settings) -> "Hyperparameters":
+    def initial(cls, settings: Settings, levels: int) -> "Hyperparameters":
         kind, lengths = settings.kind, np.arange(settings.ngram).clip(max=len(FIRST_DISCOUNTS) - 1)
         return cls(
             discounts=np.array(FIRST_DISCOUNTS)[lengths] if kind.discounted else np.zeros(len(lengths)),
             concentrations=np.array(FIRST_CONCENTRATIONS)[lengths],
             tree_concentration=FIRST_TREE_CONCENTRATION,
-            choice_concentrations=np.full(settings.depth, FIRST_CHOICE_CONCENTRATION),
-            stop_priors=np.tile([0.0 if kind.flat else FIRST_STOP_PRIOR, PASS_PRIOR], (settings.depth, 1)),
+            choice_concentrations=np.full(levels, FIRST_CHOICE_CONCENTRATION),
+            stop_priors=np.tile([0.0 if kind.flat else FIRST_STOP_PRIOR, PASS_PRIOR], (levels, 1)),
             switch_prior=np.array(FIRST_SWITCH_PRIOR),
+        )
+
+    def for_levels(self, levels: int) -> "Hyperparameters":
+        """A level that is new, or had no children until now, starts with the first values."""
+        if (known := len(self.stop_priors)) >= levels:
+            return self
+        more = levels - known + 1
+        return replace(
+            self,
+            choice_concentrations=np.append(
+                self.choice_concentrations[:-1], [FIRST_CHOICE_CONCENTRATION] * more
+            ),
+            stop_priors=np.vstack([self.stop_priors[:-1], *[[FIRST_STOP_PRIOR, PASS_PRIOR]] * more]),
         )
 
     def processes(self) -> Processes:
@@ -60,6 +73,10 @@ class Parameters:
     @property
     def kind(self) -> ModelKind:
         return MODEL_KINDS[self.model]
+
+    def with_tree(self, tree: Tree, weights: Array) -> "Parameters":
+        hyper = self.hyper.for_levels(tree.levels().max() + 1)
+        return replace(self, tree=tree, weights=weights, hyper=hyper, segments=None)
 
     def word_switches(self) -> Array:
         """Returns the counts of the switches that all topics share: [word, (ended, went on)]."""

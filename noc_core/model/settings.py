@@ -8,15 +8,18 @@ from cython_ext.restaurant import LONGEST_NGRAM
 from noc_core.errors import InputError
 from noc_core.model.kinds import MODEL_KINDS, ModelKind, PhraseRule
 
+MOST_LEVELS = 12
+MOST_TOPICS = 60_000  # the kernels number them in 16 bits
+
 _LIMITS = {
     "sweeps": (1, 10**6),
     "sweeps_per_job": (1, 10**6),
     "merge_every": (1, 10**6),
     "shards": (1, 10**5),
     "seed": (0, 2**63 - 1),
-    "depth": (2, 6),
+    "depth": (2, MOST_LEVELS),
     "ngram": (1, LONGEST_NGRAM),
-    "max_topics": (2, 20_000),
+    "max_topics": (2, MOST_TOPICS),
     "topics": (2, 20_000),
     "themes": (1, 20_000),
     "min_count": (1, 2**31),
@@ -28,14 +31,14 @@ class Settings:
     """None means that the corpus decides."""
 
     model: str = "noc-buddy"
-    sweeps: int = 100
+    sweeps: int | None = None
     sweeps_per_job: int = 10
     merge_every: int = 10
     shards: int | None = None
     seed: int = 0
-    depth: int = 3
+    depth: int | None = None
     ngram: int = 3
-    max_topics: int = 1000
+    max_topics: int | None = None
     topics: int | None = None  # of a model with a fixed number; the others start from that many
     min_count: int | None = None
     themes: int | None = None  # topics on the first level
@@ -51,11 +54,11 @@ class Settings:
             object.__setattr__(self, "model", "noc")  # without phrases they are one model
         if (self.kind.switched or self.kind.untied) and self.ngram < 2:
             raise InputError(f"--model {self.model} is a model of phrases, and needs --ngram 2 or more.")
-        if self.topics and self.topics > self.max_topics:
+        if self.topics and self.topics > self.most_topics:
             raise InputError(
                 f"--topics {self.topics} is over --max-topics {self.max_topics}. Raise that too."
             )
-        if self.themes and self.kind.count_topics(1 + self.themes) > self.max_topics:
+        if self.themes and self.kind.count_topics(1 + self.themes) > self.most_topics:
             raise InputError(
                 f"--themes {self.themes} needs more than --max-topics {self.max_topics}. Raise that too."
             )
@@ -98,6 +101,21 @@ class Settings:
                     f"is rounded up to whole jobs of --sweeps-per-job {self.sweeps_per_job}. Lower that too"
                 )
         return [f"{option_name(name)} {given[name]} {reasons[name]}." for name in reasons if name in given]
+
+    @property
+    def most_levels(self) -> int:
+        return self.depth or MOST_LEVELS
+
+    @property
+    def most_topics(self) -> int:
+        return self.max_topics or MOST_TOPICS
+
+    @property
+    def given_leaves(self) -> int | None:
+        """Gives the number of leaves, if the settings leave no choice."""
+        if self.kind.fixed_size:
+            return self.themes or self.topics
+        return self.themes if self.depth == 2 else None
 
     @property
     def kind(self) -> ModelKind:

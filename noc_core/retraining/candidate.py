@@ -18,7 +18,6 @@ from noc_core.model.model_file import write_model
 from noc_core.model.settings import option_name
 from noc_core.retraining import lineage
 from noc_core.retraining.changes import list_changes
-from noc_core.retraining.cold_start import PinnedChain
 from noc_core.retraining.first_seen import FirstSeen
 from noc_core.retraining.gate import RefusedError, judge_corpus, judge_model
 from noc_core.retraining.gate_data import GateData
@@ -27,10 +26,9 @@ from noc_core.retraining.store import (
     publish_version,
     read_part,
 )
-from noc_core.retraining.translation import respelt
+from noc_core.retraining.translation import respelt, translate_model
 from noc_core.retraining.warm_start import (
     obstacle,
-    start_warm,
     warm_sweeps,
     with_new_hyperparameters,
 )
@@ -216,11 +214,10 @@ class Candidate:
         seed_words, pinned = guide.seed_words(corpus.text_rules, corpus.vocabulary), np.zeros(0, np.int64)
         if self._cold_because:
             log.info(f"Version {self._number} starts from nothing: {self._cold_because}")
-            chain: Chain = Chain(self._run, corpus, settings, seed_words)
+            chain = Chain(self._run, corpus, settings, seed_words)
             start = chain.start
             if last and len(pinned := topics_to_pin_cold(last, guide.digest())):
-                chain = PinnedChain(self._run, corpus, settings, seed_words)
-                start = partial(chain.start_pinned, last, pinned)
+                start = partial(chain.start_pinned, translate_model(last, corpus.vocabulary), pinned)
         else:
             assert last is not None and self._last_first_seen is not None
             turnover, pinned = first_seen.turnover(self._last_first_seen), topics_to_pin(last)
@@ -232,10 +229,10 @@ class Candidate:
             settings = replace(settings, sweeps=warm_sweeps(settings, 1 if is_new else turnover))
             log.info(
                 f"Version {self._number} starts from version {self._index.current}, {turnover:.1%} changed, "
-                f"and takes {settings.sweeps} of --sweeps {self._request.settings.sweeps}"
+                f"and takes {settings.sweeps} sweeps"
             )
             chain = Chain(self._run, corpus, settings, [] if is_followed else seed_words)
-            start = partial(start_warm, chain, corpus, settings, last, pinned)
+            start = partial(chain.start_warm, translate_model(last, corpus.vocabulary), pinned)
         checkpoint = driver.run_chain(self._run, checkpoint, settings, chain, start, report)
         assert checkpoint.chain is not None
         model, pins = chain.finish(with_new_hyperparameters(checkpoint.chain, settings))

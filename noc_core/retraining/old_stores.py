@@ -38,7 +38,7 @@ def migrated(store: str, index: Index) -> Index:
     for version in index.versions:
         with suppress(InputError):
             models[version.version] = read_model(version_folder(store, version.version), whole=False)
-    sweeps = sorted({_DEFAULTS["sweeps"], *(model.settings.sweeps for model in models.values())})
+    sweeps = sorted({_DEFAULTS["sweeps"], *(model.settings.sweeps or 0 for model in models.values())})
     versions = [
         replace(each, settings=_choices(model, each, index), ingredients=_ingredients(model, sweeps))
         if (model := models.get(each.version))

@@ -1,19 +1,16 @@
-"""Opens a chain from the last version's model."""
+"""Decides whether a chain can start from the last version's model, and for how long it runs."""
 
 from dataclasses import replace
 
-from noc_core.arrays import Array
-from noc_core.jobs.warm_phase import WARM_START
 from noc_core.model.model import Model
 from noc_core.model.settings import Settings, option_name
 from noc_core.randomness import Purpose, generator
-from noc_core.retraining.translation import translate_model
 from noc_core.sampling.hyperparameters import draw_hyperparameters
-from noc_core.training.chain import Chain
-from noc_core.training.run import ChainState, Corpus
+from noc_core.training.run import ChainState
 
-SHAPING_SETTINGS = ("model", "depth", "ngram", "topics", "themes")
+SHAPING_SETTINGS = ("model", "ngram", "topics", "themes")
 FEWEST_SWEEPS = 5
+USUAL_SWEEPS = 30  # after which a cold chain has mostly settled
 SWEEPS_PER_TURNOVER = 0.5  # as shares of --sweeps and of the corpus
 
 
@@ -22,19 +19,17 @@ def obstacle(model: Model, settings: Settings) -> str | None:
     for name in SHAPING_SETTINGS:
         if getattr(settings, name) != getattr(model.settings, name):
             return f"{option_name(name)} has changed"
-    if settings.max_topics < len(model.parameters.tree) - model.parameters.kind.flat:
+    if settings.depth not in (None, model.settings.depth):
+        return "--depth has changed"
+    if settings.most_topics < settings.kind.count_topics(len(model.parameters.tree)):
         return "the tree is larger than --max-topics"
     return None
 
 
 def warm_sweeps(settings: Settings, turnover: float) -> int:
+    if not settings.sweeps:
+        return max(FEWEST_SWEEPS, round(USUAL_SWEEPS * turnover))
     return min(settings.sweeps, max(FEWEST_SWEEPS, round(settings.sweeps * SWEEPS_PER_TURNOVER * turnover)))
-
-
-def start_warm(chain: Chain, corpus: Corpus, settings: Settings, last: Model, pinned: Array) -> ChainState:
-    return chain.start_from(
-        WARM_START, replace(translate_model(last, corpus.vocabulary), settings=settings), pinned
-    )
 
 
 def with_new_hyperparameters(state: ChainState, settings: Settings) -> ChainState:

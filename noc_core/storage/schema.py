@@ -41,14 +41,14 @@ _TEXT_RULES: Layout = {
 }
 _SETTINGS: Layout = {
     "model": str,
-    "sweeps": int,
+    "sweeps": int | None,
     "sweeps_per_job": int,
     "merge_every": int,
     "shards": int | None,
     "seed": int,
-    "depth": int,
+    "depth": int | None,
     "ngram": int,
-    "max_topics": int,
+    "max_topics": int | None,
     "topics": int | None,
     "min_count": int | None,
     "themes": int | None,
@@ -95,7 +95,17 @@ _CHAIN: Layout = {
     "assignments": list[str],
     "counts": list[str],
     "pinned": Array,
-    "outline": {"name": str, "tree": _TREE, "weights": Array, "pinned": Array, "figures": dict[str, Any]},
+}
+_PROPOSAL: Layout = {
+    "tree": _TREE,
+    **dict.fromkeys(("passages", "loads", "is_open", "pinned", "successors"), Array),
+    "shared_rates": _TALLY,
+    "subtrees": list[str],
+    "leaf_topics": _TALLY,
+    "placements": list[str],
+    "keeps_branches": bool,
+    "rounds": int,
+    "figures": dict[str, Any],
 }
 
 
@@ -166,8 +176,10 @@ def _corpus_to_3(corpus: Fields) -> None:
 
 
 def _checkpoint_to_3(checkpoint: Fields) -> None:
-    if (chain := checkpoint["chain"]) and chain["merged_at"] < 0:
-        chain["merged_at"] = None
+    checkpoint["proposal"] = None  # If a tree was waiting, the next job searches for it again.
+    if chain := checkpoint["chain"]:
+        chain["merged_at"] = None if chain["merged_at"] < 0 else chain["merged_at"]
+        del chain["outline"]
 
 
 def _model_to_3(model: Fields) -> None:
@@ -212,6 +224,7 @@ SCHEMAS = {
             "corpus": str,
             "metrics": list[dict[str, Any]],
             "chain": _CHAIN,
+            "proposal": _PROPOSAL,
             "published": bool,
             "guide": str,
         },
@@ -262,20 +275,18 @@ SCHEMAS = {
             "bigrams": Array | None,
         }
     ),
-    "outline": Schema(
+    "subtree": Schema(
         {
-            "tree": _TREE,
-            "shards": int,
             "places": _TALLY,
-            "passages": Array,
+            "share": float,
+            "members": Array,
             "features": Array,
             "counts": _TALLY,
-            "prior": {"base": Array, "concentration": float, ("opening", "new_group_log_prior"): float},
+            "prior": {"base": Array, "concentration": float, "new_group_log_prior": float},
             "rates": _TALLY,
-            "old_tree": _TREE,
-            ("heirs", "successors"): Array,
         }
     ),
+    "placement": Schema({"first": Array, "second": Array}),
     "arrivals": Schema({("lots", "hashes"): Array, "versions": Array}),
 }
 

@@ -2,16 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from noc_core.arrays import Array
 from noc_core.errors import NocError
-from noc_core.jobs.outline_phase import OUTLINE, OutlinePlan, ProposalSummary, survey_extent
 from noc_core.jobs.partitions import topic_bounds
 from noc_core.jobs.phases import JobResult, Phase
+from noc_core.jobs.search_phases import DIVIDE, OUTLINE, SearchPlan
 from noc_core.jobs.sweep_phases import MERGE_TOPICS, START, SWEEP, KernelWork, Merged, SweepPlan
+from noc_core.jobs.warm_phase import PINNED_OUTLINE, WARM_START
 from noc_core.model.model import Model
 from noc_core.model.parameters import Hyperparameters, Parameters
 from noc_core.model.settings import Settings
@@ -22,9 +23,19 @@ from noc_core.sampling.hyperparameters import draw_hyperparameters, draw_stop_pr
 from noc_core.storage.blocks import unpack
 from noc_core.training.finishing import finish
 from noc_core.training.run import ChainState, Corpus, RunFolder, step_folder
-from noc_core.training.schedule import actions_at
-from noc_core.tree_search.anchors import Pins, SeedWords
-from noc_core.tree_search.search import FROM_NOTHING, NEW_CORPUS, ONWARD, Effort
+from noc_core.training.schedule import SearchActions, actions_at, last_sweep
+from noc_core.training.searching import SearchPlanner
+from noc_core.tree import Tree
+from noc_core.tree_search.anchors import SeedWords
+from noc_core.tree_search.proposal import TreeProposal
+from noc_core.tree_search.search import NEW_CORPUS, ONWARD
+
+
+class Progress(NamedTuple):
+    """Where a chain stands after a job. A cold chain has a proposal before it has a state."""
+
+    state: ChainState | None
+    proposal: TreeProposal | None
 
 
 @dataclass(frozen=True)
@@ -33,98 +44,119 @@ class StepInput:
 
     step: int
     parameters: Parameters
+    sizes: Array  # [topic]: in any unit
     pinned: Array
     sweeps: int = 0
     merged_at: int | None = 0
     assignments: Sequence[str] = ()
     counts: Sequence[str] = ()
-    outline: ProposalSummary | None = None
 
     @classmethod
     def of(cls, state: ChainState, step: int, parameters: Parameters) -> "StepInput":
-        kept = state.pinned, state.sweeps, state.merged_at, state.assignments, state.counts, state.outline
-        return cls(step, parameters, *kept)
+        sizes = state.words.topic_sizes(len(parameters.tree))
+        kept = state.pinned, state.sweeps, state.merged_at, state.assignments, state.counts
+        return cls(step, parameters, sizes, *kept)
 
 
 class Chain:
     def __init__(
         self, run: RunFolder, corpus: Corpus, settings: Settings, seed_words: Sequence[SeedWords] = ()
     ) -> None:
-        """Each of a guide's `clues` starts a pinned leaf."""
-        self._run, self._corpus, self._settings, self._seed_words = run, corpus, settings, list(seed_words)
-        self._unplaced = np.full(len(seed_words), -1)
-
-    def start(self) -> ChainState:
-        corpus, settings = self._corpus, self._settings
-        plan = self._search(0, None, self._unplaced, FROM_NOTHING)
-        result = self._run.launch(OUTLINE, plan, len(plan.shards))
-        found = unpack(ProposalSummary, result.under("outline")[0].payload)
-        self._run.note(OUTLINE, result, **found.figures)
-        base = np.sqrt(corpus.word_counts)
-        parameters = Parameters(
-            model=settings.model,
-            tree=found.tree,
-            weights=found.weights,
-            base=base / base.sum(),
-            switches=np.zeros((len(base), 2), np.int64) if settings.kind.switched else None,
-            hyper=Hyperparameters.initial(settings),
+        """The seed words of each of a guide's topics start a pinned leaf."""
+        self._run, self._corpus, self._settings = run, corpus, settings
+        self._planner, self._unplaced = (
+            SearchPlanner(corpus, settings, seed_words),
+            np.full(len(seed_words), -1),
         )
-        return self._step(START, StepInput(0, parameters, found.pinned), source=found.name)
 
-    def start_from(self, phase: Phase, model: Model, pinned: Array) -> ChainState:
-        """A first step whose map tasks draw topics under the model. MergeTopic follows it at once."""
-        name = self._run.workspace.put(f"{step_folder(0)}/model", model, shared=True)
-        given = StepInput(0, model.parameters, np.append(pinned, self._unplaced), merged_at=None)
-        return self._step(phase, given, source=name)
+    @property
+    def last_sweep(self) -> int:
+        return last_sweep(self._settings, self._run.metrics)
 
-    def advance(self, state: ChainState) -> ChainState | None:
-        """None when the chain is at its end."""
-        settings = self._settings
-        remaining = settings.sweeps - state.sweeps
-        if remaining <= 0:
-            return None
-        if not state.counts or any(actions_at(state.sweeps, state.merged_at, bool(state.outline), settings)):
-            # A chain that once ended here, a warm one, or one of format 1.
-            # The step is done again, without its sweeps.
-            return self._step(MERGE_TOPICS, StepInput.of(state, state.step, state.parameters))
-        random = generator(settings.seed, state.step + 1, Purpose.DRIVER)
-        parameters = state.parameters
-        if state.sweeps:
-            hyper = draw_hyperparameters(parameters, state.documents, state.words, random)
-        else:  # tokens that were only dealt out tell how much is shared, and nothing else
-            hyper = replace(
-                parameters.hyper, stop_priors=draw_stop_priors(parameters, state.documents, random)
+    def start(self) -> Progress:
+        return Progress(
+            None, self._search(OUTLINE, self._planner.from_nothing(Tree(np.array([-1])), self._unplaced))
+        )
+
+    def start_pinned(self, last: Model, pinned: Array) -> Progress:
+        """Starts cold, but for the pinned leaves of the last model, which may be of any kind and shape."""
+        plan = self._planner.from_nothing(last.parameters.tree, np.append(pinned, self._unplaced))
+        return Progress(None, self._search(PINNED_OUTLINE, replace(plan, source=self._share(last))))
+
+    def start_warm(self, last: Model, pinned: Array) -> Progress:
+        """The tokens draw their topics under the last model. MergeTopic follows at once."""
+        given = StepInput(0, last.parameters, last.sizes, np.append(pinned, self._unplaced), merged_at=None)
+        return self._step(WARM_START, given, source=self._share(last))
+
+    def advance(self, state: ChainState | None, proposal: TreeProposal | None) -> Progress | None:
+        """Runs the next job, or returns None at the chain's end."""
+        # Only the first search of a corpus goes on downwards, since the later ones start from its leaves.
+        if proposal and proposal.is_open.any() and (state is None or state.merged_at is None):
+            return Progress(
+                state, self._search(DIVIDE, self._planner.below(state.step + 1 if state else 0, proposal))
             )
-        parameters = replace(parameters, hyper=hyper)
-        parameters = updates.next_parameters(parameters, state.documents, state.words, random)
-        given = StepInput.of(state, state.step + 1, parameters)
-        return self._step(SWEEP, given, sweeps=min(remaining, settings.sweeps_per_job))
+        if state is None:
+            assert proposal is not None
+            given = StepInput(0, self._first_parameters(proposal), proposal.loads, proposal.pinned)
+            return self._step(START, given, proposal)
+        if (remaining := self.last_sweep - state.sweeps) <= 0:
+            return None
+        if not state.counts or any(self._actions(state.sweeps, state.merged_at, proposal)):
+            # The chain once ended here, is a warm one, or lacks its counts. Its last step is done again.
+            return self._step(MERGE_TOPICS, StepInput.of(state, state.step, state.parameters), proposal)
+        given = StepInput.of(state, state.step + 1, self._next_parameters(state))
+        return self._step(SWEEP, given, proposal, sweeps=min(remaining, self._settings.sweeps_per_job))
 
     def finish(self, state: ChainState) -> tuple[Model, Array]:
         return finish(self._run, self._corpus, self._settings, state)
 
-    def _search(self, step: int, parameters: Parameters | None, pinned: Array, effort: Effort) -> OutlinePlan:
-        """`step` is the one that will follow the proposal."""
-        corpus = self._corpus
-        shards, share = survey_extent(corpus.tokens, corpus.documents, len(corpus.shards))
-        return OutlinePlan(
-            folder=step_folder(step),
-            step=step,
-            settings=self._settings,
-            shards=corpus.shards[:shards],
-            tokens=corpus.tokens,
-            share=share,
-            effort=effort,
-            tree=parameters.tree if parameters else None,
-            sizes=parameters.tree.path_products(parameters.weights) if parameters else np.zeros(0),
-            pins=Pins(pinned, self._seed_words),
+    def _share(self, last: Model) -> str:
+        return self._run.workspace.put(f"{step_folder(0)}/model", last, shared=True)
+
+    def _actions(self, sweeps: int, merged_at: int | None, proposal: TreeProposal | None) -> SearchActions:
+        return actions_at(sweeps, merged_at, proposal is not None, self._settings, self.last_sweep)
+
+    def _search(self, phase: Phase, plan: SearchPlan) -> TreeProposal:
+        result = self._run.launch(phase, plan, len(plan.shards))
+        proposal = self._planner.gather(plan, result)
+        self._run.note(phase, result, **proposal.figures)
+        return proposal
+
+    def _first_parameters(self, proposal: TreeProposal) -> Parameters:
+        settings, base = self._settings, np.sqrt(self._corpus.word_counts)
+        return Parameters(
+            model=settings.model,
+            tree=proposal.tree,
+            weights=proposal.weights(),
+            base=base / base.sum(),
+            switches=np.zeros((len(base), 2), np.int64) if settings.kind.switched else None,
+            hyper=Hyperparameters.initial(settings, proposal.tree.levels().max() + 1),
         )
 
-    def _step(self, phase: Phase, given: StepInput, sweeps: int = 0, source: str = "") -> ChainState:
-        done, waiting = given.sweeps + sweeps, given.outline
-        actions = actions_at(done, given.merged_at, bool(waiting), self._settings)
-        followed = waiting if actions.follows else None
-        merged_at, pinned = (done, followed.pinned) if followed else (given.merged_at, given.pinned)
+    def _next_parameters(self, state: ChainState) -> Parameters:
+        parameters, random = state.parameters, generator(self._settings.seed, state.step + 1, Purpose.DRIVER)
+        if state.sweeps:
+            hyper = draw_hyperparameters(parameters, state.documents, state.words, random)
+        else:  # Tokens that were only dealt out tell how much is shared, and nothing else.
+            hyper = replace(
+                parameters.hyper, stop_priors=draw_stop_priors(parameters, state.documents, random)
+            )
+        return updates.next_parameters(replace(parameters, hyper=hyper), state.documents, state.words, random)
+
+    def _step(
+        self,
+        phase: Phase,
+        given: StepInput,
+        proposal: TreeProposal | None = None,
+        sweeps: int = 0,
+        source: str = "",
+    ) -> Progress:
+        """After its sweeps, the job may follow the proposal that waits, and may then search for the next."""
+        done = given.sweeps + sweeps
+        actions = self._actions(done, given.merged_at, None if phase is START else proposal)
+        followed, waiting = (proposal, None) if actions.follows or phase is START else (None, proposal)
+        if followed:
+            given = replace(given, sizes=followed.loads, pinned=followed.pinned, merged_at=done)
         plan = SweepPlan(
             folder=step_folder(given.step),
             seed=self._settings.seed,
@@ -137,35 +169,34 @@ class Chain:
             counts=list(given.counts),
             sweeps=sweeps,
             source=source,
-            outline=followed,
+            proposal=followed,
         )
-        threads = self._run.launcher.reducing_threads
-        plan = replace(plan, bounds=topic_bounds(plan.parameters_after, plan.tokens, threads))
+        after, search = plan.parameters_after, None
         if actions.searches:
-            effort = NEW_CORPUS if merged_at is None else ONWARD
-            plan = replace(plan, search=self._search(plan.step + 1, plan.parameters_after, pinned, effort))
+            effort = NEW_CORPUS if given.merged_at is None else ONWARD
+            search = self._planner.again(given.step + 1, after.tree, given.sizes, given.pinned, effort)
+        bounds = topic_bounds(after, plan.tokens, self._run.launcher.reducing_threads)
+        plan = replace(plan, bounds=bounds, search=search)
         result = self._run.launch(phase, plan, len(plan.shards))
         parts = _accept(result, plan)
-        found = [unpack(ProposalSummary, record.payload) for record in result.under("outline")]
         state = ChainState(
             step=plan.step,
             sweeps=done,
-            merged_at=merged_at,
-            parameters=plan.parameters_after,
+            merged_at=given.merged_at,
+            parameters=after,
             documents=next(part.documents for part in parts if part.documents),
             words=sufficient_statistics.total([part.words for part in parts if part.words]),
             assignments=parts[0].assignments,
             counts=[part.counts for part in parts if part.counts],
-            pinned=pinned,
-            outline=found[0] if found else None if followed else waiting,
+            pinned=given.pinned,
         )
-        merging = followed.figures if followed else {}
+        merging = followed.figures if followed and phase is not START else {}
         self._run.note(phase, result, **_figures(state), **_kernel_figures(result), **merging)
-        return state
+        return Progress(state, self._planner.gather(search, result) if search else waiting)
 
 
 def _accept(result: JobResult, plan: SweepPlan) -> list[Merged]:
-    """The reducers' results, if all of them counted the same attempt at every shard."""
+    """Returns the reducers' results, if all of them counted the same attempt at every shard."""
     parts = [unpack(Merged, record.payload) for record in result.under("merged")]
     counted = {tuple(part.assignments) for part in parts}
     if len(parts) != plan.sums or [len(names) for names in counted] != [len(plan.shards)]:

@@ -17,9 +17,9 @@ from noc_core.reading.inputs import find_files
 from noc_core.reading.readers import ReadOptions
 from noc_core.storage.layout import clear_work
 from noc_core.text.stop_words import TextOptions, same_choices
-from noc_core.training.chain import Chain
+from noc_core.training.chain import Chain, Progress
 from noc_core.training.preparation import Source, prepare_corpus, take_fingerprint
-from noc_core.training.run import CORPUS_FOLDER, ChainState, Checkpoint, Corpus, RunFolder, check_usable
+from noc_core.training.run import CORPUS_FOLDER, Checkpoint, Corpus, RunFolder, check_usable
 
 log = logging.getLogger(__name__)
 
@@ -33,6 +33,8 @@ def train(source: Source, folder: str, settings: Settings, launcher: Launcher, r
     with lock.hold(folder):
         run = RunFolder(folder, launcher)
         checkpoint = run.load()
+        if checkpoint:
+            settings = _with_stored_limits(settings, checkpoint)
         checkpoint, corpus = (
             _resume(run, checkpoint, source, settings) if checkpoint else begin(run, source, settings)
         )
@@ -72,25 +74,30 @@ def run_chain(
     checkpoint: Checkpoint,
     settings: Settings,
     chain: Chain,
-    start: Callable[[], ChainState],
+    start: Callable[[], Progress],
     report: Report,
 ) -> Checkpoint:
     """Takes the chain from the checkpoint, or from `start`, to its end."""
     told = len(run.metrics)
-    while state := chain.advance(checkpoint.chain) if checkpoint.chain else start():
-        checkpoint = replace(checkpoint, settings=settings, chain=state, published=False)
+    if not (checkpoint.chain or checkpoint.proposal):
+        progress: Progress | None = start()
+    else:
+        progress = chain.advance(checkpoint.chain, checkpoint.proposal)
+    while progress:
+        checkpoint = replace(
+            checkpoint, settings=settings, chain=progress.state, proposal=progress.proposal, published=False
+        )
         run.save(checkpoint)
         for line in run.metrics[told:]:
-            if "sweeps" in line:
-                report(line | {"planned_sweeps": settings.sweeps})
-        told = len(run.metrics)
+            report(line | {"planned_sweeps": chain.last_sweep})
+        told, progress = len(run.metrics), chain.advance(*progress)
     return checkpoint
 
 
 def warn_of_shape(run: RunFolder, corpus: Corpus, settings: Settings) -> None:
     figures: dict[str, Any] = next((line for line in reversed(run.metrics) if "leaves" in line), {})
     if figures.get("limited"):
-        log.warning(f"--max-topics {settings.max_topics} limited the tree; this corpus bears more topics.")
+        log.warning(f"--max-topics {settings.most_topics} limited the tree; this corpus bears more topics.")
     elif any(line.get("halved") for line in run.metrics):
         log.warning(f"The corpus bears fewer than --themes {settings.themes}, so some are alike or empty.")
     elif figures.get("leaves") == 1 and not settings.themes:
@@ -113,6 +120,17 @@ def begin(
     )
     run.save(checkpoint)
     return checkpoint, corpus
+
+
+def _with_stored_limits(settings: Settings, checkpoint: Checkpoint) -> Settings:
+    """A limit that is left out stays as the run had it, as does a number of sweeps that is not yet done."""
+    stored, done = checkpoint.settings, checkpoint.chain.sweeps if checkpoint.chain else 0
+    return replace(
+        settings,
+        sweeps=settings.sweeps or (stored.sweeps if done < (stored.sweeps or 0) else None),
+        depth=settings.depth or (stored.depth if stored.model == settings.model else None),
+        max_topics=settings.max_topics or stored.max_topics,
+    )
 
 
 def _as_typed(value: object) -> str:
@@ -147,6 +165,6 @@ def _resume(
             "Give the same input to resume it, or choose another -o."
         )
     log.info(f"{run.folder} has {checkpoint.chain.sweeps if checkpoint.chain else 0} sweeps done")
-    if checkpoint.chain and checkpoint.chain.sweeps > settings.sweeps:
+    if checkpoint.chain and settings.sweeps and checkpoint.chain.sweeps > settings.sweeps:
         log.warning(f"The run is past --sweeps {settings.sweeps}, and sweeps cannot be undone.")
     return checkpoint, corpus

@@ -11,7 +11,6 @@ from noc_core.corpus.hash_sample import HashSample
 from noc_core.corpus.shard import Shard
 from noc_core.errors import InputError
 from noc_core.filesystems import files
-from noc_core.jobs.outline_phase import ProposalSummary
 from noc_core.jobs.phases import JobResult, Launcher, Phase, Workspace
 from noc_core.model.parameters import Parameters
 from noc_core.model.settings import Settings
@@ -33,7 +32,9 @@ from noc_core.storage.schema import stored_as
 from noc_core.text.lexicon import Lexicon
 from noc_core.text.surface import SurfaceText
 from noc_core.text.text_rules import TextRules
+from noc_core.tree_search.placement import Placement
 from noc_core.tree_search.proposal import TreeProposal
+from noc_core.tree_search.subtree import Subtree
 
 CORPUS_FOLDER, SUMMARY_FOLDER = "corpus", "summary"
 
@@ -72,7 +73,6 @@ class ChainState:
     assignments: list[str]
     counts: list[str]  # shared; if there are none, the next job counts them
     pinned: Array  # [pin]: its leaf, or -1; see `Pins`
-    outline: ProposalSummary | None  # that the tokens have yet to follow
 
 
 @stored_as("checkpoint")
@@ -82,6 +82,7 @@ class Checkpoint:
     corpus: str
     metrics: list[dict[str, Any]]
     chain: ChainState | None = None
+    proposal: TreeProposal | None = None  # that the tokens have yet to follow
     published: bool = False  # the model file holds this very state
     guide: str = ""  # its digest
 
@@ -117,8 +118,8 @@ class RunFolder:
         needed, chain = {CORPUS_FOLDER}, checkpoint.chain
         if chain:
             needed.add(step_folder(chain.step))
-        if chain and chain.outline:
-            needed.add(chain.outline.name.partition("/")[0])
+        if checkpoint.proposal:
+            needed.update(name.partition("/")[0] for name in checkpoint.proposal.subtrees)
         clear_work(self.work, needed)
 
     def read_corpus(self, checkpoint: Checkpoint) -> Corpus:
@@ -154,7 +155,8 @@ class RunFolder:
             HashSample: [corpus.hash_sample] if corpus.hash_sample else [],
             Assignments: chain.assignments if chain else [],
             SharedCounts: chain.counts if chain else [],
-            TreeProposal: [chain.outline.name] if chain and chain.outline else [],
+            Subtree: list(filter(None, checkpoint.proposal.subtrees)) if checkpoint.proposal else [],
+            Placement: checkpoint.proposal.placements if checkpoint.proposal else [],
         }
         for cls, names in needed.items():
             for name in names:

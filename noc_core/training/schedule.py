@@ -1,27 +1,49 @@
-"""When MergeTopic's two halves fall due. Each rides on a job that runs anyway (docs/architecture.md)."""
+"""When a chain ends, and when MergeTopic's two halves fall due (docs/architecture.md)."""
 
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 from noc_core.model.settings import Settings
 
+MOST_SWEEPS = 100  # of a chain that is left to settle
+SETTLING_SWEEPS = 10
+SETTLED_GAIN = 0.01  # of the log-likelihood of a word, in a sweep
+
+
+def last_sweep(settings: Settings, metrics: Sequence[Mapping[str, Any]]) -> int:
+    """Without --sweeps, a chain ends ten sweeps after the first ten that gained little.
+
+    Its last job is then known beforehand, and spends nothing on a search that no sweep would follow.
+    """
+    if settings.sweeps:
+        return settings.sweeps
+    likelihoods = {line["sweeps"]: line["log_likelihood"] for line in metrics if "log_likelihood" in line}
+    for sweeps, likelihood in likelihoods.items():
+        earlier = max((each for each in likelihoods if each <= sweeps - SETTLING_SWEEPS), default=None)
+        if earlier is not None and likelihood - likelihoods[earlier] < SETTLED_GAIN * (sweeps - earlier):
+            return min(sweeps + SETTLING_SWEEPS, MOST_SWEEPS)
+    return MOST_SWEEPS
+
 
 class SearchActions(NamedTuple):
-    """What a job does after its sweeps."""
+    """What a job does after its sweeps. Both ride on a job that runs anyway."""
 
     follows: bool  # moves the tokens into the proposal that waits
     searches: bool  # and then searches for the next one
 
 
-def actions_at(sweeps: int, merged_at: int | None, has_proposal: bool, settings: Settings) -> SearchActions:
-    """Of a job that ends at that sweep. The last one has none, since no sweep would settle the tokens."""
-    if sweeps >= settings.sweeps:
+def actions_at(
+    sweeps: int, merged_at: int | None, has_proposal: bool, settings: Settings, end: int
+) -> SearchActions:
+    """The job at the chain's `end` has none, since no sweep would settle the tokens."""
+    if sweeps >= end:
         return SearchActions(False, False)
     follows = has_proposal and _is_due(sweeps, merged_at, settings)
     if has_proposal and not follows:
         return SearchActions(False, False)
     merged_at = sweeps if follows else merged_at
     next_end = sweeps if merged_at is None else sweeps + settings.sweeps_per_job
-    return SearchActions(follows, next_end <= settings.sweeps and _is_due(next_end, merged_at, settings))
+    return SearchActions(follows, next_end <= end and _is_due(next_end, merged_at, settings))
 
 
 def _is_due(sweeps: int, merged_at: int | None, settings: Settings) -> bool:

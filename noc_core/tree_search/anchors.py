@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from noc_core.arrays import Array, find_sorted
+from noc_core.arrays import Array
 from noc_core.corpus.passages import Passages
 from noc_core.matrices import product
 from noc_core.tree_search.passage_sample import PassageSample
@@ -22,17 +22,13 @@ class Pins:
     seed_words: list[SeedWords]  # of the last pins, which are a guide's; one without a leaf goes by them
 
 
-def anchor(survey: PassageSample, pins: Pins) -> tuple[PassageSample, Array]:
-    """The survey with the anchors last in its sample, and [bag]: the pin that it anchors, or -1."""
-    # The passages that were only summed cannot move in any case.
-    summed = np.append(np.argsort(pins.leaves, kind="stable"), -1)[
-        find_sorted(np.sort(pins.leaves), survey.other_passages.keys)
-    ]
+def anchor(sample: PassageSample, pins: Pins) -> tuple[PassageSample, Array]:
+    """Puts the anchors last in the sample. It also gives the pin that each passage anchors, or -1."""
     if not len(pins.leaves):
-        return survey, np.append(np.full(len(survey.sample), -1), summed)
-    anchors = _choose(survey.sample, survey.leaves, pins.leaves, pins.seed_words)
+        return sample, np.full(len(sample), -1)
+    anchors = _choose(sample.passages, sample.leaves, pins.leaves, pins.seed_words)
     order = np.argsort(anchors >= 0, kind="stable")
-    return survey.reordered(order), np.append(anchors[order], summed)
+    return sample.select(order), anchors[order]
 
 
 def _choose(sample: Passages, leaves: Array, pinned: Array, seed_words: list[SeedWords]) -> Array:
@@ -48,7 +44,8 @@ def _choose(sample: Passages, leaves: Array, pinned: Array, seed_words: list[See
             members[pin] = np.flatnonzero(clear if clear.any() else own)
     everyone, lengths = np.asarray(holds.sum(axis=0)).ravel(), holds.getnnz(axis=1)
     for pin, passages in enumerate(members):
-        passages = passages[pins[passages] < 0]
+        if not len(passages := passages[pins[passages] < 0]):
+            continue
         if (pins < 0).sum() <= 2:  # the search needs something to move
             break
         rows = holds[passages]
@@ -61,7 +58,7 @@ def _choose(sample: Passages, leaves: Array, pinned: Array, seed_words: list[See
 
 
 def _seed_words_held(holds: sparse.csr_matrix, seed_words: SeedWords) -> Array:
-    """[passage]. A phrase is held if all of its words are."""
+    """Counts the seed words that each passage holds. A phrase is held if all of its words are."""
     held = np.zeros(holds.shape[0])
     for words in seed_words:
         if max(words) < holds.shape[1]:

@@ -15,6 +15,7 @@ MARKED = 3.0  # nats; chance gets that far about once in a hundred
 MANY_TOPICS = 20  # among fewer, a family cannot stand out as far, and chance marks seldom meet
 LEAST_SHARED = 0.1  # of what marks a topic, for it to have relatives; less is a word with two senses
 NEW_BRANCH_LOG_PRIOR = 1.5  # the log weight of one more group
+MOST_CHILDREN = 40  # that a reader can take in
 FIRST_CONCENTRATION = 3  # in mean bag sizes; the search then fits it
 
 
@@ -24,10 +25,12 @@ def grow_branches(
     themes: int | None,
     homes: Array | None,
     random: np.random.Generator,
+    sparing: bool = False,
 ) -> tuple[Tree, Array]:
-    """The tree over leaves with those [leaf, feature] counts, and each leaf's topic in it.
+    """Gives the tree over leaves with those [leaf, feature] counts, and each leaf's topic in it.
 
-    `homes` groups the leaves as the last tree's first level did.
+    `homes` groups the leaves as the last tree's first level did. A `sparing` tree has one level of branches,
+    and more only where a topic has too many children.
     """
     leaves = 1 + np.arange(counts.shape[0])
     parents = np.append(-1, np.zeros(len(leaves), np.int64))
@@ -37,7 +40,8 @@ def grow_branches(
         topic = waiting.pop()
         levels, subtrees = tree.levels(), tree.subtrees()
         children = np.flatnonzero(parents == topic)
-        if levels[subtrees[[numbers[topic]]].indices].max() + 1 < depth:
+        is_wanted = not sparing or len(parents) == len(leaves) + 1 or len(children) > MOST_CHILDREN
+        if is_wanted and levels[subtrees[[numbers[topic]]].indices].max() + 1 < depth:
             below = subtrees[numbers[children]][:, numbers[leaves]]
             wanted = None if topic else themes
             groups = _group(sparse.csr_matrix(product(below, counts)), wanted, homes, random)

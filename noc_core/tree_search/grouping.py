@@ -137,7 +137,7 @@ class Grouping:
                 self.groups[halves[0]], self.groups[halves[1]] = first, second
 
     def split(self, most: int, exploring: bool = False) -> None:
-        """Each group, and its halves in turn. When exploring, a last split that does not gain is made as well."""
+        """Tries each group, and its halves in turn. When exploring, one split that loses is made too."""
         waiting = list(self._families().values())
         count = len(waiting)
         for bags in waiting:

@@ -1,4 +1,4 @@
-"""What the search for the tree sees of a corpus: a bounded sample of passages, and sums for the rest."""
+"""The passages that one search sees (docs/tree.md, "Dividing the search")."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -6,63 +6,61 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
-from noc_core.arrays import Array, Tally, pair_keys, split_keys
+from noc_core.arrays import Array
 from noc_core.corpus.passages import Passages
-from noc_core.matrices import matrix_of, sum_rows, tally_of
+from noc_core.matrices import with_columns
+
+SAMPLE_TOKENS = 2_000_000  # what one reducer can search in seconds
+PASSAGE_TOKENS = 20  # a shorter passage costs a search as much as one of this length
+OVERFILL = 1.25  # so that a region whose size was guessed a little low is still seen whole
+
+
+def load_of(tokens: Array | int, passages: Array | int) -> Array:
+    """Says how many samples that much text would fill."""
+    return np.maximum(tokens, PASSAGE_TOKENS * np.asarray(passages)) / SAMPLE_TOKENS
 
 
 @dataclass(frozen=True)
 class PassageSample:
-    shards: int  # the first so many were surveyed
-    sample: Passages
-    places: Array  # [passage of the sample]: (shard, passage)
-    leaves: Array  # [passage of the sample]: its leaf, or -1
-    other_passages: Tally  # leaf -> those not in the sample
-    other_features: Tally  # (leaf, feature) -> those of them that have it
-
-    @classmethod
-    def of(cls, shard: int, passages: Passages, leaves: Array | None, sampled: Array) -> "PassageSample":
-        leaves = np.full(len(passages), -1) if leaves is None else leaves
-        summed = ~sampled & (leaves >= 0)
-        features = sum_rows(passages.select(summed).features(), leaves[summed], leaves.max(initial=0) + 1)
-        return cls(
-            shard + 1,
-            passages.select(sampled),
-            pair_keys(shard, np.flatnonzero(sampled)),
-            leaves[sampled],
-            Tally.of(leaves[summed]),
-            tally_of(features),
-        )
-
-    def bags(self) -> tuple[sparse.csr_matrix, Array]:
-        """A row for each passage of the sample and then for each summed leaf; and each column's feature."""
-        bags, leaves = self.sample.features(), self.other_passages.keys
-        if len(leaves):
-            width = max(bags.shape[1], split_keys(self.other_features.keys)[1].max() + 1)
-            bags.resize(len(self.sample), width)
-            bags = sparse.vstack(
-                [bags, matrix_of(self.other_features, (leaves[-1] + 1, width))[leaves]], "csr"
-            )
-        used = np.zeros(bags.shape[1], bool)
-        used[bags.indices] = True
-        bags.indices = (np.cumsum(used, dtype=np.int32) - 1)[bags.indices]
-        return sparse.csr_matrix((bags.data, bags.indices, bags.indptr)), np.flatnonzero(used)
-
-    def reordered(self, order: Array) -> "PassageSample":
-        return replace(
-            self, sample=self.sample.select(order), places=self.places[order], leaves=self.leaves[order]
-        )
+    passages: Passages
+    places: Array  # [passage]: (shard, its number there)
+    leaves: Array  # [passage]: its leaf before the search, or -1
+    draws: Array  # [passage]: a random number; the sample keeps those with the lowest
+    offered: int  # the passages that it was drawn from
 
     @classmethod
     def total(cls, parts: Sequence["PassageSample"]) -> "PassageSample":
-        return cls(
-            max(part.shards for part in parts),
-            Passages(
-                np.concatenate([part.sample.words for part in parts]),
-                np.concatenate([part.sample.lengths for part in parts]),
-            ),
+        """Joins the parts, and thins the result if it is too large for one search."""
+        lengths = np.concatenate([part.passages.lengths for part in parts])
+        joined = cls(
+            Passages(np.concatenate([part.passages.words for part in parts]), lengths),
             np.concatenate([part.places for part in parts]),
             np.concatenate([part.leaves for part in parts]),
-            Tally.total([part.other_passages for part in parts]),
-            Tally.total([part.other_features for part in parts]),
+            np.concatenate([part.draws for part in parts]),
+            sum(part.offered for part in parts),
         )
+        order = np.argsort(joined.draws, kind="stable")
+        fitting = load_of(np.cumsum(lengths[order]), 1 + np.arange(len(order))) <= OVERFILL
+        return joined if fitting.all() else joined.select(np.sort(order[fitting]))
+
+    def __len__(self) -> int:
+        return len(self.passages)
+
+    @property
+    def share(self) -> float:
+        return len(self) / self.offered
+
+    def select(self, rows: Array) -> "PassageSample":
+        return replace(
+            self,
+            passages=self.passages.select(rows),
+            places=self.places[rows],
+            leaves=self.leaves[rows],
+            draws=self.draws[rows],
+        )
+
+    def bags(self) -> tuple[sparse.csr_matrix, Array]:
+        """Gives [passage, column] for the features that occur, and each column's feature."""
+        bags = self.passages.features()
+        used = bags.getnnz(axis=0) > 0
+        return with_columns(bags, np.cumsum(used) - 1, used.sum()), np.flatnonzero(used)

@@ -1,147 +1,149 @@
-"""Turns a survey into the next tree, with all that the shards need to move their tokens into it."""
+"""A tree that the search found, and that the tokens have yet to follow."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
-from noc_core.arrays import Array, Tally, sum_by
-from noc_core.matrices import sum_rows, tally_of
-from noc_core.model.settings import Settings
-from noc_core.storage.schema import stored_as
+from noc_core.arrays import Array, Tally, pair_keys, split_keys
 from noc_core.tree import Tree
-from noc_core.tree_search.anchors import Pins, anchor
-from noc_core.tree_search.blends import find_blends
-from noc_core.tree_search.branches import grow_branches
-from noc_core.tree_search.grouping import Grouping, Prior
-from noc_core.tree_search.passage_sample import PassageSample
-from noc_core.tree_search.search import Effort, resize, search
-from noc_core.tree_search.shared_words import shared_rates
-from noc_core.tree_search.topic_matching import find_homes, find_successors
-
-# What a leaf must gain in score, for each feature of an average passage. It sets how fine the tree is.
-PRICE_PER_FEATURE = 1.0  # nats
+from noc_core.tree_search.regions import Division
+from noc_core.tree_search.subtree import Graft
 
 
-@stored_as("outline")
 @dataclass(frozen=True)
 class TreeProposal:
+    """The driver's part of it. Each search's passages and counts stay in a `Subtree` block."""
+
     tree: Tree
-    shards: int  # the first so many are in the counts
-    places: Tally  # (shard, passage) -> leaf, for the sample
-    passages: Array  # [topic]: those counted in a leaf
-    features: Array  # [column]
-    counts: Tally  # (leaf, column) -> passages
-    prior: Prior
-    rates: Tally  # (word, topic) -> a leaf's rate of it, or the one that a topic's children share
-    old_tree: Tree | None
-    successors: Array  # [old topic]: the one that goes on from it, or -1
+    passages: Array  # [topic]: about those in a leaf, as is the next
+    loads: Array
+    is_open: Array  # [topic]: whether it is a leaf that is worth a search of its own
+    pinned: Array  # [pin]: its leaf, or -1
+    successors: Array  # [topic of the sampler's tree]: the one that goes on from it, or -1
+    shared_rates: Tally  # (word, topic) -> the rate that its children share
+    subtrees: list[str] = field(default_factory=list)  # by their numbers; empty once searched again
+    leaf_topics: Tally = field(default_factory=lambda: Tally.of(np.zeros(0, np.int64)))  # (subtree, leaf) ->
+    placements: list[str] = field(default_factory=list)  # [shard]; none while there is one subtree
+    keeps_branches: bool = True  # whether the sampler's inner topics go on as they are
+    rounds: int = 0  # of the search, so far
+    figures: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, tree: Tree, loads: Array, pinned: Array) -> "TreeProposal":
+        """Stands for the sampler's tree, before any search."""
+        no_rates = Tally.of(np.zeros(0, np.int64), np.zeros(0))
+        nothing = np.zeros(len(tree))
+        return cls(tree, nothing, loads, nothing > 0, pinned, np.arange(len(tree)), no_rates)
 
     def weights(self) -> Array:
         return self.tree.shares_among_siblings(self.tree.subtree_sums(self.passages + 1.0))
 
+    def topics_of(self, subtree: int) -> Array:
+        """[leaf of that subtree]: its topic."""
+        return self.leaf_topics.values[split_keys(self.leaf_topics.keys)[0] == subtree]
 
-def propose_tree(
-    survey: PassageSample,
-    old_tree: Tree | None,
-    settings: Settings,
-    effort: Effort,
-    pins: Pins,
-    random: np.random.Generator,
-) -> tuple[TreeProposal, Array, dict[str, Any]]:
-    """Also gives each pin's new leaf, and figures for the metrics."""
-    sampled = len(survey.sample)
-    survey, anchors = anchor(survey, pins)
-    grouping, features, members, old_leaves = _leaves_before(
-        survey, old_tree, settings, anchors, pins, random
-    )
-    words = survey.sample.word_counts()
-    most, limited = settings.max_topics - settings.kind.count_topics(1), False
-    _find_leaves(grouping, words, settings, most, effort)
-    given, halved = _given_size(settings), grouping.count < (settings.themes or 0)
-    # Beyond what the corpus bears, the cheapest split would be a single passage.
-    grouping.halve_largest(given or settings.themes or 1)
-    if given:
-        resize(grouping, given)
-    while True:
-        if grouping.count > most:
-            resize(grouping, most)
-            limited = True
-        counts = sum_rows(grouping.bags, grouping.groups, max(grouping.count, given or 0))
-        homes = None if old_tree is None else find_homes(grouping.groups, members, old_leaves, old_tree)
-        tree, leaves = grow_branches(counts, settings.depth, settings.themes, homes, random)
-        if (excess := settings.kind.count_topics(len(tree)) - settings.max_topics) <= 0:
-            break
-        most = max(grouping.count - excess, settings.themes or 1)
-    new_leaves = leaves[grouping.groups]
-    successors = np.zeros(0, np.int64)
-    if old_tree is not None:
-        successors = find_successors(old_tree, tree, old_leaves, new_leaves, members)
-        successors[old_leaves[sampled:]] = new_leaves[sampled:]  # where the sums went
-    score, prior = round(grouping.score() / members.sum(), 4), grouping.prior
-    del grouping
-    outline = TreeProposal(
-        tree=tree,
-        shards=survey.shards,
-        places=Tally.of(survey.places, new_leaves[:sampled]),
-        passages=sum_by(new_leaves, members, len(tree)),
-        features=features,
-        counts=tally_of(sum_rows(counts, leaves, len(tree))),
-        prior=prior,
-        rates=shared_rates(sum_rows(words, new_leaves[:sampled], len(tree)), tree, settings.kind.flat),
-        old_tree=old_tree,
-        successors=successors,
-    )
-    pinned = np.full(len(pins.leaves), -1)
-    pinned[anchors[anchors >= 0]] = new_leaves[anchors >= 0]
-    return outline, pinned, {"leaves": len(leaves), "score": score, "limited": limited, "halved": halved}
+    def next_subtrees(self, division: Division) -> Array:
+        """[topic]: the subtree that will hold a leaf's passages once those regions have been searched."""
+        subtrees = np.zeros(len(self.tree), np.int64)
+        subtrees[self.leaf_topics.values] = split_keys(self.leaf_topics.keys)[0]
+        return np.where(division.regions < 0, subtrees, len(self.subtrees) + division.regions)
 
+    def grafted(
+        self,
+        division: Division,
+        found: Mapping[int, tuple[str, Graft]],
+        placements: list[str],
+        keep_first_level: bool,
+    ) -> "TreeProposal":
+        """Puts each region's new topics in the place of its leaves. An empty region is not `found`."""
+        old, parents = len(self.tree), self.tree.parents
+        stays = (division.regions < 0) & (self.tree.child_counts() == 0)
+        leaves, loads, passages = [np.flatnonzero(stays)], [self.loads[stays]], [self.passages[stays]]
+        kept = stays[self.leaf_topics.values]
+        keys, topics = [self.leaf_topics.keys[kept]], [self.leaf_topics.values[kept]]
+        rates, is_open = [self.shared_rates], [np.zeros(stays.sum(), bool)]
+        pinned = np.where(np.append(stays, False)[self.pinned], self.pinned, -1)
+        goes_on = stays | ((self.tree.child_counts() > 0) & (division.hosts is not None))
+        successors = np.where(goes_on, np.arange(old), -1)
+        successors[0] = 0
+        for region, (_, graft) in sorted(found.items()):
+            # Every search numbered its topics on from the old tree's.
+            numbers = np.concatenate([np.arange(old), len(parents) + np.arange(len(graft.parents)), [-1]])
+            parents = np.append(parents, numbers[graft.parents])
+            leaves.append(numbers[graft.leaves])
+            loads.append(graft.loads)
+            passages.append(graft.passages)
+            is_open.append(np.full(len(graft.leaves), graft.is_open))
+            keys.append(pair_keys(len(self.subtrees) + region, np.arange(len(graft.leaves))))
+            topics.append(leaves[-1])
+            rates.append(_renumbered(graft.shared_rates, numbers))
+            pinned = np.maximum(pinned, numbers[graft.pinned])
+            successors = np.maximum(successors, numbers[graft.successors])
 
-def _leaves_before(
-    survey: PassageSample,
-    old_tree: Tree | None,
-    settings: Settings,
-    anchors: Array,
-    pins: Pins,
-    random: np.random.Generator,
-) -> tuple[Grouping, Array, Array, Array]:
-    """With each column's feature, and each bag's passages and old leaf."""
-    sampled, others = len(survey.sample), survey.other_passages
-    bags, features = survey.bags()
-    members, old_leaves = (
-        np.append(np.ones(sampled, np.int64), others.values),
-        np.append(survey.leaves, others.keys),
-    )
-    size = bags.indptr[sampled] / sampled
-    groups = random.integers(settings.topics or 1, size=sampled) if old_tree is None else old_leaves.copy()
-    pinned, movable = np.flatnonzero(anchors >= 0), int((anchors[:sampled] < 0).sum())
-    # A guide's anchors open a leaf of their own.
-    founding = pinned[pins.leaves[anchors[pinned]] < 0]
-    groups[founding] = groups.max() + 1 + anchors[founding]
-    leaf_price = PRICE_PER_FEATURE * size
-    grouping = Grouping(
-        bags, members, movable, groups, Prior.guess(bags, size, -leaf_price), random, pinned.tolist()
-    )
-    return grouping, features, members, old_leaves
+        is_theme = (parents == 0) & (np.arange(len(parents)) < old) & (division.hosts is not None)
+        tree, numbers, is_absorbed = _simplified(parents, np.concatenate(leaves), is_theme & keep_first_level)
+        numbers = np.append(numbers, -1)
 
+        def by_topic(values: list[Array]) -> Array:
+            spread = np.zeros(len(tree), values[-1].dtype)
+            spread[numbers[np.concatenate(leaves)]] = np.concatenate(values)
+            return spread
 
-def _given_size(settings: Settings) -> int | None:
-    """The number of leaves, if the settings leave no choice."""
-    if settings.kind.fixed_size:
-        return settings.themes or settings.topics
-    return settings.themes if settings.depth == 2 else None
-
-
-def _find_leaves(
-    grouping: Grouping, words: sparse.csr_matrix, settings: Settings, most: int, effort: Effort
-) -> None:
-    sampled = words.shape[0]
-    if not (effort.starts_from_groups and _given_size(settings)):
-        search(grouping, effort, most, of_passages=True)
-        blends = find_blends(
-            sum_rows(words, grouping.groups[:sampled], grouping.count), -grouping.prior.new_group_log_prior
+        live = set(split_keys(keys[0])[0].tolist())
+        subtrees = [name if number in live else "" for number, name in enumerate(self.subtrees)]
+        grafts = [graft for _, graft in found.values()]
+        return TreeProposal(
+            tree=tree,
+            passages=by_topic(passages),
+            loads=by_topic(loads),
+            is_open=by_topic(is_open),
+            pinned=numbers[pinned],
+            successors=np.append(numbers[successors], -1)[self.successors],
+            shared_rates=_renumbered(Tally.join(rates), np.where(is_absorbed, -1, numbers[:-1])),
+            subtrees=subtrees
+            + [found[region][0] if region in found else "" for region in range(len(division))],
+            leaf_topics=Tally(np.concatenate(keys), numbers[np.concatenate(topics)]),
+            placements=placements,
+            keeps_branches=self.keeps_branches and division.hosts is not None,
+            rounds=self.rounds + 1,
+            figures={
+                "leaves": sum(map(len, leaves)),
+                "regions": len(found),
+                "score": _mean_score(found),
+                "limited": any(graft.limited for graft in grafts) or self.figures.get("limited", False),
+                "halved": any(graft.halved for graft in grafts),
+            },
         )
-        grouping.disband(blends)
-    else:
-        grouping.take_up(base=True)
+
+
+def _simplified(parents: Array, leaves: Array, protected: Array) -> tuple[Tree, Array, Array]:
+    """Drops what holds none of the leaves, and joins an only child to its parent, unless that is the root.
+
+    It also gives each topic's new number, and whether it was joined. Parents must come before their children.
+    """
+    kept = protected.copy()
+    kept[leaves] = True
+    for topic in range(len(parents) - 1, 0, -1):
+        kept[parents[topic]] |= kept[topic]
+    children = np.bincount(parents[1:][kept[1:]], minlength=len(parents))
+    is_only = kept & (parents > 0) & (children[parents] == 1)
+    targets = np.arange(len(parents))
+    for topic in np.flatnonzero(is_only).tolist():
+        targets[topic] = targets[parents[topic]]
+    tree, numbers = Tree.arrange(np.append(-1, targets[parents[1:]]), kept & ~is_only)
+    return tree, numbers[targets], is_only
+
+
+def _renumbered(rates: Tally, numbers: Array) -> Tally:
+    words, topics = split_keys(rates.keys)
+    kept = numbers[topics] >= 0
+    return Tally.of(pair_keys(words[kept], numbers[topics[kept]]), rates.values[kept])
+
+
+def _mean_score(found: Mapping[int, tuple[str, Graft]]) -> float:
+    scores, weights = np.transpose(
+        [(graft.score, graft.passages.sum()) for _, (_, graft) in sorted(found.items())]
+    )
+    return round(float((scores * weights).sum() / weights.sum()), 4)

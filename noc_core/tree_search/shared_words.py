@@ -4,31 +4,37 @@ import numpy as np
 from scipy import sparse
 
 from noc_core.arrays import Array, Tally, pair_keys
-from noc_core.matrices import product
-from noc_core.tree import Tree
+from noc_core.matrices import sum_rows
 
 
-def shared_rates(words: sparse.csr_matrix, tree: Tree, flat: bool) -> Tally:
-    """(word, topic) -> the rate that its children share, or for a leaf its own. `words` is [leaf, word].
+def shared_rates(words: sparse.csr_matrix, parents: Array, leaves: Array, inner: Array) -> Tally:
+    """Gives (word, topic) -> the rate that its children share, for the `inner` topics.
 
-    A leaf's rates are given only for words that some topic's children share.
+    `words` has the tokens of each of the `leaves`, which are topics of the tree with those `parents`.
     """
-    if flat:
-        return Tally.of(np.zeros(0, np.int64), np.zeros(0))
-    held = sparse.csr_matrix(product(tree.subtrees(), words), dtype=float)
-    held.data /= np.repeat(np.asarray(held.sum(axis=1)).ravel(), np.diff(held.indptr))
-    keys, rates, is_shared = [], [], np.zeros(words.shape[1], bool)
-    for parent in np.flatnonzero(tree.child_counts()):
-        shared, own_rates = _shared_by(held[tree.parents == parent].tocsc())
-        keys.append(pair_keys(shared, parent))
-        rates.append(own_rates)
-        is_shared[shared] = True
-    leaves, shared = np.flatnonzero(tree.child_counts() == 0), np.flatnonzero(is_shared)
-    own = held[leaves][:, shared].tocoo()
-    return Tally.of(
-        np.concatenate([*keys, pair_keys(shared[own.col], leaves[own.row])]),
-        np.concatenate([*rates, own.data]),
-    )
+    held, rows, topics = sparse.csr_matrix((len(parents), words.shape[1])), np.arange(len(leaves)), leaves
+    while len(rows):
+        held += sum_rows(words[rows], topics, len(parents))
+        rows, topics = rows[topics > 0], parents[topics[topics > 0]]
+    held, has_words = _rates_of(held), held.getnnz(axis=1) > 0
+    parts = [Tally(np.zeros(0, np.int64), np.zeros(0))]
+    for parent in inner.tolist():
+        shared, rates = _shared_by(held[(parents == parent) & has_words].tocsc())
+        parts.append(Tally(pair_keys(shared, parent), rates))
+    return Tally.total(parts)
+
+
+def leaf_rates(words: sparse.csr_matrix, shared: Array) -> Tally:
+    """Gives (word, leaf) -> its rate there, for the `shared` words. `words` is [leaf, word]."""
+    shared = shared[shared < words.shape[1]]
+    own = _rates_of(words)[:, shared].tocoo()
+    return Tally.of(pair_keys(shared[own.col], own.row), own.data)
+
+
+def _rates_of(counts: sparse.csr_matrix) -> sparse.csr_matrix:
+    rates = sparse.csr_matrix(counts, dtype=float, copy=True)
+    rates.data /= np.repeat(np.asarray(rates.sum(axis=1)).ravel(), np.diff(rates.indptr))
+    return rates
 
 
 def _shared_by(rates: sparse.csc_matrix) -> tuple[Array, Array]:

@@ -36,9 +36,10 @@ def test_a_class_has_the_fields_of_its_schema(kind):
 def test_every_released_block_migrates_and_is_written_as_the_newest_version():
     blocks = blocks_under(Path(__file__).parent)
     kinds = {kind for kind, _ in blocks}
-    # Those two only helped to choose a tree, and nothing reads them.
+    # Those only helped to choose a tree, and nothing reads them.
     assert {"model", "checkpoint", "lottery"} <= kinds and kinds - set(SCHEMAS) == {
         "encodeddocuments",
+        "outline",
         "peaks",
     }
     for kind, data in (block for block in blocks if block[0] in SCHEMAS):

@@ -1,14 +1,14 @@
 import pytest
 
 from noc_core.model.settings import Settings
-from noc_core.training.schedule import actions_at
+from noc_core.training.schedule import actions_at, last_sweep
 
 
 def actions(settings, merged_at=0):
     """The sweeps after which a chain searches, and those after which it follows what was found."""
     searches, follows, waiting = [], [], False
     for sweeps in range(0, settings.sweeps + 1, settings.sweeps_per_job):
-        while any(due := actions_at(sweeps, merged_at, waiting, settings)):
+        while any(due := actions_at(sweeps, merged_at, waiting, settings, settings.sweeps)):
             follows += [sweeps] * due.follows
             searches += [sweeps] * due.searches
             merged_at, waiting = sweeps if due.follows else merged_at, due.searches
@@ -18,9 +18,9 @@ def actions(settings, merged_at=0):
 @pytest.mark.parametrize(
     ("settings", "searches", "follows"),
     [
-        (Settings(), [0, 10, 30, 70], [10, 20, 40, 80]),
+        (Settings(sweeps=100), [0, 10, 30, 70], [10, 20, 40, 80]),
         (Settings(sweeps=60, merge_every=25), [20, 50], [30]),
-        (Settings(model="lda"), [], []),
+        (Settings(sweeps=100, model="lda"), [], []),
     ],
 )
 def test_a_search_runs_one_job_before_its_phase_is_due(settings, searches, follows):
@@ -31,3 +31,24 @@ def test_a_warm_tree_meets_its_corpus_before_any_sweep():
     assert actions(Settings(sweeps=20), None)[1] == [0, 10]
     assert actions(Settings(sweeps=20, model="lda"), None) == ([0], [0])
     assert actions(Settings(sweeps=20, model="lda", topics=5), None) == ([], [])
+
+
+@pytest.mark.parametrize(
+    ("likelihoods", "end"),
+    [
+        ({0: -7.0}, 100),
+        ({0: -7.0, 10: -6.8}, 100),
+        ({0: -7.0, 10: -6.8, 20: -6.75}, 30),
+        ({0: -7.0, 10: -6.8, 20: -6.75, 30: -6.0}, 30),
+        ({0: -7.0, 10: -7.1}, 20),
+        ({0: -7.0, 4: -6.85, 8: -6.84, 12: -6.83, 16: -6.82}, 26),
+        ({sweeps: sweeps / 50 for sweeps in range(0, 101, 10)}, 100),
+    ],
+)
+def test_a_chain_ends_ten_sweeps_after_it_has_settled(likelihoods, end):
+    metrics = [
+        {"job": "outline"},
+        *({"sweeps": n, "log_likelihood": value} for n, value in likelihoods.items()),
+    ]
+    assert last_sweep(Settings(), metrics) == end
+    assert last_sweep(Settings(sweeps=7), metrics) == 7

@@ -65,9 +65,7 @@ def retrain(
 
     began, exit_code, published = time.monotonic(), 0, False
     with ExitStack() as stack:
-        report = stack.enter_context(
-            show_progress(values["sweeps"], values["quiet"], log_format, logging.ERROR)
-        )
+        report = stack.enter_context(show_progress(values["quiet"], log_format, logging.ERROR))
         gauges = None  # until that file is known to be safe to write
         try:
             guard_outputs(

@@ -1,0 +1,124 @@
+"""Gives each of a shard's passages its leaf in a proposed tree (docs/tree.md, "Dividing the search")."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from cython_ext.mixture import Mixture
+from cython_ext.score import Scorer
+from noc_core.arrays import Array, Tally, find_sorted, pair_keys, split_keys, starts_of
+from noc_core.corpus.passages import Passages
+from noc_core.matrices import count_by_row, largest_columns, matrix_of, product, with_columns
+from noc_core.portable_math import log
+from noc_core.storage.schema import stored_as
+from noc_core.tree import Tree
+from noc_core.tree_search.proposal import TreeProposal
+from noc_core.tree_search.subtree import Subtree
+
+UNSEEN_SHARE = (
+    1 / 3
+)  # of the rarest feature's base, for one that a region lacks: half a table in place of 1.5
+
+
+@stored_as("placement")
+@dataclass(frozen=True)
+class Placement:
+    """Where a shard's passages will be offered leaves. A second choice lets one leave a wrong branch."""
+
+    first: Array  # [passage]: a subtree
+    second: Array  # [passage]: another, or -1
+
+    @classmethod
+    def in_one(cls, passages: int) -> "Placement":
+        return cls(np.zeros(passages, np.int32), np.full(passages, -1, np.int32))
+
+    @classmethod
+    def of_tokens(
+        cls, passages: Passages, topics: Array, tree: Tree, subtrees: Array
+    ) -> tuple["Placement", Array]:
+        """Goes by where the sampler has the tokens. It also gives each passage's main leaf, or -1."""
+        leaves = passages.main_leaves(topics, tree)
+        counts = count_by_row(topics, starts_of(passages.lengths), len(tree))
+        first = subtrees[np.where(leaves < 0, largest_columns(counts), leaves)]
+        is_other = subtrees[counts.indices] != np.repeat(first, np.diff(counts.indptr))
+        counts.data *= is_other & (tree.child_counts() == 0)[counts.indices]
+        counts.eliminate_zeros()
+        second = np.append(subtrees, -1)[largest_columns(counts)]
+        return cls(first.astype(np.int32), second.astype(np.int32)), leaves
+
+
+@dataclass(frozen=True)
+class Placed:
+    leaves: Array  # [passage]: its topic
+    following: Placement  # among the subtrees of the next round
+    rates: Tally  # (word, leaf's topic) -> its rate there, for the shard's words that may rise above a leaf
+
+
+def place(
+    passages: Passages,
+    shard: int,
+    placement: Placement,
+    proposal: TreeProposal,
+    fetch: Callable[[str], Subtree],
+    next_subtrees: Array | None = None,
+) -> Placed:
+    """Holds one subtree at a time. With `next_subtrees`, each passage gets a second choice among them."""
+    count = len(passages)
+    families = np.zeros(len(proposal.tree), np.int64) if next_subtrees is None else next_subtrees
+    # [passage, candidate]: the two best of its first subtree, and then those of its second.
+    topics, fits = np.full((count, 4), -1), np.full((count, 4), -np.inf)
+    is_used, rates = np.bincount(passages.words) > 0, []
+    for number, name in enumerate(proposal.subtrees):
+        if not name:
+            continue
+        subtree, leaf_topics = fetch(name), proposal.topics_of(number)
+        rows = np.flatnonzero((placement.first == number) | (placement.second == number))
+        found = find_sorted(subtree.places.keys, pair_keys(shard, rows))
+        counted = np.append(subtree.places.values, -1)[found]
+        is_settled = (counted >= 0) & (placement.second[rows] < 0) & (next_subtrees is None)
+        topics[rows[is_settled], 0], fits[rows[is_settled], 0] = leaf_topics[counted[is_settled]], 0
+        if len(rows := rows[~is_settled]):
+            columns = 2 * (placement.second[rows, None] == number) + np.arange(2)
+            leaves, fits[rows[:, None], columns] = _best_leaves(
+                passages.select(rows), subtree, counted[~is_settled], families[leaf_topics]
+            )
+            topics[rows[:, None], columns] = np.append(leaf_topics, -1)[leaves]
+        words, leaves = split_keys(subtree.rates.keys)
+        own = np.append(is_used, False)[words.clip(max=len(is_used))]
+        rates.append(Tally(pair_keys(words[own], leaf_topics[leaves[own]]), subtree.rates.values[own]))
+
+    # A region too small for the sample to meet has no leaves, and its few passages join the largest leaf.
+    topics[(topics < 0).all(axis=1), 0] = proposal.passages.argmax()
+    best = np.take_along_axis(topics, fits.argmax(axis=1)[:, None], 1)
+    fits[families[topics] == families[best]] = -np.inf
+    rival = np.take_along_axis(topics, fits.argmax(axis=1)[:, None], 1)[:, 0]
+    second = np.where(fits.max(axis=1) > -np.inf, families[rival], -1)
+    following = Placement(families[best[:, 0]].astype(np.int32), second.astype(np.int32))
+    return Placed(best[:, 0], following, Tally.total(rates))
+
+
+def _best_leaves(
+    passages: Passages, subtree: Subtree, counted: Array, families: Array
+) -> tuple[Array, Array]:
+    """Gives each passage's best leaf and the best of another family, with log probabilities as their fits.
+
+    A passage is left out of the counts of the leaf that it is `counted` in.
+    """
+    bags, prior, leaves = passages.features(), subtree.prior, len(subtree.members)
+    columns = find_sorted(subtree.features, np.arange(bags.shape[1]))
+    unseen = np.flatnonzero((columns < 0) & (bags.getnnz(axis=0) > 0))
+    columns[unseen] = len(subtree.features) + np.arange(len(unseen))
+    base = np.append(prior.base, np.full(len(unseen), UNSEEN_SHARE * prior.base.min()))
+    bags, sums = with_columns(bags, columns, len(base)), matrix_of(subtree.counts, (leaves, len(base)))
+    members = np.append(np.ones(len(passages)), subtree.members).astype(np.int32)
+    scorer = Scorer(
+        sparse.vstack([bags, sums], "csr"), members, base, prior.concentration, prior.new_group_log_prior
+    )
+    mixture = Mixture(
+        scorer, np.append(np.full(len(passages), -1), np.arange(leaves)), sums.getnnz(axis=0), leaves
+    )
+    best, fits = mixture.rank(counted.astype(np.int32), families.astype(np.int32))
+    # A fit is relative to the region's own base and sample, so it needs both to be compared with another's.
+    return best, fits + (product(bags, log(base)) - log(subtree.share))[:, None]

@@ -1,0 +1,209 @@
+"""Searches one region, and says how its new topics join the tree."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from noc_core.arrays import Array, Tally, split_keys, sum_by
+from noc_core.matrices import count_pairs, largest_columns, sum_rows, tally_of
+from noc_core.model.settings import Settings
+from noc_core.storage.schema import stored_as
+from noc_core.tree import Tree
+from noc_core.tree_search.anchors import Pins, anchor
+from noc_core.tree_search.branches import MOST_CHILDREN, grow_branches
+from noc_core.tree_search.grouping import Grouping, Prior
+from noc_core.tree_search.leaves import find_leaves, first_grouping
+from noc_core.tree_search.passage_sample import PassageSample, load_of
+from noc_core.tree_search.regions import Division
+from noc_core.tree_search.search import Effort, resize
+from noc_core.tree_search.shared_words import leaf_rates, shared_rates
+from noc_core.tree_search.topic_matching import find_homes, find_successors
+
+UNDIVIDED_SHARE = 0.9  # of a region's passages in one leaf, at which searching it again does not pay
+
+
+@stored_as("subtree")
+@dataclass(frozen=True)
+class Subtree:
+    """What the shards need to place their passages in a region's leaves. The driver never holds one."""
+
+    places: Tally  # (shard, passage) -> leaf, for the sample
+    share: float  # of the region's passages, that the sample had
+    members: Array  # [leaf]: its passages in the sample
+    features: Array  # [column]
+    counts: Tally  # (leaf, column) -> passages
+    prior: Prior
+    rates: Tally  # (word, leaf) -> its rate there, for the words that the topics above may hold
+
+
+@dataclass(frozen=True)
+class Graft:
+    """What the driver learns of a search. Its new topics are numbered on from the old tree's."""
+
+    parents: Array  # [new topic]: an old topic or a new one
+    leaves: Array  # [leaf]: its topic
+    passages: Array  # [leaf], as is the next; both count those outside the sample too
+    loads: Array
+    is_open: bool  # whether its leaves are worth a search of their own
+    shared_rates: Tally  # (word, topic) -> the rate that its children share
+    pinned: Array  # [pin]: its leaf's topic, or -1
+    successors: Array  # [old topic]: the new topic that goes on from it, or -1
+    score: float  # for a passage
+    limited: bool  # by --max-topics
+    halved: bool  # since the corpus bears fewer leaves than --themes
+
+
+@dataclass(frozen=True)
+class RegionSearch:
+    """All that the searches of one round have in common."""
+
+    division: Division
+    settings: Settings
+    effort: Effort
+    pins: Pins
+    shared_words: Array  # that the topics of earlier rounds hold
+
+    def run(self, region: int, sample: PassageSample, random: np.random.Generator) -> tuple[Subtree, Graft]:
+        division, settings, is_whole = self.division, self.settings, self.division.hosts is None
+        sample, anchors = anchor(sample, self.pins)
+        bags, features = sample.bags()
+        words = sample.passages.word_counts()
+        grouping = first_grouping(bags, self._first_groups(sample, anchors, random), anchors, random)
+        budget, given = int(division.budgets[region]), settings.given_leaves
+        if given and self.effort.starts_from_groups:
+            grouping.take_up(base=True)
+        else:
+            find_leaves(grouping, words, budget, self.effort)
+        halved = is_whole and grouping.count < (settings.themes or 0)
+        # Beyond what the corpus bears, the cheapest split would be a single passage.
+        grouping.halve_largest((given or settings.themes or 1) if is_whole else 1)
+        if given:
+            resize(grouping, given)
+        counts, parents, leaves, limited = self._arrange(grouping, sample, budget, random)
+
+        groups = grouping.groups
+        members, leaf_words = np.bincount(groups, minlength=len(leaves)), sum_rows(words, groups, len(leaves))
+        rates = self._shared_rates(leaf_words, parents, leaves)
+        subtree = Subtree(
+            places=Tally.of(sample.places, groups),
+            share=sample.share,
+            members=members,
+            features=features,
+            # A whole corpus in one sample leaves no passage to be placed by the counts.
+            counts=tally_of(counts[:0] if is_whole and sample.share == 1 else counts),
+            prior=grouping.prior,
+            rates=leaf_rates(leaf_words, np.union1d(self.shared_words, split_keys(rates.keys)[0])),
+        )
+        pinned = np.full(len(self.pins.leaves), -1)
+        pinned[anchors[anchors >= 0]] = leaves[groups[anchors >= 0]]
+        pays = len(leaves) > 1 if is_whole else members.max() < UNDIVIDED_SHARE * len(sample)
+        return subtree, Graft(
+            parents=parents,
+            leaves=leaves,
+            passages=members / sample.share,
+            loads=load_of(sum_by(groups, sample.passages.lengths, len(leaves)), members) / sample.share,
+            is_open=bool(sample.share < 1 and pays and not (given or limited)),
+            shared_rates=rates,
+            pinned=pinned,
+            successors=self._successors(sample.leaves, parents, leaves[groups]),
+            score=grouping.score() / len(sample),
+            limited=limited,
+            halved=halved,
+        )
+
+    def _first_groups(self, sample: PassageSample, anchors: Array, random: np.random.Generator) -> Array:
+        """A pin's anchors start a group of their own, unless the search goes on from their leaf."""
+        pinned = np.append(self.pins.leaves, -1)[anchors]
+        if self.effort.starts_from_groups:
+            groups, founders = sample.leaves.copy(), (anchors >= 0) & (pinned < 0)
+        else:
+            starts = (self.settings.topics or 1) if self.division.hosts is None else 1
+            groups, founders = random.integers(starts, size=len(sample)), anchors >= 0
+            # The other passages of a pinned leaf start with its anchors.
+            pin_of = np.full(len(self.division.tree) + 1, -1)
+            pin_of[pinned[pinned >= 0]] = anchors[pinned >= 0]
+            anchors = np.where(founders, anchors, pin_of[sample.leaves])
+            founders = anchors >= 0
+        groups[founders] = groups.max() + 1 + anchors[founders]
+        return groups
+
+    def _arrange(
+        self, grouping: Grouping, sample: PassageSample, budget: int, random: np.random.Generator
+    ) -> tuple[sparse.csr_matrix, Array, Array, bool]:
+        """Merges leaves until the topics fit the budget. Gives their counts, and three fields of `Graft`."""
+        most, limited = budget, False
+        least = (self.settings.themes or 1) if self.division.hosts is None else 1
+        while True:
+            if grouping.count > most:
+                resize(grouping, most)
+                limited = True
+            counts = sum_rows(
+                grouping.bags, grouping.groups, max(grouping.count, self.settings.given_leaves or 0)
+            )
+            hang = self._hang_from_root if self.division.hosts is None else self._hang_from_hosts
+            parents, leaves = hang(counts, grouping.groups, sample.leaves, random)
+            # An old leaf still counts if it keeps several children.
+            was_leaf = self.division.tree.child_counts() == 0
+            children = np.bincount(parents, minlength=len(was_leaf))[: len(was_leaf)]
+            excess = len(parents) + np.count_nonzero((was_leaf & (children > 1))[1:]) - budget
+            if excess <= 0 or most == least:
+                return counts, parents, leaves, limited
+            most = max(grouping.count - int(excess), least)
+
+    def _hang_from_root(
+        self, counts: sparse.csr_matrix, groups: Array, old_leaves: Array, random: np.random.Generator
+    ) -> tuple[Array, Array]:
+        settings, old_tree = self.settings, self.division.tree
+        homes = find_homes(groups, old_leaves, old_tree) if self.effort.starts_from_groups else None
+        tree, leaves = grow_branches(
+            counts, settings.most_levels, settings.themes, homes, random, sparing=settings.depth is None
+        )
+        return _numbered_on(tree, leaves, 0, len(old_tree))
+
+    def _hang_from_hosts(
+        self, counts: sparse.csr_matrix, groups: Array, old_leaves: Array, random: np.random.Generator
+    ) -> tuple[Array, Array]:
+        """Each leaf hangs where most of its passages came from. A crowd of siblings is grouped again."""
+        tree, hosts = self.division.tree, self.division.hosts
+        assert hosts is not None
+        known = old_leaves >= 0
+        fallback = np.bincount(hosts[old_leaves[known]], minlength=1).argmax() if self.settings.themes else 0
+        votes = np.where(known, hosts[old_leaves], fallback)
+        chosen = largest_columns(count_pairs(groups, votes, (counts.shape[0], len(tree))))
+        staying = np.setdiff1d(np.arange(1, len(tree)), old_leaves)
+        others, levels = np.bincount(tree.parents[staying], minlength=len(tree)), tree.levels()
+        parents, leaves = np.zeros(0, np.int64), np.zeros(len(chosen), np.int64)
+        for host in np.unique(chosen).tolist():
+            own = np.flatnonzero(chosen == host)
+            depth = self.settings.most_levels - levels[host] if len(own) + others[host] > MOST_CHILDREN else 2
+            grown = grow_branches(counts[own], depth, None, None, random, sparing=True)
+            more, leaves[own] = _numbered_on(*grown, host, len(tree) + len(parents))
+            parents = np.append(parents, more)
+        return parents, leaves
+
+    def _shared_rates(self, words: sparse.csr_matrix, parents: Array, leaves: Array) -> Tally:
+        """Covers the topics whose children are all new. The others keep the words that they have."""
+        tree = self.division.tree
+        if self.settings.kind.flat:
+            return Tally.of(np.zeros(0, np.int64), np.zeros(0))
+        has_old_children = (tree.child_counts() > 0) & (self.division.hosts is not None)
+        inner = np.setdiff1d(parents, np.flatnonzero(has_old_children))
+        return shared_rates(words, np.append(tree.parents, parents), leaves, inner)
+
+    def _successors(self, old_leaves: Array, parents: Array, new_leaves: Array) -> Array:
+        old = len(self.division.tree)
+        if self.division.hosts is None:
+            tree = Tree(np.append(-1, (parents - old + 1).clip(0)))
+            found = find_successors(self.division.tree, tree, old_leaves, new_leaves - old + 1)
+            return np.where(found > 0, found + old - 1, -1)
+        known = old_leaves >= 0
+        common = count_pairs(old_leaves[known], new_leaves[known], (old, old + len(parents)))
+        is_most = 2 * common.max(axis=1).toarray().ravel() > np.bincount(old_leaves[known], minlength=old)
+        return np.where(is_most, largest_columns(common), -1)
+
+
+def _numbered_on(tree: Tree, leaves: Array, host: int, first: int) -> tuple[Array, Array]:
+    """Gives the `parents` and `leaves` of a tree whose root is the host, and whose next topic is `first`."""
+    numbers = np.append(host, first + np.arange(len(tree) - 1))
+    return numbers[tree.parents[1:]], numbers[leaves]
