@@ -1,12 +1,15 @@
 """Works on sparse matrices of counts. It is kept apart from `arrays`, since SciPy is slow to import."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from cython_ext.keys import count_in_rows
-from noc_core.arrays import Array, Tally, pair_keys
+from noc_core.arrays import Array, Tally, pair_keys, rows_by_group, starts_of
+
+_ROWS_AT_ONCE = 128
 
 
 def product(first: Array | sparse.spmatrix, second: Array | sparse.spmatrix) -> Any:
@@ -66,10 +69,55 @@ def sum_rows(matrix: sparse.csr_matrix, groups: Array, count: int) -> sparse.csr
     return count_pairs(groups[rows], rows, (count, len(groups))) @ matrix
 
 
-def cosines_of(first: sparse.csr_matrix, second: sparse.csr_matrix) -> Array:
-    """Compares each row of the first with each row of the second. An empty row gets 0."""
-    lengths = [
-        np.sqrt(np.asarray(each.astype(float).multiply(each).sum(axis=1))).clip(1e-9)
-        for each in (first, second)
-    ]
-    return (first.astype(float) @ second.T).toarray() / lengths[0] / lengths[1].T
+def largest_places(values: Array, count: int) -> Array:
+    """Gives the places of that many values, from the largest down. The first wins a tie."""
+    if len(values) <= count:
+        return np.argsort(-values, kind="stable")
+    places = np.flatnonzero(values >= np.partition(values, -count)[-count])
+    return places[np.argsort(-values[places], kind="stable")[:count]]
+
+
+def largest_in_rows(matrix: sparse.csr_matrix, count: int) -> sparse.csr_matrix:
+    """Keeps that many entries of each row, which then runs from its largest down."""
+    rows = [start + largest_places(matrix.data[start:end], count) for start, end in pairwise(matrix.indptr)]
+    kept, ends = np.concatenate([np.zeros(0, int), *rows]), starts_of(np.diff(matrix.indptr).clip(max=count))
+    return sparse.csr_matrix((matrix.data[kept], matrix.indices[kept], ends), matrix.shape)
+
+
+def unit_rows(matrix: sparse.spmatrix) -> sparse.csr_matrix:
+    """Scales each row to length 1, so that products of rows are cosines. An empty row stays empty."""
+    rows = sparse.csr_matrix(matrix)
+    squares = sparse.csr_matrix((np.square(rows.data, dtype=float), rows.indices, rows.indptr), rows.shape)
+    lengths = np.sqrt(squares @ np.ones(rows.shape[1])).clip(1e-9)
+    del squares
+    values = rows.data / np.repeat(lengths, np.diff(rows.indptr))
+    return sparse.csr_matrix((values, rows.indices.copy(), rows.indptr), rows.shape)
+
+
+def largest_products(first: sparse.csr_matrix, second: sparse.csr_matrix, count: int) -> sparse.csr_matrix:
+    """Multiplies each row of the first with the rows of the second, and keeps that many of its products."""
+    columns, starts = second.T.tocsr(), range(0, max(first.shape[0], 1), _ROWS_AT_ONCE)
+    blocks = [largest_in_rows(first[start : start + _ROWS_AT_ONCE] @ columns, count) for start in starts]
+    return sparse.vstack(blocks, "csr")
+
+
+def paired_products(first: sparse.csr_matrix, second: sparse.csr_matrix, rows: Array, others: Array) -> Array:
+    """Multiplies each of those rows of the first with its other in the second."""
+    products, is_longer = np.zeros(len(rows)), np.diff(first.indptr)[rows] >= np.diff(second.indptr)[others]
+    products[is_longer] = _products_by_row(first, second, rows[is_longer], others[is_longer])
+    products[~is_longer] = _products_by_row(second, first, others[~is_longer], rows[~is_longer])
+    return products
+
+
+def _products_by_row(
+    first: sparse.csr_matrix, second: sparse.csr_matrix, rows: Array, others: Array
+) -> Array:
+    """Spreads each row of the first out once, so that a pair costs only the entries of its other."""
+    products, spread = np.zeros(len(rows)), np.zeros(first.shape[1])
+    for row, pairs in enumerate(rows_by_group(rows, first.shape[0])):
+        if len(pairs):
+            entries = slice(*first.indptr[row : row + 2])
+            spread[first.indices[entries]] = first.data[entries]
+            products[pairs] = second[others[pairs]] @ spread
+            spread[first.indices[entries]] = 0
+    return products

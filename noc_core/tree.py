@@ -29,10 +29,7 @@ class Tree:
         return len(self.parents)
 
     def levels(self) -> Array:
-        levels = np.zeros(len(self), np.int64)
-        for topic in range(1, len(self)):
-            levels[topic] = levels[self.parents[topic]] + 1
-        return levels
+        return np.bincount(self._paths()[1]) - 1
 
     def child_counts(self) -> Array:
         return np.bincount(self.parents[1:], minlength=len(self))
@@ -46,16 +43,17 @@ class Tree:
 
     def ancestors_at(self, level: int) -> Array:
         """Gives each topic's ancestor at the level; a topic at or above it stands for itself."""
-        ancestors = np.arange(len(self))
-        for topic in np.flatnonzero(self.levels() > level):
-            ancestors[topic] = ancestors[self.parents[topic]]
+        ancestors, levels = np.arange(len(self)), self.levels()
+        for below in range(levels.max(), level, -1):
+            ancestors = np.where(levels >= below, self.parents[ancestors], ancestors)
         return ancestors
 
     def path_products(self, values: Array) -> Array:
         """Multiplies the values on the path down to each topic, without the root's."""
-        products = np.ones(len(self))
-        for topic in range(1, len(self)):
-            products[topic] = products[self.parents[topic]] * values[topic]
+        products, levels = np.ones(len(self)), self.levels()
+        for level in range(1, levels.max() + 1):
+            topics = np.flatnonzero(levels == level)
+            products[topics] = products[self.parents[topics]] * values[topics]
         return products
 
     def shares_among_siblings(self, values: Array) -> Array:
@@ -64,6 +62,13 @@ class Tree:
 
     def subtrees(self) -> sparse.csr_array:
         """Marks [topic, topic] with a one where the second is the first or lies below it."""
-        above = np.concatenate([self.ancestors_at(level) for level in range(self.levels().max() + 1)])
-        pairs = (above, np.resize(np.arange(len(self)), len(above)))
-        return sparse.csr_array((np.ones(len(above), bool), pairs), (len(self), len(self))).astype(np.int64)
+        above, topics = self._paths().astype(np.int32)  # wide indices would spread to every product
+        return sparse.csr_array((np.ones(len(above), np.int64), (above, topics)), (len(self), len(self)))
+
+    def _paths(self) -> Array:
+        """Pairs each topic with itself and with all above it: [(above, topic), pair]."""
+        steps = [np.tile(np.arange(len(self)), (2, 1))]
+        while steps[-1].size:
+            above, topics = steps[-1][:, steps[-1][0] > 0]
+            steps.append(np.stack([self.parents[above], topics]))
+        return np.concatenate(steps, axis=1)

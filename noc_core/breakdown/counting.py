@@ -74,13 +74,17 @@ class Breakdown:
             )
         return sorted(next(iter(self._counts.values())), key=_natural)
 
+    def counts(self, value: str) -> Counter[int]:
+        """Counts the documents with one of the `values`, by main topic."""
+        return next(iter(self._counts.values()))[value]
+
     def rows(self, level: int | None = None) -> list[dict[str, Any]]:
         return list(self.stream_rows(level))
 
     def stream_rows(self, level: int | None = None) -> Iterator[dict[str, Any]]:
         """Gives the rows in tree order, zeros too. An unsettled order of dates is refused at once."""
-        values, counts = self.values(), next(iter(self._counts.values()))
-        totals = {value: counts[value].total() for value in values}
+        counts = {value: self.counts(value) for value in self.values()}
+        totals = {value: counts[value].total() for value in counts}
         places = placements(self._catalogue.tree, label_topics(self._catalogue), level)
         groups = defaultdict(list)
         for main in self._catalogue.depth_first():
@@ -91,7 +95,7 @@ class Breakdown:
             cells = topic, label, value, documents, documents / totals[value]
             return dict(zip(self.header, cells, strict=True))
 
-        return (row(topic, label, value) for topic, label in groups for value in values)
+        return (row(topic, label, value) for topic, label in groups for value in counts)
 
     def _names(self, value: str, place: str) -> dict[str, str]:
         """Gives the value's name in the rows, for each order of dates that is still possible."""

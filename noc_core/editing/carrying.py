@@ -1,10 +1,12 @@
 """Carries a version's edits over to the next (docs/editing.md, "Through retraining")."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from noc_core.arrays import Array
 from noc_core.editing.draft import ROOT, Draft
-from noc_core.matrices import cosines_of
+from noc_core.matrices import largest_columns, largest_products, unit_rows
 from noc_core.model.arrangement import DROPPED
 from noc_core.model.model import Model
 
@@ -69,8 +71,15 @@ def carry_edits(last: Model | None, model: Model, origins: Array, next_id: int) 
             parents[topic] = holder if old.children(holder) else fixed[holder].parent
     for topic, shown in fixed.items():
         # Until all move at once, each stays where the sampler has it.
-        shown.parent = draft.topics[topic].parent if topic in draft.topics else ROOT
-        draft.topics[topic] = shown
+        if topic in draft.topics:
+            draft.topics[topic] = replace(shown, parent=draft.topics[topic].parent)
+        else:
+            draft.put(topic, replace(shown, parent=ROOT))
+    for topic in draft.subtree(ROOT)[1:]:
+        # A topic that users saw is not dropped for having come under a dropped branch.
+        dropped = [above for above in draft.path(topic) if successors.get(above) == DROPPED]
+        if dropped and topic in old.topics and topic not in successors:
+            draft.hang(topic, draft.topics[dropped[-1]].parent)
     draft.rehang(parents, successors)
     return draft
 
@@ -81,6 +90,7 @@ def close_first_level(draft: Draft) -> None:
     strays = [topic for topic in draft.children(ROOT) if not draft.topics[topic].fixed]
     if draft.themed and themes and strays:
         words = draft.model.word_tokens()
-        likeness = cosines_of(draft.sums(words, strays).sqrt(), draft.sums(words, themes).sqrt())
-        for stray, nearest in zip(strays, likeness.argmax(axis=1).tolist(), strict=True):
-            draft.topics[stray].parent = themes[nearest]
+        vectors = [unit_rows(draft.sums(words, topics).sqrt()) for topics in (strays, themes)]
+        nearest = largest_columns(largest_products(vectors[0], vectors[1], 1)).clip(0)
+        for stray, theme in zip(strays, nearest.tolist(), strict=True):
+            draft.hang(stray, themes[theme])

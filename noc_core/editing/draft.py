@@ -1,8 +1,9 @@
 """An arrangement that is being changed. Topics go by their ids here."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import count
 
 import numpy as np
 from scipy import sparse
@@ -20,7 +21,7 @@ ROOT = 0
 class Shown:
     """One topic as users see it. `Arrangement` explains the fields."""
 
-    parent: int
+    parent: int  # only `Draft.hang` changes it
     name: str = ""
     fixed: bool = False
     merged: bool = False
@@ -33,7 +34,12 @@ class Draft:
         """New topics take ids from `next_id`, or from above all that the model has."""
         self.model = model
         ids, parents = catalogue_of(model).ids, catalogue_of(model).tree.parents.tolist()
-        self.topics = {ids[topic]: Shown(ids[parent]) for topic, parent in enumerate(parents) if topic}
+        self.topics: dict[int, Shown] = {}
+        self._children: dict[int, set[int]] = defaultdict(set)
+        self._ranks: dict[int, int] = {}  # their order in `topics`
+        self._next_rank = count()
+        for topic, parent in zip(ids[1:], parents[1:], strict=True):
+            self.put(topic, Shown(ids[parent]))
         self.owners: list[int] = ids.copy()  # [learnt topic]
         self.themed, self.guided, self.guide = False, dict[str, int](), ""
         self.next_id = max(next_id, max(ids) + 1, int(model.ids.max()) + 1)
@@ -43,9 +49,16 @@ class Draft:
                 shown.fixed, shown.merged = bool(arranged.fixed[place]), bool(arranged.merged[place])
             self.owners = [DROPPED if owner == DROPPED else ids[owner] for owner in arranged.owners.tolist()]
             self.themed, self.guided, self.guide = arranged.themed, dict(arranged.guided), arranged.guide
+        self._owned: dict[int, list[int]] = defaultdict(list)
+        for learnt, owner in enumerate(self.owners):
+            self._owned[owner].append(learnt)
 
     def children(self, topic: int) -> list[int]:
-        return [child for child, shown in self.topics.items() if shown.parent == topic]
+        return sorted(self._children[topic], key=self._ranks.__getitem__)
+
+    def has_words(self, topic: int) -> bool:
+        """Tells whether any learnt topic counts towards it."""
+        return bool(self._owned[topic])
 
     def subtree(self, topic: int) -> list[int]:
         """Lists the topic and all below it, parents first."""
@@ -78,9 +91,19 @@ class Draft:
         sums = self.sums(sparse.csr_matrix(self.model.sizes[:, None]), list(self.topics))
         return dict(zip(self.topics, sums.toarray().ravel().tolist(), strict=True))
 
+    def put(self, topic: int, shown: Shown) -> None:
+        """Adds a topic under an id that is free."""
+        self.topics[topic], self._ranks[topic] = shown, next(self._next_rank)
+        self._children[shown.parent].add(topic)
+
+    def hang(self, topic: int, parent: int) -> None:
+        self._children[self.topics[topic].parent].remove(topic)
+        self._children[parent].add(topic)
+        self.topics[topic].parent = parent
+
     def add(self, parent: int, name: str = "") -> int:
         topic, self.next_id = self.next_id, self.next_id + 1
-        self.topics[topic] = Shown(parent, name)
+        self.put(topic, Shown(parent, name))
         self.fix(topic)
         return topic
 
@@ -91,13 +114,16 @@ class Draft:
     def absorb(self, topic: int, successor: int) -> None:
         """Its words go to the successor, which may be DROPPED. So do its children, or else to its parent."""
         parent = self.topics.pop(topic).parent
+        self._children[parent].remove(topic)
         for child in self.children(topic):
-            self.topics[child].parent = parent if successor in (DROPPED, child) else successor
-        self.owners = [successor if owner == topic else owner for owner in self.owners]
+            self.hang(child, parent if successor in (DROPPED, child) else successor)
+        for learnt in self._owned.pop(topic, []):
+            self.owners[learnt] = successor
+            self._owned[successor].append(learnt)
         self.guided = {name: successor if holder == topic else holder for name, holder in self.guided.items()}
 
     def renumber(self, topic: int, free_id: int) -> None:
-        self.topics[free_id] = replace(self.topics[topic])
+        self.put(free_id, replace(self.topics[topic]))
         self.absorb(topic, free_id)
 
     def drop(self, topic: int) -> None:
@@ -126,7 +152,7 @@ class Draft:
                 if goal is not None and (is_shared or None not in votes):
                     followers[branch] = goal
         for topic, parent in parents.items():
-            self.topics[topic].parent = parent
+            self.hang(topic, parent)
         for topic, successor in (*followers.items(), *successors.items()):
             if topic in self.topics and topic in successors and successor == DROPPED:
                 self.drop(topic)

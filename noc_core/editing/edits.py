@@ -113,7 +113,7 @@ def _move(draft: Draft, moves: dict[int, int]) -> None:
     for topic in moves:
         draft.fix(topic)
     for topic, parent in moves.items():
-        draft.topics[topic].parent = parent
+        draft.hang(topic, parent)
     for topic in moves:
         seen = set()
         for above in draft.path(topic):
@@ -128,6 +128,6 @@ def _merge(draft: Draft, first: int, other: int) -> None:
     draft.fix(first)
     draft.fix(other)
     if other in draft.path(first):  # it takes the place of its ancestor
-        kept.parent = lost.parent
+        draft.hang(first, lost.parent)
     kept.name, kept.merged = kept.name or lost.name, True
     draft.absorb(other, first)

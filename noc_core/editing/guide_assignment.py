@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from noc_core.arrays import Array
-from noc_core.matrices import cosines_of, product
+from noc_core.matrices import largest_products, product, unit_rows
 from noc_core.portable_math import log
 from noc_core.tree_search.anchors import SeedWords
 
@@ -12,6 +12,7 @@ EVEN_EVIDENCE = 0.2  # nats a document, at which a leaf's seed words alone make 
 LEAST_USE = 0.01  # of the use of seed words that is usual in a topic, for a leaf to follow others there
 TRUST = 0.9  # in what a leaf's neighbours say
 STEPS = 20
+NEIGHBOURS = 300  # of a leaf; those further off have next to no say
 
 
 def sort_leaves(
@@ -21,7 +22,8 @@ def sort_leaves(
 
     `users` is [leaf, word], in documents. Where `given` is not -1, it is the answer.
     """
-    use = np.transpose([_use(users, documents, each) for each in seed_words])  # [leaf, topic]
+    by_word = users.tocsc()
+    use = np.transpose([_use(by_word, documents, each) for each in seed_words])  # [leaf, topic]
     evidence = _telling(use, product(documents, use) / max(documents.sum(), 1))
     weights = evidence * documents[:, None]
     open_to = use > LEAST_USE * (use * weights).sum(axis=0) / weights.sum(axis=0).clip(1e-9)
@@ -34,7 +36,7 @@ def sort_leaves(
     return np.where(chances.max(axis=1) > 1 - chances.sum(axis=1), chances.argmax(axis=1), -1)
 
 
-def _use(users: sparse.csr_matrix, documents: Array, seed_words: SeedWords) -> Array:
+def _use(users: sparse.csc_matrix, documents: Array, seed_words: SeedWords) -> Array:
     """Estimates the share of each leaf's documents that have one of the seed words."""
     lacking = np.ones(len(documents))
     for words in seed_words:
@@ -50,8 +52,11 @@ def _neighbours(users: sparse.csr_matrix, documents: Array) -> sparse.csr_matrix
     """Compares leaves by the words that tell them from the corpus. Each row sums to 1, or to 0."""
     entries, usual = users.tocoo(), np.asarray(users.sum(axis=0)).ravel() / max(documents.sum(), 1)
     marks = _telling((entries.data - 0.5).clip(0) / documents.clip(1)[entries.row], usual[entries.col])
-    vectors = sparse.csr_matrix((np.sqrt(marks), (entries.row, entries.col)), users.shape)
+    vectors = unit_rows(sparse.csr_matrix((np.sqrt(marks), (entries.row, entries.col)), users.shape))
+    vectors.eliminate_zeros()
+    cosines = largest_products(vectors, vectors, NEIGHBOURS).tocoo()
+    leaves, others = cosines.row, cosines.col
     # The fourth power lets the nearest neighbours decide.
-    nearness = np.square(np.square(cosines_of(vectors, vectors))) * np.sqrt(documents)
-    np.fill_diagonal(nearness, 0)
-    return sparse.csr_matrix(nearness / nearness.sum(axis=1, keepdims=True).clip(1e-12))
+    nearness = np.where(leaves == others, 0, np.square(np.square(cosines.data)) * np.sqrt(documents[others]))
+    totals = np.bincount(leaves, nearness).clip(1e-12)
+    return sparse.csr_matrix((nearness / totals[leaves], (leaves, others)), cosines.shape)

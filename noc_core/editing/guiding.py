@@ -1,6 +1,7 @@
 """Gives a finished model a guide's topics, and hangs the leaves that belong to them there."""
 
-from collections.abc import Container, Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from scipy import sparse
@@ -15,19 +16,19 @@ USUAL_DEPTH = 3  # that a guide may fill, however flat the learnt tree is
 
 
 def follow_guide(
-    draft: Draft, guide: Guide, seed_words: list[SeedWords], pins: Sequence[int], settled: Container[int] = ()
+    draft: Draft, guide: Guide, seed_words: list[SeedWords], pins: Sequence[int], settled: Iterable[int] = ()
 ) -> None:
     """`pins` has the learnt leaf that each of the guide's topics began, if the chain was given the guide.
 
     The `settled` topics were sorted in an earlier version, and stay where they are unless the guide is new.
     """
-    is_new = draft.guide != guide.digest()
+    is_new, settled = draft.guide != guide.digest(), set(settled)
     sizes, holders = draft.sizes(), draft.owners.copy()
     topics = _place_topics(draft, guide, is_new)
     model, known = draft.model, dict[int, int]()
-    leaves = [topic for topic in draft.topics if topic in draft.owners and not draft.children(topic)]
+    leaves = [topic for topic in draft.topics if draft.has_words(topic) and not draft.children(topic)]
     places = {topic: place for place, topic in enumerate(topics)}
-    movable = [leaf for leaf in leaves if not draft.topics[leaf].fixed and (is_new or leaf not in settled)]
+    movable = {leaf for leaf in leaves if not draft.topics[leaf].fixed and (is_new or leaf not in settled)}
     for leaf in set(leaves).difference(movable):
         known[leaf] = next((places[above] for above in draft.path(leaf) if above in places), -1)
     known |= {draft.owners[leaf]: place for place, leaf in enumerate(pins) if leaf >= 0}
@@ -39,16 +40,14 @@ def follow_guide(
         for leaf, place in zip(leaves, sorted_into.tolist(), strict=True)
         if leaf in movable and place >= 0
     }
-
+    newcomers = Counter(homes.values())
     depth = model.settings.depth or max(model.parameters.tree.levels().max() + 1, USUAL_DEPTH)
 
     def takes_in(topic: int) -> bool:
         """A leaf is the topic itself if it is the only one, or if --depth has no room below."""
         if topic == DROPPED or draft.topics[topic].merged:
             return True
-        alone = (
-            list(homes.values()).count(topic) == 1 and topic not in draft.owners and not draft.children(topic)
-        )
+        alone = newcomers[topic] == 1 and not draft.has_words(topic) and not draft.children(topic)
         return alone or len(list(draft.path(topic))) + 1 >= depth
 
     successors = {leaf: home for leaf, home in homes.items() if takes_in(home)}
@@ -75,7 +74,7 @@ def _place_topics(draft: Draft, guide: Guide, is_new: bool) -> list[int]:
         named = (topic for topic, shown in draft.topics.items() if shown.name == wanted.name)
         topic = draft.guided.get(wanted.name) or next(named, None) or draft.add(parent, wanted.name)
         if is_new and topic != DROPPED and topic not in draft.path(parent):
-            draft.topics[topic].parent = parent
+            draft.hang(topic, parent)
         ids[wanted.name] = topic
     del ids[""]
     draft.guided, draft.guide = ids, guide.digest()

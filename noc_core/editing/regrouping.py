@@ -1,6 +1,7 @@
 """Gathers a finished model's topics under a given number of themes."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -9,14 +10,20 @@ from noc_core.errors import InputError
 from noc_core.randomness import Purpose, generator
 from noc_core.tree_search.branches import grow_branches
 
+MOST_UNITS = 500  # to group, or twice the themes; in a larger tree, the smaller branches stay whole
+
 
 def regroup(draft: Draft, themes: int) -> None:
     """Groups topics by the rule of `noc train --themes`. A named branch stays whole."""
+    sizes, theme_of = draft.sizes(), dict[int, int]()
+    opened = _branches_to_open(draft, sizes, max(MOST_UNITS, 2 * themes))
     units, branches = list[int](), list[int]()
     for topic in (waiting := draft.children(ROOT)):
-        children = [] if draft.topics[topic].name else draft.children(topic)
-        (branches if children else units).append(topic)
-        waiting += children
+        if topic in opened:
+            branches.append(topic)
+            waiting += draft.children(topic)
+        else:
+            units.append(topic)
     if not 1 <= themes <= len(units):
         raise InputError(
             f"The model's topics make from 1 to {len(units)} themes, and not {themes}. "
@@ -27,25 +34,46 @@ def regroup(draft: Draft, themes: int) -> None:
         counts, 3, themes, None, generator(draft.model.settings.seed, 0, Purpose.SEARCH)
     )
     groups = tree.ancestors_at(1)[leaves]
-    held = {branch: set(draft.subtree(branch)).intersection(units) for branch in branches}
-    sizes, theme_of = draft.sizes(), dict[int, int]()
+    above = {unit: list(draft.path(unit))[1:] for unit in units}
+    held: dict[int, list[int]] = {branch: [] for branch in branches}
+    for unit in sorted(units):
+        for branch in above[unit]:
+            held[branch].append(unit)
 
-    def size(members: set[int]) -> int:
-        return sum(map(sizes.__getitem__, members))
+    def tokens_by_branch(members: Iterable[int]) -> Counter[int]:
+        tokens: Counter[int] = Counter()
+        for unit in members:
+            tokens.update(dict.fromkeys(above[unit], sizes[unit]))
+        return tokens
 
+    whole = tokens_by_branch(units)
     for group in np.unique(groups):
         members = {units[place] for place in np.flatnonzero(groups == group)}
+        common, size = tokens_by_branch(members), sum(map(sizes.__getitem__, members))
         # A branch that is mostly this theme keeps its id.
-        alike = (each for each in branches if size(held[each] & members) > size(held[each] | members) / 2)
+        highest_first = sorted(common, key=lambda branch: len(list(draft.path(branch))))
+        alike = (each for each in highest_first if common[each] > (whole[each] + size - common[each]) / 2)
         theme = min(members) if len(members) == 1 else next(alike, None) or draft.add(ROOT)
         theme_of |= dict.fromkeys(members | {theme}, theme)
     for topic, theme in theme_of.items():
-        draft.topics[topic].parent = ROOT if topic == theme else theme
+        draft.hang(topic, ROOT if topic == theme else theme)
     for branch in set(branches).difference(theme_of):
         votes: Counter[int] = Counter()
-        for unit in sorted(held[branch]):
+        for unit in held[branch]:
             votes[theme_of[unit]] += sizes[unit]
         draft.absorb(branch, votes.most_common(1)[0][0])
     for theme in theme_of.values():
         draft.fix(theme)
     draft.themed = True
+
+
+def _branches_to_open(draft: Draft, sizes: dict[int, int], enough: int) -> set[int]:
+    """Takes the largest unnamed branches apart, until that gives enough topics to group."""
+    opened, units = {ROOT}, len(draft.children(ROOT))
+    # No topic is larger than its parent, and the sort is stable, so parents come first.
+    for topic in sorted(draft.subtree(ROOT)[1:], key=lambda topic: -sizes[topic]):
+        shown, children = draft.topics[topic], draft.children(topic)
+        if units < enough and children and shown.parent in opened and not shown.name:
+            opened.add(topic)
+            units += len(children) - 1
+    return opened

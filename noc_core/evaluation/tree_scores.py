@@ -5,9 +5,10 @@ from itertools import combinations, product
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
-from noc_core.evaluation.coherence import mean_npmi, scored_words
+from noc_core.arrays import rows_by_group
+from noc_core.evaluation.coherence import mean_npmis, scored_words
+from noc_core.matrices import sum_rows, unit_rows
 from noc_core.model.model import Model
 from noc_core.topics.catalogue import catalogue_of
 
@@ -16,7 +17,7 @@ SCORED_SIZE = 200  # tokens; a smaller topic's top words are mostly chance
 
 def topic_coherence(model: Model) -> list[float | None]:
     words = scored_words(catalogue_of(model).word_tokens)
-    return [mean_npmi(list(combinations(top, 2)), model.cooccurrence, model.documents) for top in words]
+    return mean_npmis((combinations(top, 2) for top in words), model.cooccurrence, model.documents)
 
 
 def tree_scores(model: Model) -> dict[str, Any]:
@@ -28,27 +29,28 @@ def tree_scores(model: Model) -> dict[str, Any]:
     coherence = topic_coherence(model)
 
     counts = catalogue_of(model).word_tokens.astype(float)
-    unit = sparse.diags(1 / sparse.linalg.norm(counts, axis=1).clip(1)) @ counts
+    unit = unit_rows(counts)
     corpus = np.asarray(counts.sum(axis=0)).ravel()
     specialisation = 1 - unit @ corpus / np.linalg.norm(corpus)
 
     # Every first-level topic is the root's child, so affinity starts a level down.
     deep = scored[levels[scored] > 1]
     inner = np.unique(parents[deep])
-    cosines = (unit[inner] @ unit[deep].T).toarray()
-    own = inner[:, None] == parents[deep]
-    other = (levels[inner][:, None] + 1 == levels[deep]) & ~own
+    # Cosines are linear in unit rows, so those of all pairs are summed without listing the pairs.
+    own = unit.multiply(sum_rows(unit[deep], parents[deep], len(tree))).sum()
+    upper = sum_rows(unit[inner], levels[inner], levels.max() + 1)
+    other = upper.multiply(sum_rows(unit[deep], levels[deep] - 1, levels.max() + 1)).sum() - own
+    other_pairs = (np.bincount(levels[inner])[levels[deep] - 1] - 1).sum()
 
-    def cross_level(topic: int) -> float | None:
+    def cross_level(topic: int) -> Iterable[tuple[int, int]]:
         above, below = set(words[parents[topic]]), set(words[topic])
-        pairs = list(product(sorted(above - below), sorted(below - above)))
-        return mean_npmi(pairs, model.cooccurrence, model.documents)
+        return product(sorted(above - below), sorted(below - above))
 
     def diversity(topics: Iterable[int]) -> float | None:
         top = [word for topic in topics for word in words[topic]]
         return len(set(top)) / len(top) if top else None
 
-    families = [children[parents[children] == parent] for parent in np.unique(parents[children])]
+    families = [children[rows] for rows in rows_by_group(parents[children], len(tree))]
     return {
         "npmi": _mean(coherence[topic] for topic in scored),
         "topics": len(tree),
@@ -59,9 +61,11 @@ def tree_scores(model: Model) -> dict[str, Any]:
         "specialisation": [
             _mean(specialisation[scored[levels[scored] == level]]) for level in range(levels.max() + 1)
         ],
-        "child_affinity": _mean(cosines[own]),
-        "non_child_affinity": _mean(cosines[other]),
-        "cross_level_npmi": _mean(cross_level(topic) for topic in children),
+        "child_affinity": float(own / len(deep)) if len(deep) else None,
+        "non_child_affinity": float(max(other, 0) / other_pairs) if other_pairs else None,
+        "cross_level_npmi": _mean(
+            mean_npmis(map(cross_level, children), model.cooccurrence, model.documents)
+        ),
     }
 
 

@@ -19,9 +19,8 @@ class PhraseLookup:
     """A phrase is a row of the trie. An entry is a phrase in one topic."""
 
     def __init__(self, table: PhraseTable, speller: Speller) -> None:
-        keys: dict[str, int] = {}
-        key_of = np.array([keys.setdefault(key, len(keys)) for key in table.keys], np.int64)
-        parts = [tuple(key.split("\t")) for key in keys]
+        key_of = table.phrase_numbers()
+        parts = [tuple(key.split("\t")) for key in dict.fromkeys(table.keys)]
         spelt = list(map(terms_of, parts))
         numbers: dict[Term, int] = {}
         terms = np.array([numbers.setdefault(term, len(numbers)) for each in spelt for term in each], int)

@@ -1,14 +1,13 @@
 """Ranks a model's phrases (docs/phrases.md, "The list")."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from operator import add
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from scipy import sparse
 
+from noc_core.arrays import Array, Tally, pair_keys, starts_of, sum_by
 from noc_core.phrases.lookup import PhraseLookup
 from noc_core.phrases.table import Parts, PhraseTable, inner_part, is_negated, phrase_score, scored_length
 from noc_core.text.spelling import Speller
@@ -29,17 +28,42 @@ class Phrase(NamedTuple):
     def words(self) -> Parts:
         return self.parts[1::2]
 
-    @property
-    def score(self) -> float:
-        return float(phrase_score(self.alone, scored_length(self.parts), self.share))
+
+class PhraseSums:
+    """Has a row for each phrase of each topic, summed over the topics that are its `members`."""
+
+    def __init__(self, table: PhraseTable, numbers: Array, members: sparse.csr_array) -> None:
+        """`numbers` is the same for the entries of one phrase. A topic's rows keep the table's order."""
+        pairs = members.T.tocsr()[table.topics].tocsc()  # [entry, topic]
+        entries, topics = pairs.indices, np.repeat(np.arange(pairs.shape[1]), np.diff(pairs.indptr))
+        _, firsts, groups = np.unique(
+            pair_keys(topics, numbers[entries]), return_index=True, return_inverse=True
+        )
+        is_first = np.zeros(len(entries), bool)
+        is_first[firsts] = True
+        rows = (np.cumsum(is_first) - 1)[firsts][groups]
+        self._table, self.entries = table, entries[is_first]
+        self.starts = starts_of(np.bincount(topics[is_first], minlength=pairs.shape[1]))
+        self.occurrences, self.alone, self.documents, self.shares = (
+            sum_by(rows, column[entries], len(firsts))
+            for column in (table.occurrences, table.alone, table.documents, table.shares)
+        )
+
+    def rows(self, topic: int) -> Array:
+        return np.arange(self.starts[topic], self.starts[topic + 1])
+
+    def phrases(self, rows: Array) -> Iterator[Phrase]:
+        keys, written = self._table.keys, self._table.written
+        columns = (self.entries, self.occurrences, self.alone, self.documents, self.shares)
+        for entry, *usage in zip(*(column[rows].tolist() for column in columns), strict=True):
+            yield Phrase(tuple(keys[entry].split("\t")), written[entry], *usage)
 
 
 class Phrasebook:
-    """Works each topic out when it is first asked for."""
+    """Works each part out when it is first asked for."""
 
     def __init__(self, table: PhraseTable, tree: Tree, speller: Speller) -> None:
         self._table, self._subtrees, self.speller = table, tree.subtrees(), speller
-        self._whole: dict[int, dict[Parts, Phrase]] = {}
 
     @cached_property
     def lookup(self) -> PhraseLookup:
@@ -49,36 +73,48 @@ class Phrasebook:
         return self.speller.plain(phrase.written)
 
     def whole(self, topic: int) -> dict[Parts, Phrase]:
-        if topic not in self._whole:
-            self._whole[topic] = self.pooled([topic])
-        return self._whole[topic]
+        return {phrase.parts: phrase for phrase in self._own.phrases(self._own.rows(topic))}
 
-    def pooled(self, topics: ArrayLike) -> dict[Parts, Phrase]:
-        """Sums the phrases of those topics."""
-        table, phrases = self._table, dict[Parts, Phrase]()
-        entries = np.flatnonzero(np.isin(table.topics, topics))
-        columns = (table.occurrences, table.alone, table.documents, table.shares)
-        usages = zip(*(column[entries].tolist() for column in columns), strict=True)
-        for entry, usage in zip(entries.tolist(), usages, strict=True):
-            parts = tuple(table.keys[entry].split("\t"))
-            if twin := phrases.get(parts):
-                phrases[parts] = Phrase(parts, twin.written, *map(add, twin[2:], usage))
-            else:
-                phrases[parts] = Phrase(parts, table.written[entry], *usage)
-        return phrases
+    def pooled(self) -> PhraseSums:
+        """Sums the phrases of each topic's subtree."""
+        return PhraseSums(self._table, self._numbers, self._subtrees)
 
-    def ranked(self, topic: int) -> list[Phrase]:
-        """Sorts the phrases by score. Of its subtopics, only a phrase's heaviest user counts against it."""
-        below: dict[Parts, list[float]] = defaultdict(list)
-        for member in self._subtrees[[topic]].indices.tolist():
-            for parts, phrase in self.whole(member).items() if member != topic else ():
-                below[parts].append(phrase.share)
+    @cached_property
+    def negated(self) -> Array:
+        """Marks the entries that start with a negation."""
+        return np.array([not key.startswith("\t") for key in self._table.keys], bool)
 
-        def rank(phrase: Phrase) -> float:
-            scattered = sum(sorted(below.get(phrase.parts, []))[:-1])
-            return -phrase.score / max(1 - scattered, phrase.share)
+    def ranked(self, topic: int) -> Iterator[Phrase]:
+        rows = self._own.rows(topic)
+        return self._own.phrases(rows[np.argsort(-self._scores[rows], kind="stable")])
 
-        return sorted(self.whole(topic).values(), key=rank)
+    @cached_property
+    def _numbers(self) -> Array:
+        return self._table.phrase_numbers()
+
+    @cached_property
+    def _own(self) -> PhraseSums:
+        return PhraseSums(
+            self._table, self._numbers, sparse.csr_array(sparse.identity(self._subtrees.shape[0]))
+        )
+
+    @cached_property
+    def _scores(self) -> Array:
+        """Scores the rows of `_own`. Of the subtopics, only a phrase's heaviest user counts against it."""
+        own, numbers = self._own, self._numbers[self._own.entries]
+        topics = np.repeat(np.arange(len(own.starts) - 1), np.diff(own.starts))
+        by_share = np.argsort(own.shares, kind="stable")
+        pairs = self._subtrees.T.tocsr()[topics[by_share]].tocoo()
+        is_below = topics[by_share][pairs.row] != pairs.col
+        below, above = by_share[pairs.row[is_below]], pairs.col[is_below]
+        keys = pair_keys(above, numbers[below])
+        order = np.argsort(keys, kind="stable")
+        lighter = order[:-1][np.diff(keys[order]) == 0]
+        scattered = Tally.of(keys[lighter], own.shares[below[lighter]]).at(pair_keys(topics, numbers))
+        lengths = np.array([scored_length(tuple(key.split("\t"))) for key in self._table.keys], int)
+        return phrase_score(own.alone, lengths[own.entries], own.shares) / np.maximum(
+            1 - scattered, own.shares
+        )
 
     def best(self, topic: int) -> Iterator[Phrase]:
         """Yields the phrases by rank, leaving out any that repeats one before it."""

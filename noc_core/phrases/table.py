@@ -1,5 +1,6 @@
 """Holds a model's whole phrases, by topic."""
 
+from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -46,17 +47,21 @@ class PhraseTable:
     @classmethod
     def of(cls, topics: Iterable[Mapping[Parts, Usage]]) -> "PhraseTable":
         """Keeps the stretches that are more than a piece of longer ones."""
-        entries = [
-            ("\t".join(parts), usage.written, topic, usage.occurrences, alone, usage.documents, usage.share)
-            for topic, stretches in enumerate(topics)
-            for parts, usage, alone in _standing_alone(stretches)
-            if alone >= max(LEAST_COUNT, ALONE_SHARE * usage.occurrences)
-        ]
-        keys, written, *counts, shares = zip(*entries, strict=True) if entries else [()] * 7
-        topic_of, occurrences, alone, documents = np.array(counts, np.int64)
-        return cls(
-            list(keys), list(written), topic_of, occurrences, alone, documents, np.array(shares, float)
-        )
+        keys, written, counts, shares = [], [], array("q"), array("d")  # arrays, as entries may be a million
+        for topic, stretches in enumerate(topics):
+            for parts, usage, alone in _standing_alone(stretches):
+                if alone >= max(LEAST_COUNT, ALONE_SHARE * usage.occurrences):
+                    keys.append("\t".join(parts))
+                    written.append(usage.written)
+                    counts.extend((topic, usage.occurrences, alone, usage.documents))
+                    shares.append(usage.share)
+        topic_of, occurrences, lone, documents = np.array(counts, np.int64).reshape(-1, 4).T.copy()
+        return cls(keys, written, topic_of, occurrences, lone, documents, np.array(shares, float))
+
+    def phrase_numbers(self) -> Array:
+        """Numbers the entries so that those of one phrase agree, in the order that the phrases come."""
+        numbers: dict[str, int] = {}
+        return np.array([numbers.setdefault(key, len(numbers)) for key in self.keys], np.int64)
 
     def select(self, kept: Array) -> "PhraseTable":
         keys, written, *columns = vars(self).values()

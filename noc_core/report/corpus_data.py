@@ -35,7 +35,7 @@ def corpus_data(
         "sizes": dict(zip(catalogue.ids, sizes.tolist(), strict=True)),
         "texts": "whole" if full_text else "excerpts",
         "documents": selection.entries(),
-        "breakdown": breakdown and _breakdown_data(breakdown),
+        "breakdown": breakdown and _breakdown_data(breakdown, catalogue.ids),
     }
 
 
@@ -44,11 +44,10 @@ def _checked(document: Document, breakdown: Breakdown) -> Document:
     return document
 
 
-def _breakdown_data(breakdown: Breakdown) -> dict[str, Any]:
+def _breakdown_data(breakdown: Breakdown, ids: list[int]) -> dict[str, Any]:
     """`counts` has, for each main topic, pairs of a value's place and its documents."""
-    places = {value: place for place, value in enumerate(breakdown.values())}
-    counts = defaultdict(list)
-    for row in breakdown.stream_rows():
-        if row["documents"]:
-            counts[row["topic"]].append((places[row[breakdown.key]], row["documents"]))
-    return {"column": breakdown.column, "period": breakdown.period, "values": list(places), "counts": counts}
+    values, counts = breakdown.values(), defaultdict(list)
+    for place, value in enumerate(values):
+        for main, documents in breakdown.counts(value).items():
+            counts[ids[main]].append((place, documents))
+    return {"column": breakdown.column, "period": breakdown.period, "values": values, "counts": counts}

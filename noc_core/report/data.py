@@ -14,43 +14,47 @@ from noc_core.topics.descriptions import describe_topics
 
 LISTED = 14  # words, and phrases
 SEARCHED_WORDS, SEARCHED_PHRASES = 200, 50  # of each topic
+FULLY_SEARCHED_TOPICS = 1000  # more topics share the room of that many, so that the page stays small
 BALANCES = np.linspace(0, 1, 11)  # the stops of the page's control: 0 is distinctive, 1 is frequent
 
 
 def model_data(model: Model) -> dict[str, Any]:
     catalogue, rules = catalogue_of(model), model.text_rules
+    listed = catalogue.listed_tokens
     coherence, totals = topic_coherence(model), np.asarray(catalogue.word_tokens.sum(axis=0)).ravel()
+    searched_words, searched_phrases = (
+        max(min(most, most * FULLY_SEARCHED_TOPICS // len(catalogue)), LISTED)
+        for most in (SEARCHED_WORDS, SEARCHED_PHRASES)
+    )
     topics: list[dict[str, Any]] = []
-    for number, topic in zip(catalogue.depth_first(), describe_topics(model, SEARCHED_PHRASES), strict=True):
-        row = catalogue.listed_tokens[number]
+    for number, topic in zip(catalogue.depth_first(), describe_topics(model, searched_phrases), strict=True):
+        entries = slice(*listed.indptr[number : number + 2])
+        words, tokens = listed.indices[entries], listed.data[entries]
+        wanted = _wanted(tokens, totals[words], searched_words)
+        texts = map(model.vocabulary.__getitem__, words[wanted].tolist())
         topics.append(
             {key: topic[key] for key in ("id", "parent", "level", "label", "tokens")}
             | {
                 "named": bool(catalogue.names[number]),
                 "coherence": coherence[number],
-                "words": [
-                    (
-                        model.vocabulary[row.indices[place]],
-                        int(row.data[place]),
-                        int(totals[row.indices[place]]),
-                    )
-                    for place in _wanted(row.data, totals[row.indices])
-                ],
+                "words": list(
+                    zip(texts, tokens[wanted].tolist(), totals[words[wanted]].tolist(), strict=True)
+                ),
                 "phrases": [(phrase["written"], phrase["count"]) for phrase in topic["phrases"]],
             }
         )
     speller = Speller(rules)
-    words = {word for topic in topics for word, *_ in topic["words"]} if rules.fold_words else ()
+    folded = {word for topic in topics for word, *_ in topic["words"]} if rules.fold_words else ()
     function_words = TextOptions(",".join(rules.languages) or "en").rules().stop_words
     return {
         "model": model.settings.model,
         "sweeps": model.settings.sweeps,
         "listed": LISTED,
-        "searched": {"words": SEARCHED_WORDS, "phrases": SEARCHED_PHRASES},
+        "searched": {"words": searched_words, "phrases": searched_phrases},
         # The user's own stop words may be the very names that were to be kept out.
         "stopWords": sorted(set(rules.stop_words).intersection(function_words)),
         "negations": rules.negations,
-        "stems": {word: speller.word_key(word) for word in sorted(words)},
+        "stems": {word: speller.word_key(word) for word in sorted(folded)},
         "topics": topics,
         "unit": "training document",
         "sizes": dict(zip(catalogue.ids, map(round, catalogue.documents), strict=True)),
@@ -58,7 +62,7 @@ def model_data(model: Model) -> dict[str, Any]:
     }
 
 
-def _wanted(tokens: Array, totals: Array) -> list[int]:
+def _wanted(tokens: Array, totals: Array, searched: int) -> Array:
     """Lists the words that are searched, and those that some stop of the control lists; commonest first.
 
     The control ranks by LDAvis's relevance, less a term that is the same for all of a topic's words.
@@ -66,4 +70,4 @@ def _wanted(tokens: Array, totals: Array) -> list[int]:
     order = np.argsort(-tokens, kind="stable")
     relevance = np.log(tokens[order]) - (1 - BALANCES[:, None]) * np.log(totals[order])
     listed = np.argsort(-relevance, kind="stable")[:, :LISTED]
-    return order[np.union1d(listed, np.arange(min(SEARCHED_WORDS, len(order))))].tolist()
+    return order[np.union1d(listed, np.arange(min(searched, len(order))))]

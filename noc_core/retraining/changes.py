@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from noc_core.arrays import Array
-from noc_core.matrices import cosines_of
+from noc_core.matrices import paired_products, unit_rows
 from noc_core.model.model import Model
 from noc_core.retraining.lineage import over_common_words
 from noc_core.topics.catalogue import Catalogue, catalogue_of
@@ -30,7 +30,10 @@ def list_changes(model: Model, last: Model | None) -> dict[str, list[Topic]]:
     then = catalogue_of(last)
     before, after = over_common_words(last, then.word_tokens, model, now.word_tokens)
     ids, old, new = np.intersect1d(then.ids, now.ids, return_indices=True)
-    similarities = dict(zip(ids.tolist(), cosines_of(before, after)[old, new].tolist(), strict=True))
+    cosines = paired_products(
+        unit_rows(then.tree.subtrees() @ before), unit_rows(now.tree.subtrees() @ after), old, new
+    )
+    similarities = dict(zip(ids.tolist(), cosines.tolist(), strict=True))
     successors = {
         then.ids[lost]: now.ids[successor] for lost, successor in _successors(before, after, old, new).items()
     }
@@ -42,23 +45,24 @@ def _successors(
 ) -> dict[int, int]:
     """Finds, for each lost topic, the one that has gained its words, if any."""
     inherited = sparse.csr_matrix((np.ones(len(old)), (new, old)), (after.shape[0], before.shape[0])) @ before
-    gains = (after - inherited).maximum(0).tocsc()
+    gains = (after - inherited).maximum(0).T.tocsr()  # [word, topic]
     successors = {}
     for lost in np.setdiff1d(np.arange(before.shape[0]), old).tolist():
         row = before[lost]
-        taken = np.minimum(gains[:, row.indices].toarray(), row.data).sum(axis=1)
+        gained = gains[row.indices].tocoo()
+        taken = np.bincount(gained.col, np.minimum(gained.data, row.data[gained.row]), 1)
         if taken.max() > MERGED_SHARE * row.sum():
             successors[lost] = int(taken.argmax())
     return successors
 
 
 def _topics(catalogue: Catalogue) -> dict[int, Topic]:
-    held = catalogue.tree.subtree_sums(catalogue.documents)
+    held, tokens = catalogue.tree.subtree_sums(catalogue.documents), max(catalogue.sizes.sum(), 1)
     return {
         topic_id: {
             "is_empty": not held[topic],
             "parent": catalogue.ids[catalogue.tree.parents[topic]] if topic else None,
-            "share": float(catalogue.sizes[topic] / max(catalogue.sizes.sum(), 1)),
+            "share": float(catalogue.sizes[topic] / tokens),
             "words": [catalogue.vocabulary[word] for word in catalogue.top_words(topic, SHOWN_WORDS)[0]],
         }
         for topic, topic_id in enumerate(catalogue.ids)
@@ -67,8 +71,9 @@ def _topics(catalogue: Catalogue) -> dict[int, Topic]:
 
 def _new_phrases(now: Catalogue, then: Catalogue | None) -> dict[int, list[str]]:
     phrases: dict[int, list[str]] = {}
+    places = {topic_id: topic for topic, topic_id in enumerate(then.ids)} if then else {}
     for topic, topic_id in enumerate(now.ids):
-        known = then.phrasebook.whole(then.ids.index(topic_id)) if then and topic_id in then.ids else {}
+        known = then.phrasebook.whole(places[topic_id]) if then and topic_id in places else {}
         phrases[topic_id] = [
             now.phrasebook.text(phrase)
             for phrase in islice(now.phrasebook.best(topic), LEADING_PHRASES)

@@ -1,6 +1,5 @@
 """Which of a model's words and phrases may be shown (docs/report.md, "What the page holds of your texts")."""
 
-from collections import Counter
 from dataclasses import dataclass
 from itertools import compress
 
@@ -67,13 +66,10 @@ def _are_few(model: Model) -> bool:
 
 def _shown_phrases(table: PhraseTable, barred: set[str], least: int) -> Array:
     # One document may use a phrase in several topics, so the topics' counts cannot be added up.
-    holders: Counter[str] = Counter()
-    for key, documents in zip(table.keys, table.documents.tolist(), strict=True):
-        holders[key] = max(holders[key], documents)
-    shown = (
-        holders[key] >= least
-        and barred.isdisjoint(key.split("\t")[1::2])
-        and not holds_personal_data(written)
-        for key, written in zip(table.keys, table.written, strict=True)
-    )
-    return np.fromiter(shown, bool, len(table.keys))
+    numbers, holders = table.phrase_numbers(), np.zeros(len(table.keys), np.int64)
+    np.maximum.at(holders, numbers, table.documents)
+    shown = holders[numbers] >= least
+    if barred:
+        shown[shown] = [barred.isdisjoint(key.split("\t")[1::2]) for key in compress(table.keys, shown)]
+    shown[shown] = [not holds_personal_data(written) for written in compress(table.written, shown)]
+    return shown

@@ -11,6 +11,8 @@ from planted import planted_documents, planted_phrases, write_documents
 from noc_core.model.counts import Counts, Seating
 from noc_core.model.kinds import MODEL_KINDS
 from noc_core.model.model_file import read_model
+from noc_core.model.usage import WordUsage
+from noc_core.phrases.table import PhraseTable
 from noc_core.retraining.changes import list_changes
 from noc_core.retraining.lineage import inherit_ids
 from noc_core.retraining.translation import translate_model
@@ -164,7 +166,8 @@ def test_a_merged_and_a_moved_topic_are_told_apart(small_run):
             model,
             parameters=replace(model.parameters, tree=Tree(np.array(parents))),
             ids=np.arange(len(texts)) * 10,
-            phrases=None,
+            phrases=PhraseTable.of([]),
+            usage=WordUsage(np.ones(len(texts), int), counts.unigrams()),
         ).with_seatings([Seating(counts, counts.occurrences, counts.occurrences)])
 
     last = model_of([-1, 0, 0, 1, 1, 2], [[0], [1] * 9, [2], [3] * 2, [4], [5]])
