@@ -16,9 +16,12 @@ def count_partitions(tokens: int, least: int) -> int:
 
 
 def topic_bounds(parameters: Parameters, tokens: int, least: int = 1) -> list[int]:
-    """Returns each partition's first topic, and the end. The partitions share the leaves evenly."""
+    """Returns each partition's first topic, and the end. The partitions expect as many tokens each."""
     tree = parameters.tree
-    shares = np.cumsum(tree.path_products(parameters.weights) * (tree.child_counts() == 0))
+    stop, go_on = parameters.hyper.stop_priors[tree.levels()].T
+    stops = np.where(tree.child_counts() > 0, stop / (stop + go_on), 1)
+    stops[0] = 0
+    shares = np.cumsum(tree.path_products(parameters.weights * (1 - stops[tree.parents])) * stops)
     parts = count_partitions(tokens, least)
     cuts = np.searchsorted(shares, shares[-1] * np.arange(1, parts) / parts)
     root = [0] if parameters.kind.flat else [0, 1]  # A root with tokens has a partition to itself.

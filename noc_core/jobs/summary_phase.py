@@ -34,6 +34,7 @@ class SummaryPlan:
     seeds: Array  # [topic]: of its seating
     bounds: list[int]  # [section + 1]: its first topic
     least_listed: int  # the count that a word needs in a topic, to be listed for it
+    stretch_limits: Array  # [topic]: how many of its commonest stretches are kept
     pairs: Array  # of top words
     partitions: int  # of the phrases; 0 for a model without any
 
@@ -96,7 +97,8 @@ def reduce_counts(
         )
     else:
         lexicon = workspace.get(Lexicon, plan.lexicon, shared=True)
-        yield named("stretches", CommonStretches.of(total_of(Stretches, records, Stretches.total), lexicon))
+        stretches = total_of(Stretches, records, Stretches.total)
+        yield named("stretches", CommonStretches.of(stretches, lexicon, plan.stretch_limits))
 
 
 SUMMARY = Phase("summary", SummaryPlan, map_shard, reduce_counts)

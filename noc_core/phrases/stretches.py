@@ -15,6 +15,7 @@ from noc_core.tree import Tree
 LEAST_COUNT = 2
 LONGEST_PHRASE = 8  # forms
 STRETCHES_PER_TOPIC = 2000  # the commonest; bounds the work on a large model
+SHARED_STRETCHES = 600_000  # the room that topics share, when there are too many for each to have that many
 LOWER_CASE_VOTES = 5  # since any phrase may start a sentence, or stand in a heading
 
 
@@ -47,7 +48,7 @@ class CommonStretches:
     shares: Array  # [stretch]: of its uses in all topics
 
     @classmethod
-    def of(cls, spelt: Stretches, lexicon: Lexicon) -> "CommonStretches":
+    def of(cls, spelt: Stretches, lexicon: Lexicon, limits: Array) -> "CommonStretches":
         by_form = spelt.ngrams
         ngrams, rows = _by_term(by_form, lexicon.terms)
         occurrences = sum_by(rows, spelt.occurrences, len(ngrams))
@@ -66,18 +67,24 @@ class CommonStretches:
             occurrences[kept],
             documents[kept],
             occurrences[kept] / uses[kept],
-        )._commonest()
+        )._commonest(limits)
 
     @classmethod
-    def total(cls, parts: Sequence["CommonStretches"]) -> "CommonStretches":
+    def total(cls, parts: Sequence["CommonStretches"], limits: Array) -> "CommonStretches":
         columns = zip(*(vars(part).values() for part in parts), strict=True)
-        return cls(*map(np.concatenate, columns))._commonest()
+        return cls(*map(np.concatenate, columns))._commonest(limits)
 
-    def _commonest(self) -> "CommonStretches":
+    def _commonest(self, limits: Array) -> "CommonStretches":
         order = np.lexsort((*self.forms.T[::-1], -self.occurrences, self.topics))
         topics = self.topics[order]
-        kept = order[np.arange(len(order)) - np.searchsorted(topics, topics) < STRETCHES_PER_TOPIC]
+        kept = order[np.arange(len(order)) - np.searchsorted(topics, topics) < limits[topics]]
         return CommonStretches(*(column[kept] for column in vars(self).values()))
+
+
+def stretch_limits(sizes: Array) -> Array:
+    """Gives each topic an even share of the room, or its share by tokens if that is more."""
+    shares = np.maximum(sizes / max(sizes.sum(), 1), 1 / len(sizes))
+    return np.ceil(SHARED_STRETCHES * shares).astype(np.int64).clip(max=STRETCHES_PER_TOPIC)
 
 
 def count_stretches(

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from noc_core.jobs.summary_phase import SUMMARY, Section, SummaryPlan
 from noc_core.model.model import Model
 from noc_core.model.settings import Settings
 from noc_core.model.usage import WordUsage
-from noc_core.phrases.stretches import CommonStretches
+from noc_core.phrases.stretches import CommonStretches, stretch_limits
 from noc_core.phrases.table import PhraseTable, tabulate
 from noc_core.randomness import Purpose, generator, kernel_seeds
 from noc_core.sampling import updates
@@ -37,6 +38,7 @@ def finish(run: RunFolder, corpus: Corpus, settings: Settings, state: ChainState
         keep_first_level=bool(settings.themes) or settings.kind.fixed_size,
     )
     tree, (topics, words) = parameters.tree, split_keys(state.words.leaders.keys)
+    sizes = sum_by(new_numbers[sizes > 0], sizes[sizes > 0], len(tree))
     plan = SummaryPlan(
         folder=SUMMARY_FOLDER,
         shards=corpus.shards,
@@ -49,6 +51,7 @@ def finish(run: RunFolder, corpus: Corpus, settings: Settings, state: ChainState
         seeds=kernel_seeds(generator(settings.seed, state.step, Purpose.SEATING, 1), len(tree)),
         bounds=topic_bounds(parameters, corpus.tokens),
         least_listed=math.ceil(corpus.tokens / LISTED_TOKENS),
+        stretch_limits=stretch_limits(sizes),
         pairs=pairs_to_count(
             Tally.of(pair_keys(new_numbers[topics], words), state.words.leaders.values), tree
         ),
@@ -57,18 +60,14 @@ def finish(run: RunFolder, corpus: Corpus, settings: Settings, state: ChainState
         else 0,
     )
     result = run.launch(SUMMARY, plan, len(corpus.shards))
-    phrases = PhraseTable.of([])
-    if found := _named(run, result, "stretches"):
-        stretches = total_of(CommonStretches, found, CommonStretches.total)
-        lexicon = run.workspace.get(Lexicon, plan.lexicon, shared=True)
-        phrases = tabulate(stretches, lexicon, Speller(corpus.text_rules), len(tree))
+    phrases = _phrases(run, corpus, plan, _named(run, result, "stretches"))
     sections = [unpack(Section, record.payload) for record in result.under("section")]
     model = Model(
         settings=replace(settings, sweeps=state.sweeps, shards=len(corpus.shards)),
         vocabulary=corpus.vocabulary,
         text_rules=corpus.text_rules,
         parameters=parameters,
-        sizes=sum_by(new_numbers[sizes > 0], sizes[sizes > 0], len(tree)),
+        sizes=sizes,
         tokens=Tally.join([unpack(Tally, record.payload) for record in _named(run, result, "tokens")]),
         sections=Sections(
             [section.size for section in sections],
@@ -83,6 +82,14 @@ def finish(run: RunFolder, corpus: Corpus, settings: Settings, state: ChainState
     )
     run.note(SUMMARY, result)
     return model, np.append(new_numbers, -1)[state.pinned]
+
+
+def _phrases(run: RunFolder, corpus: Corpus, plan: SummaryPlan, found: list[Record]) -> PhraseTable:
+    if not found:
+        return PhraseTable.of([])
+    stretches = total_of(CommonStretches, found, partial(CommonStretches.total, limits=plan.stretch_limits))
+    lexicon = run.workspace.get(Lexicon, plan.lexicon, shared=True)
+    return tabulate(stretches, lexicon, Speller(corpus.text_rules), len(plan.parameters.tree))
 
 
 def _named(run: RunFolder, result: JobResult, key: str) -> list[Record]:
