@@ -1,7 +1,7 @@
 """A model laid out for fitting documents to it (docs/models.md, "Inference")."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -47,8 +47,23 @@ class Predictor:
     weights: Array
 
     @classmethod
-    def of(cls, parameters: "Parameters", seatings: Iterable[Seating], least: int = 1) -> "Predictor":
-        """A dish with fewer occurrences than `least` gives its weight to backing off."""
+    def for_documents(
+        cls, parameters: "Parameters", seatings: Iterable[Seating], order: int, documents: EncodedDocuments
+    ) -> "Predictor":
+        """Holds only the n-grams of those documents, and treats them just as the whole model does."""
+        predictor = cls.of(parameters, seatings, only=Shard.of(documents, order).ngrams)
+        if not parameters.kind.shared_bigrams:
+            return predictor
+        # The shared bigrams that were left out still follow their words, and are no reason to back off.
+        concentration, buddies = parameters.hyper.concentrations[1], predictor.buddies
+        buddies[: len(predictor.words)] += np.rint(predictor.buddy_priors - concentration).astype(np.int64)
+        return replace(predictor, buddy_priors=np.full(len(predictor.words), concentration))
+
+    @classmethod
+    def of(
+        cls, parameters: "Parameters", seatings: Iterable[Seating], least: int = 1, only: Ngrams | None = None
+    ) -> "Predictor":
+        """A dish rarer than `least` gives its weight to backing off. For `only`, see `for_documents`."""
         kind = parameters.kind
         words = np.zeros((len(parameters.base), 2), np.float32)
         words[:, 0] = parameters.base
@@ -60,11 +75,14 @@ class Predictor:
         buddies = BuddyTotals(kind, len(words))
         for seating in seatings:
             kept = seating.counts.common(least)
+            weights = _dish_weights(seating, parameters, kept, floors)
+            if only is not None:
+                kept &= only.locate(seating.counts.ngrams) >= 0
             parts.append(seating.counts.ngrams.select(kept))
-            columns.append(_dish_weights(seating, parameters, kept, floors).compress(kept, axis=0))
+            columns.append(weights.compress(kept, axis=0))
             buddies.add(seating.counts, kept)
         ngrams, weights = Ngrams.concatenate(parts, columns)
-        del columns
+        del parts, columns
         keys, sequences, rows = _sort_by_sequence(ngrams, len(words))
         return cls(
             parameters.model,
