@@ -1,6 +1,6 @@
 """A trained model: all that its file holds."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -20,6 +20,15 @@ from noc_core.storage.blocks import pack, unpack
 from noc_core.storage.encoding import Sections
 from noc_core.storage.schema import stored_as
 from noc_core.text.text_rules import TextRules
+
+
+@dataclass(frozen=True)
+class StreamedModel:
+    """All that it takes to fit documents to a model, whose sections come one at a time."""
+
+    parameters: Parameters
+    order: int  # of its n-grams
+    seatings: Callable[[], Iterator[Seating]]
 
 
 @stored_as("model", complete=add_estimates)

@@ -39,9 +39,7 @@ def read_model(model: str, whole: bool = True) -> "Model":
     try:
         if whole or (files.is_local(path) and not os.path.isfile(path)):  # a pipe can be read only once
             return unpack(Model, files.read(path), path)
-        with files.open_binary(path) as stream:
-            head = read_without_sections(stream)
-        opened = unpack(Model, head, path, partial(_FileSections, path, len(head)))
+        opened = open_model_file(path)
         if sum(opened.sections.sizes) < CHECKED_BYTES:
             opened.sections.check()
         return opened
@@ -52,6 +50,15 @@ def read_model(model: str, whole: bool = True) -> "Model":
         raise InputError(f"{path}: no such model. {remedy}") from None
     except InputError as error:
         raise InputError(f"{error} {_remedy(model)}".rstrip()) from None
+
+
+def open_model_file(path: str) -> "Model":
+    """Leaves the sections in the file, unchecked."""
+    from noc_core.model.model import Model
+
+    with files.open_binary(path) as stream:
+        head = read_without_sections(stream)
+    return unpack(Model, head, path, partial(_FileSections, path, len(head)))
 
 
 def write_model(path: str, model: "Model") -> None:

@@ -139,7 +139,6 @@ class Candidate:
         hash_sample = run.workspace.get(HashSample, corpus.hash_sample)
         first_seen = FirstSeen.of(hash_sample.hashes, self._number, self._last_first_seen)
         model = self._train(checkpoint, corpus, last_model, first_seen, report)
-        changes = list_changes(model, last_model)
 
         unseen_below = min(corpus.held_out_share, last.held_out_share if last else 1)
         gate_data = GateData.of(
@@ -155,6 +154,7 @@ class Candidate:
         for objection in objections:
             log.warning(f"Forced past the gate: {objection}")
 
+        changes = list_changes(model, last_model)  # after the gate, which needs the memory that this keeps
         version = Version(
             version=self._number,
             previous=last.version if last else None,

@@ -4,10 +4,12 @@ from dataclasses import astuple, dataclass, field
 
 import numpy as np
 
+from noc_core.arrays import Array
+from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.errors import NocError
 from noc_core.inference.fitting import DocumentFitter
-from noc_core.inference.model_predictor import predictor_of
-from noc_core.model.model import Model
+from noc_core.inference.predictor import Predictor
+from noc_core.model.model import Model, StreamedModel
 from noc_core.portable_math import entr, exp, log
 from noc_core.retraining.gate_data import GateData
 from noc_core.retraining.policy import Policy
@@ -68,9 +70,7 @@ def judge_model(model: Model, last: Model | None, gate_data: GateData, policy: P
         return Verdict(objections)
     models = [gate_data.condition(model, numbers >= 0), last] if last else [model]
     # Both are cut down to the shared words, or the larger vocabulary would pay for words never scored.
-    completions = [
-        DocumentFitter(predictor_of(translate_model(each, shared)), documents).complete() for each in models
-    ]
+    completions = [_complete(translate_model(each, shared), documents) for each in models]
     scores, owners = [scores for scores, _ in completions], completions[0][1]
     with np.errstate(over="ignore"):
         new, old = [float(exp(-scores[index].mean())) for index in (0, -1)]
@@ -86,6 +86,11 @@ def judge_model(model: Model, last: Model | None, gate_data: GateData, policy: P
             f"by more than --max-perplexity-rise {policy.max_perplexity_rise}"
         )
     return Verdict(objections, new, old)
+
+
+def _complete(model: StreamedModel, documents: EncodedDocuments) -> tuple[Array, Array]:
+    predictor = Predictor.for_documents(model.parameters, model.seatings(), model.order, documents)
+    return DocumentFitter(predictor, documents).complete()
 
 
 def _effective_topics(model: Model) -> float:

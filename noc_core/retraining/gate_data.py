@@ -8,7 +8,7 @@ from noc_core.arrays import Array
 from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.corpus.hash_sample import HashSample
 from noc_core.inference.fitting import DocumentFitter
-from noc_core.inference.model_predictor import predictor_of
+from noc_core.inference.predictor import Predictor
 from noc_core.model.model import Model
 
 ENOUGH_DOCUMENTS = 20
@@ -46,7 +46,10 @@ class GateData:
         scored = self.alike[documents.document_of_token()] & shared[documents.words]
         if scored.all() or not scored.any():
             return model
-        topics = DocumentFitter(predictor_of(model), documents).fit().topics
+        predictor = Predictor.for_documents(
+            model.parameters, model.seatings(), model.settings.ngram, documents
+        )
+        topics = DocumentFitter(predictor, documents).fit().topics
         # One average document is added to each topic, since the sample may hardly reach a small one.
         length = len(topics) / len(documents)
         inside = tree.subtree_sums(np.bincount(topics, scored, len(tree))) + length * scored.mean()

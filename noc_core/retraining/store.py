@@ -5,12 +5,12 @@ import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 from noc_core.errors import InputError
 from noc_core.filesystems import files, lock
 from noc_core.model.model import Model
-from noc_core.model.model_file import write_model
+from noc_core.model.model_file import open_model_file, write_model
 from noc_core.retraining.first_seen import FirstSeen
 from noc_core.retraining.old_stores import migrated
 from noc_core.storage.blocks import Block, unpack
@@ -82,7 +82,7 @@ def drop_old_versions(store: str, index: Index, keep: int) -> None:
 
 
 def read_part(store: str, number: int, cls: type[Block]) -> Block | None:
-    """Reads a version's `Model` or `FirstSeen`. Gives None if that file is missing or damaged."""
+    """Opens a version's `Model` or `FirstSeen`. Gives None if that file is missing or damaged."""
     with suppress(InputError):
         return _read_part(store, number, cls)
     return None
@@ -91,7 +91,11 @@ def read_part(store: str, number: int, cls: type[Block]) -> Block | None:
 def _read_part(store: str, number: int, cls: type[Block]) -> Block:
     path = files.join(version_folder(store, number), MODEL_FILE if cls is Model else FIRST_SEEN_FILE)
     try:
-        return unpack(cls, files.read(path), path)
+        if cls is not Model:
+            return unpack(cls, files.read(path), path)
+        model = open_model_file(path)
+        model.sections.check()
+        return cast(Block, model)
     except FileNotFoundError:
         raise InputError(f"{path} is missing. Restore it from a copy.") from None
 

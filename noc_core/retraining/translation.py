@@ -4,11 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from noc_core.arrays import Array, Tally, pair_keys
+from noc_core.arrays import Array, pair_keys
 from noc_core.corpus.ngrams import Ngrams
 from noc_core.model.counts import Seating
-from noc_core.model.model import Model
-from noc_core.phrases.table import PhraseTable
+from noc_core.model.model import Model, StreamedModel
 from noc_core.text.spelling import WordIndex
 from noc_core.text.text_rules import TextRules
 
@@ -31,7 +30,7 @@ def respelt(model: Model, rules: TextRules, vocabulary: list[str]) -> Model:
     return replace(model, vocabulary=words)
 
 
-def translate_model(model: Model, vocabulary: list[str]) -> Model:
+def translate_model(model: Model, vocabulary: list[str]) -> StreamedModel:
     """N-grams with a word outside the vocabulary go. A new word is as likely as the rarest old one."""
     parameters = model.parameters
     old_numbers = word_numbers(vocabulary, model.vocabulary)
@@ -40,15 +39,10 @@ def translate_model(model: Model, vocabulary: list[str]) -> Model:
     if switches is not None:
         switches = np.pad(switches, ((0, 1), (0, 0)))[old_numbers]
     new_numbers = word_numbers(model.vocabulary, vocabulary)
-    nothing = Tally.of(np.zeros(0, np.int64))
-    return replace(
-        model.with_seatings([_translate_seating(seating, new_numbers) for seating in model.seatings()]),
-        vocabulary=vocabulary,
-        parameters=replace(parameters, base=base / base.sum(), switches=switches),
-        cooccurrence=nothing,
-        phrases=PhraseTable.of([]),
-        usage=replace(model.usage, words=nothing),
-        arrangement=None,
+    return StreamedModel(
+        replace(parameters, base=base / base.sum(), switches=switches),
+        model.settings.ngram,
+        lambda: (_translate_seating(seating, new_numbers) for seating in model.seatings()),
     )
 
 

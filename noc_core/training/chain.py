@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from noc_core.arrays import Array
+from noc_core.arrays import Array, sum_by
 from noc_core.errors import NocError
 from noc_core.jobs.partitions import topic_bounds
 from noc_core.jobs.phases import JobResult, Phase
 from noc_core.jobs.search_phases import DIVIDE, OUTLINE, SearchPlan
 from noc_core.jobs.sweep_phases import MERGE_TOPICS, START, SWEEP, KernelWork, Merged, SweepPlan
-from noc_core.jobs.warm_phase import PINNED_OUTLINE, WARM_START
-from noc_core.model.model import Model
+from noc_core.jobs.warm_phase import PINNED_OUTLINE, WARM_START, SharedModel
+from noc_core.model.model import Model, StreamedModel
 from noc_core.model.parameters import Hyperparameters, Parameters
 from noc_core.model.settings import Settings
 from noc_core.portable_math import entr
@@ -78,15 +78,17 @@ class Chain:
             None, self._search(OUTLINE, self._planner.from_nothing(Tree(np.array([-1])), self._unplaced))
         )
 
-    def start_pinned(self, last: Model, pinned: Array) -> Progress:
+    def start_pinned(self, last: StreamedModel, pinned: Array) -> Progress:
         """Starts cold, but for the pinned leaves of the last model, which may be of any kind and shape."""
         plan = self._planner.from_nothing(last.parameters.tree, np.append(pinned, self._unplaced))
-        return Progress(None, self._search(PINNED_OUTLINE, replace(plan, source=self._share(last))))
+        source, _ = self._share(last)
+        return Progress(None, self._search(PINNED_OUTLINE, replace(plan, source=source)))
 
-    def start_warm(self, last: Model, pinned: Array) -> Progress:
+    def start_warm(self, last: StreamedModel, pinned: Array) -> Progress:
         """The tokens draw their topics under the last model. MergeTopic follows at once."""
-        given = StepInput(0, last.parameters, last.sizes, np.append(pinned, self._unplaced), merged_at=None)
-        return self._step(WARM_START, given, source=self._share(last))
+        source, sizes = self._share(last)
+        given = StepInput(0, last.parameters, sizes, np.append(pinned, self._unplaced), merged_at=None)
+        return self._step(WARM_START, given, source=source)
 
     def advance(self, state: ChainState | None, proposal: TreeProposal | None) -> Progress | None:
         """Runs the next job, or returns None at the chain's end."""
@@ -110,8 +112,15 @@ class Chain:
     def finish(self, state: ChainState) -> tuple[Model, Array]:
         return finish(self._run, self._corpus, self._settings, state)
 
-    def _share(self, last: Model) -> str:
-        return self._run.workspace.put(f"{step_folder(0)}/model", last, shared=True)
+    def _share(self, last: StreamedModel) -> tuple[str, Array]:
+        """Shares the model section by section. Gives the block that lists them, and each topic's tokens."""
+        put, label = self._run.workspace.put, f"{step_folder(0)}/model"
+        names, sizes = [], np.zeros(len(last.parameters.tree), np.int64)
+        for seating in last.seatings():
+            names.append(put(label, seating, shared=True))
+            tokens = seating.counts.unigrams()
+            sizes += sum_by(tokens.keys >> 32, tokens.values, len(sizes))
+        return put(label, SharedModel(last.parameters, last.order, names), shared=True), sizes
 
     def _actions(self, sweeps: int, merged_at: int | None, proposal: TreeProposal | None) -> SearchActions:
         return actions_at(sweeps, merged_at, proposal is not None, self._settings, self.last_sweep)

@@ -76,7 +76,9 @@ def test_no_version_is_trained_on_a_held_out_document(new_store, documents):
 
 def test_words_that_only_one_version_knows_cost_it_nothing(small_run):
     model = read_model(str(small_run))
-    smaller = translate_model(model, model.vocabulary[::2])
+    translated = translate_model(model, model.vocabulary[::2])
+    smaller = replace(model, vocabulary=model.vocabulary[::2], parameters=translated.parameters)
+    smaller = smaller.with_seatings(list(translated.seatings()))
     documents = EncodedDocuments.of(
         [[model.vocabulary[row : row + 2]] * 4 for row in range(50)], model.vocabulary.index
     )

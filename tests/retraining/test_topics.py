@@ -181,9 +181,9 @@ def test_a_merged_and_a_moved_topic_are_told_apart(small_run):
 
 
 def test_translation_keeps_just_the_ngrams_of_the_words_that_stay(small_run):
-    def table(model):
+    def table(model, vocabulary):
         return {
-            (topic, *(model.vocabulary[word] for word in spell(each.counts.ngrams, row))): counts
+            (topic, *(vocabulary[word] for word in spell(each.counts.ngrams, row))): counts
             for each in model.seatings()
             for row, (topic, *counts) in enumerate(
                 zip(
@@ -198,8 +198,9 @@ def test_translation_keeps_just_the_ngrams_of_the_words_that_stay(small_run):
 
     model = read_model(str(small_run))
     dropped = set(model.vocabulary[::3])
-    translated = translate_model(model, ["new", *sorted(set(model.vocabulary) - dropped)])
-    assert table(translated) == {
-        key: counts for key, counts in table(model).items() if dropped.isdisjoint(key)
+    vocabulary = ["new", *sorted(set(model.vocabulary) - dropped)]
+    translated = translate_model(model, vocabulary)
+    assert table(translated, vocabulary) == {
+        key: counts for key, counts in table(model, model.vocabulary).items() if dropped.isdisjoint(key)
     }
     assert translated.parameters.base.sum() == pytest.approx(1) and translated.parameters.base.min() > 0
