@@ -14,6 +14,7 @@ cdef struct Node:
     int32_t first_child  # children are consecutive
     int32_t children
     bint has_grandchildren
+    bint stale  # on the first level, while a document is opened: its branch's factors are yet to be refreshed
     int32_t stopped  # the document's draws that ended here
     int32_t passed  # and those that went on to a child
     double prior  # beta * pi

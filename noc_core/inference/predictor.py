@@ -21,7 +21,7 @@ from noc_core.model.kinds import MODEL_KINDS
 if TYPE_CHECKING:  # Its tree loads SciPy, which a search with an index does without.
     from noc_core.model.parameters import Parameters
 
-MOST_SCANNED = 256  # topics; a larger tree is descended
+MOST_SCANNED = 2000  # topics; up to about so many, it is quicker to weigh them all than to descend
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from noc_core.model.settings import Settings
+from scripts.bench.descent import descent
 from scripts.bench.inference import inference, pruning, tagging
 from scripts.bench.scale import large, scale
 from scripts.bench.sizing import sizing
@@ -15,7 +16,7 @@ from scripts.measure.suite import Part, run_suite, suite_options
 
 PARTS: dict[str, Part[Study]] = {
     part.__name__: part
-    for part in (throughput, workers, topics, inference, tagging, pruning, scale, large, sizing)
+    for part in (throughput, workers, topics, inference, tagging, pruning, descent, scale, large, sizing)
 }
 
 

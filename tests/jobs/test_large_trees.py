@@ -32,7 +32,7 @@ from noc_core.tree import Tree
 
 WORDS, OWN_WORDS = 3000, 12  # so that each word belongs to many unrelated topics
 DEEP = Tree(np.append(-1, np.arange(13 + 13**2 + 13**3) // 13))
-FLAT = Tree(np.append(-1, np.zeros(2000, int)))
+FLAT = Tree(np.append(-1, np.zeros(2100, int)))
 
 
 class Planted:
@@ -130,6 +130,12 @@ def test_light_subtrees_are_handed_up_without_a_change_in_the_tags(deep, edits, 
     is_listed = (due >= least * 1.0001) | (given > 0)
     np.testing.assert_allclose(given[is_listed], due[is_listed], rtol=1e-4)
     assert heavy.nnz < whole.size / 5 if least else heavy.nnz == np.count_nonzero(whole)
+
+
+@pytest.mark.parametrize("prune", [4, 1000])
+def test_a_pruned_tree_is_descended_even_where_words_have_no_dish(deep, prune):
+    rows = list(Tagger(deep.model, TagOptions(), prune=prune).tag(deep.documents(20)[0]))
+    assert [sum(topic["weight"] for topic in row["topics"]) for row in rows] == pytest.approx([1] * 20, 1e-3)
 
 
 def test_the_probabilities_of_all_words_sum_to_one(deep):
