@@ -49,7 +49,6 @@ def with_large_tree(model: Model, documents: EncodedDocuments, children: tuple[i
         sampler.sweep(seed)
     return replace(
         model,
-        settings=replace(model.settings, depth=len(levels)),
         parameters=parameters,
         ids=np.arange(len(tree)),
         phrases=PhraseTable.of([]),

@@ -41,20 +41,19 @@ class Planted:
         self.words = self.random.integers(WORDS, size=(len(tree), OWN_WORDS))
         self.leaves = np.flatnonzero(tree.child_counts() == 0)
         topics, words = self.tokens(np.repeat(self.leaves, 100))
-        settings = replace(small.settings, depth=int(tree.levels().max()) + 1)
+        settings, hyper = small.settings, Hyperparameters.initial(small.settings, tree.levels().max() + 1)
         parameters = replace(
             small.parameters,
             tree=tree,
             weights=tree.shares_among_siblings(np.ones(len(tree))),
             base=np.full(WORDS, 1 / WORDS),
             switches=np.tile([9, 1], (WORDS, 1)),
-            hyper=replace(Hyperparameters.initial(settings), concentrations=np.full(settings.ngram, 5.0)),
+            hyper=replace(hyper, concentrations=np.full(settings.ngram, 5.0)),
         )
         counts = Counts.of(topics, words, np.zeros(len(words), np.uint8), settings.ngram)
         nothing = Tally.of(np.zeros(0, np.int64))
         self.model = replace(
             small,
-            settings=settings,
             vocabulary=["q" + "".join(letters) for letters in product(ascii_lowercase, repeat=3)][:WORDS],
             parameters=parameters,
             ids=np.arange(len(tree)),

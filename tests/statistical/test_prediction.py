@@ -77,12 +77,12 @@ def test_a_descent_is_that_of_the_reference(name, order, budget):
 
 @pytest.mark.parametrize(
     ("right", "wrong"),
-    [("+= rates[rate].gain", "-= rates[rate].gain"), ("new += not descent.used[topic]", "new += 1")],
+    [("+= children[child].gain", "-= children[child].gain"), ("new += not descent.used[topic]", "new += 1")],
     ids=["words count against a subtree", "used topics spend the budget"],
 )
 @pytest.mark.thorough
 def test_a_planted_bug_in_the_descent_is_caught(tmp_path, right, wrong):
-    check = "import fits; print(fits.misfit('noc-buddy', 3, (4, 9)))"
+    check = "import fits; print(fits.misfit('noc-buddy', 3, (2, 9)))"
     assert figure_with_bug(tmp_path, "fitting", "descent.pxd", right, wrong, check) > 100 * ROUNDING
 
 
