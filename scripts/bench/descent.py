@@ -23,7 +23,7 @@ from scripts.measure.lab import REPEATS, Lab, Task
 from scripts.measure.ours import documents_of
 from scripts.measure.page import shown, table
 
-SHAPES = (15, 15), (18, 18, 18)  # the most children on each level
+SHAPES = (15, 15), (17, 17, 17)  # the most children on each level
 
 
 def time_tree(scratch: Path, model: Path, train: Path, test: Path, children: list[int]) -> dict[str, Any]:

@@ -77,8 +77,8 @@ def test_a_descent_is_that_of_the_reference(name, order, budget):
 
 @pytest.mark.parametrize(
     ("right", "wrong"),
-    [("+= children[child].gain", "-= children[child].gain"), ("new += not descent.used[topic]", "new += 1")],
-    ids=["words count against a subtree", "used topics spend the budget"],
+    [("+= children[child].gain", "-= children[child].gain"), ("else descent.log_priors[child]", "else 0")],
+    ids=["words count against a subtree", "a subtree has no prior"],
 )
 @pytest.mark.thorough
 def test_a_planted_bug_in_the_descent_is_caught(tmp_path, right, wrong):
