@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 from scipy import sparse
 
 from noc_core.arrays import Array, Tally, sum_by
@@ -65,6 +66,12 @@ class Model:
     def with_rare_words(self) -> "Model":
         """Gives the same model with no rare pair left out of its `tokens`."""
         return replace(self, tokens=Tally.total([seating.counts.unigrams() for seating in self.seatings()]))
+
+    def without_summaries(self) -> "Model":
+        """Gives a model that predicts as this one does, but cannot describe its topics."""
+        nothing = Tally.of(np.zeros(0, np.int64))
+        usage, phrases = replace(self.usage, words=nothing), PhraseTable.of([])
+        return replace(self, tokens=nothing, cooccurrence=nothing, usage=usage, phrases=phrases)
 
     def word_tokens(self) -> sparse.csr_matrix:
         """Counts the tokens of each word in each topic: [learnt topic, word]."""

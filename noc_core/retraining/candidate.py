@@ -139,6 +139,12 @@ class Candidate:
         hash_sample = run.workspace.get(HashSample, corpus.hash_sample)
         first_seen = FirstSeen.of(hash_sample.hashes, self._number, self._last_first_seen)
         model = self._train(checkpoint, corpus, last_model, first_seen, report)
+        changes = list_changes(model, last_model)
+        # The gate's predictors need the memory of all that only describes the topics.
+        model.derived.clear()
+        if last_model:
+            last_model.derived.clear()
+            last_model = self._last_model = last_model.without_summaries()
 
         unseen_below = min(corpus.held_out_share, last.held_out_share if last else 1)
         gate_data = GateData.of(
@@ -154,7 +160,6 @@ class Candidate:
         for objection in objections:
             log.warning(f"Forced past the gate: {objection}")
 
-        changes = list_changes(model, last_model)  # after the gate, which needs the memory that this keeps
         version = Version(
             version=self._number,
             previous=last.version if last else None,

@@ -65,3 +65,8 @@ def store(noc, first_version, tmp_path):
 @pytest.fixture
 def new_store(noc, tmp_path):
     return Store(noc, tmp_path)
+
+
+@pytest.fixture(scope="session")
+def make_store(noc):
+    return lambda folder: Store(noc, folder)
