@@ -8,7 +8,7 @@ import uuid
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,7 @@ from noc_core.arrays import Array
 from noc_core.breakdown.counting import Breakdown, fill_breakdown
 from noc_core.editing.edits import Edits, edit_model
 from noc_core.editing.guide import NO_GUIDE, Guide, parse_guide, read_guide
+from noc_core.editing.splitting import Splits, edit_and_split
 from noc_core.errors import InputError
 from noc_core.evaluation.held_out import evaluate
 from noc_core.filesystems import files
@@ -35,6 +36,7 @@ from noc_core.model.settings import Settings
 from noc_core.reading.documents import ReadOptions
 from noc_core.reading.in_memory import as_documents, with_column
 from noc_core.reading.values import as_text
+from noc_core.storage.encoding import Sections
 from noc_core.storage.outputs import Folder, check_outputs, publish_stream
 from noc_core.text.stop_words import OwnStopWords, TextOptions
 from noc_core.topics.catalogue import catalogue_of
@@ -160,6 +162,8 @@ class TopicModel(TransformerMixin, BaseEstimator):
         move: Mapping[int, int] | None = None,
         drop: Iterable[int] = (),
         themes: int | None = None,
+        split: Iterable[int] = (),
+        corpus: Iterable[Any] | None = None,
     ) -> "TopicModel":
         """Changes the fitted model in place, as `noc edit` does. A bad edit changes nothing."""
         try:
@@ -170,11 +174,19 @@ class TopicModel(TransformerMixin, BaseEstimator):
                 drops=list(map(operator.index, drop)),
                 themes=None if themes is None else operator.index(themes),
             )
+            topics = list(map(operator.index, split))
         except (TypeError, ValueError):
             raise InputError(
-                'Edits take ids, as in name={3: "Batteries"}, merge=[(4, 5)], move={6: 2} and drop=[7].'
+                'Edits take ids, as in name={3: "Batteries"}, merge=[(4, 5)], move={6: 2}, drop=[7] '
+                "and split=[8]."
             ) from None
-        return self._hold(edit_model(self._named(), edits))
+        if bool(topics) != (corpus is not None):
+            raise InputError("split and corpus go together, as in split=[8], corpus=the training documents.")
+        splits = Splits(topics, () if corpus is None else as_documents(corpus), self._threads())
+        edited = edit_and_split(self._named(), edits, splits)
+        if topics:  # or its sections would be made anew from the old model's each time
+            edited = replace(edited, sections=Sections.of(list(edited.sections)))
+        return self._hold(edited)
 
     def breakdown(
         self,

@@ -1,12 +1,17 @@
 """`noc edit`."""
 
 import re
+from typing import Any
 
 import click
 
 from noc_core.cli.guard import guard_outputs
+from noc_core.cli.options import gather
+from noc_core.cli.read_options import read_options
 from noc_core.errors import InputError
 from noc_core.model.model_file import read_model, write_model
+from noc_core.reading.documents import ReadOptions
+from noc_core.reading.inputs import read_inputs
 from noc_core.storage.layout import is_store
 from noc_core.terminal import echo
 
@@ -18,7 +23,10 @@ from noc_core.terminal import echo
 @click.option("--move", "moves", multiple=True, metavar="ID=PARENT", help="Hang a topic from another.")
 @click.option("--drop", "drops", multiple=True, metavar="ID", help="Hide a topic and its subtopics.")
 @click.option("--themes", type=click.IntRange(1), metavar="N", help="Regroup under N first-level topics.")
+@click.option("--split", "splits", multiple=True, metavar="ID", help="Search a leaf for subtopics.")
+@click.option("--corpus", multiple=True, metavar="INPUT", help="The training corpus, which --split needs.")
 @click.option("-o", "--output", metavar="FILE", help="The new model.  [default: a store's next version]")
+@read_options
 def edit(
     model: str,
     names: tuple[str, ...],
@@ -26,17 +34,23 @@ def edit(
     moves: tuple[str, ...],
     drops: tuple[str, ...],
     themes: int | None,
+    splits: tuple[str, ...],
+    corpus: tuple[str, ...],
     output: str | None,
+    **values: Any,
 ) -> None:
-    """Name, merge, move or drop topics. Each option may be repeated. A store's edits last through retraining.
+    """Name, merge, move, drop or split topics. Options may be repeated. A store's edits outlast retraining.
 
     \b
     Examples:
       noc edit stores/reviews --name 3="Battery life" --merge 7,9 --drop 12
       noc edit runs/reviews --themes 8 -o reviews.noc
+      noc edit stores/reviews --split 5 --corpus reviews.csv
     """
     # Late: the search's libraries are slow to load, and `noc --help` does without them.
-    from noc_core.editing.edits import Edits, edit_model
+    from mrjobs.runners.launch import available_cores
+    from noc_core.editing.edits import Edits
+    from noc_core.editing.splitting import Splits, edit_and_split
     from noc_core.retraining.revision import edit_store
 
     edits = Edits(
@@ -46,12 +60,22 @@ def edit(
         drops=[_id(part) for text in drops for part in text.split(",")],
         themes=themes,
     )
+    if splits and not corpus:
+        raise InputError("--split reads the topic's documents again. Add --corpus with the training corpus.")
+    if corpus and not splits:
+        raise InputError("Only --split reads a corpus. Add --split ID, or leave --corpus out.")
     guard_outputs({"-o": output}, model)
+    wanted = Splits(
+        topics=[_id(part) for text in splits for part in text.split(",")],
+        documents=read_inputs(corpus, gather(ReadOptions, values)) if corpus else (),
+        workers=available_cores(),
+    )
     if output:
-        write_model(output, edit_model(read_model(model, whole=False), edits))
+        write_model(output, edit_and_split(read_model(model, whole=False), edits, wanted))
         echo(f"The edited model is {output}", err=True)
     elif is_store(model):
-        echo(f"Published version {edit_store(model, edits).version}. `noc rollback` undoes it.", err=True)
+        version = edit_store(model, edits, wanted).version
+        echo(f"Published version {version}. `noc rollback` undoes it.", err=True)
     else:
         raise InputError(f"{model} is not a store, so the edited model needs a name. Add -o FILE.")
 

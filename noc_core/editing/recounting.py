@@ -1,0 +1,120 @@
+"""Counts for a topic and its new subtopics what the summary job counts for all topics."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from noc_core.arrays import Array, Tally, pair_keys
+from noc_core.corpus.ngrams import Ngrams
+from noc_core.editing.subtopics import Subtopics, running_total
+from noc_core.editing.tagged_corpus import TaggedCorpus
+from noc_core.evaluation.coherence import count_documents
+from noc_core.model.model import Model
+from noc_core.model.usage import WordUsage, main_topics
+from noc_core.phrases.bridges import WordPairs
+from noc_core.phrases.stretches import STRETCHES_PER_TOPIC, CommonStretches, Stretches, count_stretches
+from noc_core.phrases.table import PhraseTable, tabulate
+from noc_core.text.spelling import Speller
+from noc_core.text.surface import Tokens
+from noc_core.topics.catalogue import catalogue_of
+from noc_core.tree import Tree
+
+
+@dataclass(frozen=True)
+class _Batch:
+    tokens: Tokens
+    topics: Array  # [token]
+    links: Array  # [token]
+    mains: Array  # [document]
+
+
+class Recount:
+    """It works in the catalogue's tree with the subtopics added, and answers in the small tree's numbers."""
+
+    def __init__(self, model: Model, corpus: TaggedCorpus, topic: int, subtopics: Subtopics) -> None:
+        self._model, self._corpus, self._topic, self._subtopics = model, corpus, topic, subtopics
+        old, children = catalogue_of(model).tree, len(subtopics.weights) - 1
+        parents = np.append(old.parents, np.full(children, topic))
+        self._tree, self._numbers = Tree.arrange(parents, np.ones(len(parents), bool))
+        self._family = self._numbers[np.append(topic, len(old) + np.arange(children))]
+        # [topic]: its number in the small tree, or the one after its last for all the others.
+        self._members = np.full(len(parents), len(self._family))
+        self._members[self._family] = np.arange(len(self._family))
+
+    def usage(self) -> WordUsage:
+        size = len(self._family)
+        parts = (
+            WordUsage.of(batch.tokens, self._members[batch.mains], size + 1) for batch in self._batches()
+        )
+        return running_total((next(part.split([0, size])) for part in parts), WordUsage.total)
+
+    def phrases(self) -> PhraseTable:
+        if self._model.settings.ngram == 1:
+            return PhraseTable.of([])
+        lexicon, size = self._corpus.lexicon, len(self._family)
+        word_counts = np.asarray(self._model.word_tokens().sum(axis=0)).ravel()
+        bridges = running_total(map(self._word_pairs, self._batches()), WordPairs.total).bridges(word_counts)
+        own = running_total(
+            (_selected(part, part.ngrams.topics() < size) for part in self._stretches(bridges)),
+            Stretches.total,
+        )
+        # A phrase is ranked by its share of all uses, so the other topics' uses of these are counted too.
+        wanted = _in_terms(own.ngrams, lexicon.terms).without_topics()[0]
+        parts = (
+            _selected(part, wanted.locate(_in_terms(part.ngrams, lexicon.terms)) >= 0)
+            for part in self._stretches(bridges)
+        )
+        limits = np.append(np.full(size, STRETCHES_PER_TOPIC), 0)
+        common = CommonStretches.of(running_total(parts, Stretches.total), lexicon, limits)
+        return tabulate(common, lexicon, Speller(self._model.text_rules), size)
+
+    def _batches(self) -> Iterator[_Batch]:
+        shards = iter(self._subtopics.shards)
+        for batch in self._corpus.batches:
+            tokens = Tokens(batch.surface, self._corpus.lexicon.terms)
+            topics, links, mains = self._numbers[batch.topics], batch.links > 0, self._numbers[batch.mains]
+            if (inside := batch.topics == self._topic).any():
+                assignments = next(shards).assignments
+                topics[inside], links[inside] = self._family[assignments.topics], assignments.links > 0
+                finer = main_topics(tokens, topics, self._tree)
+                mains = np.where((batch.mains == self._topic) & np.isin(finer, self._family), finer, mains)
+            yield _Batch(tokens, topics, links, mains)
+
+    def _word_pairs(self, batch: _Batch) -> WordPairs:
+        own, terms = np.flatnonzero(np.isin(batch.mains, self._family)), self._corpus.lexicon.terms
+        return WordPairs.of(Tokens(batch.tokens.surface.select(own), terms), terms)
+
+    def _stretches(self, bridges: WordPairs) -> Iterator[Stretches]:
+        terms = self._corpus.lexicon.terms
+        for batch in self._batches():
+            links = batch.links | bridges.crossed(batch.tokens, terms)
+            for part in count_stretches(batch.tokens, terms, links, batch.topics, batch.mains, self._tree, 1):
+                # A total of one part sums the topics that now have one number.
+                yield Stretches.total([replace(part, ngrams=with_topics(part.ngrams, self._members))])
+
+
+def count_cooccurrence(model: Model, corpus: TaggedCorpus, pairs: Array) -> Tally:
+    """Adds those pairs to the model's, as counts among as many documents as it was trained on."""
+    pairs = np.setdiff1d(pairs, model.cooccurrence.keys)
+    if not len(pairs):
+        return model.cooccurrence
+    batches = (Tokens(batch.surface, corpus.lexicon.terms).documents() for batch in corpus.batches)
+    counts = running_total((count_documents(batch, pairs) for batch in batches), Tally.total).at(pairs)
+    scaled = np.ceil(counts * min(model.documents / corpus.documents, 1)).astype(np.int64)
+    return Tally.total([model.cooccurrence, Tally(pairs, scaled.clip(max=model.documents))])
+
+
+def with_topics(ngrams: Ngrams, numbers: Array) -> Ngrams:
+    """Renumbers the topics, and leaves the rows where they are."""
+    keys, unigrams = ngrams.keys.copy(), ngrams.level(0)
+    keys[unigrams] = pair_keys(numbers[ngrams.prefixes()[unigrams]], ngrams.words()[unigrams])
+    return Ngrams(keys, ngrams.starts)
+
+
+def _in_terms(by_form: Ngrams, terms: Array) -> Ngrams:
+    return Ngrams(pair_keys(by_form.prefixes(), terms[by_form.words()]), by_form.starts)
+
+
+def _selected(stretches: Stretches, kept: Array) -> Stretches:
+    return Stretches(stretches.ngrams.select(kept), stretches.occurrences[kept], stretches.documents[kept])
