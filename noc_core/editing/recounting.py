@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from noc_core.arrays import Array, Tally, pair_keys
+from noc_core.arrays import Array, Tally, pair_keys, split_keys, sum_by
 from noc_core.corpus.ngrams import Ngrams
 from noc_core.editing.subtopics import Subtopics, running_total
 from noc_core.editing.tagged_corpus import TaggedCorpus
@@ -42,12 +42,26 @@ class Recount:
         self._members = np.full(len(parents), len(self._family))
         self._members[self._family] = np.arange(len(self._family))
 
-    def usage(self) -> WordUsage:
+    def usage(self, leaf: int) -> WordUsage:
+        """Shares the learnt leaf's counts out, and leaves it what no subtopic takes.
+
+        Its totals stay, since other topics' labels, and which words may be shown, depend on them.
+        """
         size = len(self._family)
         parts = (
             WordUsage.of(batch.tokens, self._members[batch.mains], size + 1) for batch in self._batches()
         )
-        return running_total((next(part.split([0, size])) for part in parts), WordUsage.total)
+        found = running_total((next(part.split([1, size])) for part in parts), WordUsage.total)
+        recorded, users = self._model.usage.documents[leaf], self._model.word_documents()[leaf].toarray()[0]
+        documents = _within(found.documents, found.documents.sum(), recorded)
+        (topics, words), counts = split_keys(found.words.keys), found.words.values
+        counts = _within(counts, sum_by(words, counts, len(users))[words], users.astype(np.int64)[words])
+        counts = counts.clip(max=documents[topics - 1])
+        left = Tally(np.arange(len(users)), users.astype(np.int64) - sum_by(words, counts, len(users)))
+        return WordUsage(
+            np.append(recorded - documents.sum(), documents),
+            Tally.join([left, Tally(found.words.keys, counts)]).at_least(1),
+        )
 
     def phrases(self) -> PhraseTable:
         if self._model.settings.ngram == 1:
@@ -110,6 +124,11 @@ def with_topics(ngrams: Ngrams, numbers: Array) -> Ngrams:
     keys, unigrams = ngrams.keys.copy(), ngrams.level(0)
     keys[unigrams] = pair_keys(numbers[ngrams.prefixes()[unigrams]], ngrams.words()[unigrams])
     return Ngrams(keys, ngrams.starts)
+
+
+def _within(parts: Array, totals: Array, limits: Array) -> Array:
+    """Shrinks the parts of each total that is over its limit."""
+    return parts * np.minimum(totals, limits) // np.maximum(totals, 1)
 
 
 def _in_terms(by_form: Ngrams, terms: Array) -> Ngrams:

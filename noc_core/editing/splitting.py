@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from noc_core.arrays import Tally, split_keys
 from noc_core.editing.draft import ROOT, Draft
 from noc_core.editing.edits import Edits, edit_model
 from noc_core.editing.grafting import Family, graft
@@ -18,7 +17,6 @@ from noc_core.errors import InputError
 from noc_core.evaluation.coherence import pairs_to_count
 from noc_core.model.model import Model
 from noc_core.model.settings import MOST_LEVELS, MOST_TOPICS
-from noc_core.model.usage import WordUsage
 from noc_core.randomness import Purpose, generator
 from noc_core.reading.documents import Document
 from noc_core.topics.catalogue import catalogue_of
@@ -112,23 +110,11 @@ def _family(draft: Draft, corpus: TaggedCorpus, topic: int, leaf: int) -> Family
     if not (subtopics := find_subtopics(model, corpus, number, level, random)):
         raise _no_split(topic)
     recount = Recount(model, corpus, number, subtopics)
-    usage = recount.usage()
+    usage = recount.usage(leaf)
     if np.count_nonzero(usage.documents[1:]) < 2:
         raise _no_split(topic)
     ids = [draft.add(topic) for _ in subtopics.weights[1:]]
-    usage = _still_withholding(usage, model, leaf)
     return Family(leaf, ids, subtopics.weights, subtopics.seating, usage, recount.phrases())
-
-
-def _still_withholding(usage: WordUsage, model: Model, leaf: int) -> WordUsage:
-    """Withheld words keep their old counts, or a document that training put elsewhere would count twice."""
-    is_shown, old = catalogue_of(model).disclosure.is_shown, model.word_documents()[leaf]
-    new, withheld = is_shown[split_keys(usage.words.keys)[1]], ~is_shown[old.indices]
-    parts = [
-        Tally(usage.words.keys[new], usage.words.values[new]),
-        Tally(old.indices[withheld].astype(np.int64), old.data[withheld].astype(np.int64)),
-    ]
-    return replace(usage, words=Tally.total(parts))
 
 
 def _no_split(topic: int) -> InputError:

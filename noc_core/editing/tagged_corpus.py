@@ -60,7 +60,7 @@ class TaggedCorpus:
             if len(batch.encoded.words):
                 tags, surface = tag_batch(model, batch, workers), batch.tokens.surface
                 forms = surface.look_up(np.array(list(map(self._number, batch.forms))))
-                self.documents += np.count_nonzero(np.diff(batch.encoded.document_starts))
+                self.documents += len(np.unique(batch.tokens.owners))
                 yield TaggedBatch(replace(surface, forms=forms), tags.topics, tags.links, tags.mains)
 
     def _number(self, form: str) -> int:

@@ -89,6 +89,9 @@ def test_the_rest_stays(noc, case):
     for each in before.keys() - {0, case.pair}:
         for field in ("parent", "label", "words", "phrases"):
             assert after[each][field] == before[each][field]
+    assert [after[each]["documents"] for each in before] == [topic["documents"] for topic in before.values()]
+    users = [read_model(str(model)).word_documents().sum(axis=0) for model in (case.run, case.split)]
+    assert np.array_equal(*users)
     old, new = (tags_of(noc, model, case.corpus) for model in (case.run, case.split))
     assert [case.pair if tag in (4, 5) else tag for tag in new] == old
 
