@@ -45,7 +45,7 @@ def graft(model: Model, families: Sequence[Family]) -> tuple[Model, Array]:
     seating = _joined([_renumbered_seating(each.seating, places) for each, places in placed])
     tokens = seating.counts.unigrams()
     sizes = sum_by(split_keys(tokens.keys)[0], tokens.values, len(tree))
-    documents = np.zeros(len(tree), np.int64)
+    documents = np.zeros(len(tree), model.usage.documents.dtype)
     stays = kept >= 0
     sizes[kept[stays]], documents[kept[stays]] = model.sizes[stays], model.usage.documents[stays]
     words = [_renumbered(model.usage.words, kept)]
@@ -123,7 +123,7 @@ def _renumbered(by_topic: Tally, numbers: Array) -> Tally:
 
 def _total(parts: Sequence[Tally]) -> Tally:
     total = Tally.total(parts)
-    return Tally(total.keys, total.values.astype(np.int32))
+    return Tally(total.keys, total.values.astype(parts[0].values.dtype))
 
 
 def _joined_phrases(tables: Sequence[PhraseTable]) -> PhraseTable:
