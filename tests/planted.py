@@ -90,3 +90,13 @@ def tangled_documents(documents, seed, length=60):
         mix = np.mean([rates["root"] + rates[leaf[:2]] + 2 * rates[leaf] for leaf in chosen], axis=0) / 4
         label = "+".join(chosen)
         yield {"label": label, "tokens": random.choice(words, (length, 1), p=mix).tolist()}
+
+
+def nested_documents(widths, each, seed=0, words=8):
+    """Each topic has its level's width of children, and 12 words. `t270w3` belongs to child 0 of `t27`."""
+    random = np.random.default_rng(seed)
+    leaves = ["t" + "".join(map(str, path)) for path in np.ndindex(*widths)]
+    for leaf in random.permutation(leaves * each).tolist():
+        path = [leaf[: level + 1] for level in range(len(leaf))]
+        tokens = [[f"{topic}w{word}"] for topic in path for word in random.integers(12, size=words)]
+        yield {"label": leaf, "tokens": tokens}

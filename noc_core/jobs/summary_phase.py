@@ -11,7 +11,7 @@ from noc_core.filesystems import files
 from noc_core.jobs.phases import Phase, Record, Workspace, total_of
 from noc_core.model.counts import Counts
 from noc_core.model.parameters import Parameters
-from noc_core.model.usage import WordUsage, main_topics
+from noc_core.model.usage import WordUsage, fitting, main_topics
 from noc_core.phrases.bridges import WordPairs
 from noc_core.phrases.stretches import CommonStretches, Stretches, count_stretches
 from noc_core.sampling.restaurants import Restaurants
@@ -61,7 +61,7 @@ def map_shard(workspace: Workspace, plan: SummaryPlan, unit: int) -> Iterator[Re
     # In an untied model, linked words may differ in topic.
     links = (assignments.links > 0) & (shared_topic_links(shard.documents, topics) > 0)
     del shard
-    mains = main_topics(tokens, topics, tree)
+    mains = fitting(tokens, topics, tree, main_topics(tokens, topics, tree))
     for section, usage in enumerate(WordUsage.of(tokens, mains, len(tree)).split(plan.bounds)):
         yield Record(f"usage-{section:04}", origin, pack(usage))
 

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from noc_core.arrays import Array, Tally, pair_keys, split_keys
-from noc_core.matrices import count_by_row, largest_columns
+from noc_core.matrices import count_by_row, largest_columns, product
 from noc_core.text.surface import Tokens
 from noc_core.tree import Tree
 
@@ -50,24 +50,27 @@ class WordUsage:
             yield WordUsage(self.documents[first:end], Tally(self.words.keys[rows], self.words.values[rows]))
 
 
-def main_topics(tokens: Tokens, topics: Array, tree: Tree) -> Array:
-    """Finds each document's heaviest topic, or the root if that one does not fit."""
-    mains, branches = heaviest_topics(tokens, topics, len(tree), None), tree.ancestors_at(1)
-    return np.where(share_in_branch(tokens, branches[topics], branches[mains]) >= FITTING_SHARE, mains, 0)
+def main_topics(tokens: Tokens, topics: Array, tree: Tree, mixes: sparse.csr_matrix | None = None) -> Array:
+    """Follows each document's tokens down the tree, into the child whose subtree holds most of them.
 
-
-def heaviest_topics(tokens: Tokens, topics: Array, count: int, mixes: sparse.csr_matrix | None) -> Array:
-    """Finds the topic below the root with most of each document's tokens. `mixes` settles a tie."""
-    below = topics > 0
-    starts = np.searchsorted(tokens.owners[below], np.arange(len(tokens.surface.starts)))
-    counts = count_by_row(topics[below], starts, count).astype(float)
+    It stops at a topic whose children have none. `mixes` settles a tie.
+    """
+    starts = np.searchsorted(tokens.owners, np.arange(len(tokens.surface.starts)))
+    own = count_by_row(topics, starts, len(tree)).astype(float)
     if mixes is not None:
-        counts += counts.sign().multiply(mixes) / 2
-    return largest_columns(counts).clip(0)
+        own += own.sign().multiply(mixes) / 2
+    held, mains = product(own, tree.subtrees().T).tocoo(), np.zeros(own.shape[0], np.int64)
+    for _ in range(tree.levels().max()):
+        below = tree.parents[held.col] == mains[held.row]
+        best = largest_columns(
+            sparse.csr_matrix((held.data[below], (held.row[below], held.col[below])), own.shape)
+        )
+        mains = np.where(best > 0, best, mains)
+    return mains
 
 
-def share_in_branch(tokens: Tokens, token_branches: Array, document_branches: Array) -> Array:
-    """Gives the share of each document's words, known or not, that lie in its branch."""
-    words = tokens.surface.word_counts()
-    inside = np.bincount(tokens.owners, token_branches == document_branches[tokens.owners], len(words))
-    return inside / words.clip(1)
+def fitting(tokens: Tokens, topics: Array, tree: Tree, mains: Array) -> Array:
+    """Gives each document's main topic if enough of its words lie in that branch, and else the root."""
+    words, branches = tokens.surface.word_counts(), tree.ancestors_at(1)
+    inside = np.bincount(tokens.owners, branches[topics] == branches[mains][tokens.owners], len(words))
+    return np.where(inside >= FITTING_SHARE * words, mains, 0)

@@ -9,7 +9,7 @@ from noc_core.arrays import Array, sum_by
 from noc_core.matrices import count_pairs, sum_rows
 from noc_core.model.arrangement import DROPPED
 from noc_core.model.model import Model
-from noc_core.model.usage import FITTING_SHARE, heaviest_topics, share_in_branch
+from noc_core.model.usage import fitting, main_topics
 from noc_core.phrases.phrasebook import Phrasebook
 from noc_core.text.spelling import Speller
 from noc_core.text.surface import Tokens
@@ -65,19 +65,12 @@ class Catalogue:
     def main_topics(self, tokens: Tokens, learnt: Array, mixes: sparse.csr_matrix) -> Array:
         """Finds each document's main topic from its learnt ones: the root if none fits, or DROPPED.
 
-        A dropped topic still competes for documents, or its own would pass to their second topic.
+        The learnt tree decides, so that an edit moves no document but those of the topics that it names.
         """
-        dropped, parents = np.flatnonzero(self._owners == DROPPED), self._model.parameters.tree.parents
-        numbers = self._owners.copy()
-        numbers[dropped] = len(self) + np.arange(len(dropped))
-        branches = np.append(self.branches, numbers[dropped])
-        for topic in dropped[parents[dropped] > 0]:
-            branches[numbers[topic]] = branches[numbers[parents[topic]]]
-        if self._model.arrangement:
-            mixes = mixes @ count_pairs(np.arange(len(numbers)), numbers, (len(numbers), len(branches)))
-        mains = heaviest_topics(tokens, numbers[learnt], len(branches), mixes)
-        fits = share_in_branch(tokens, branches[numbers[learnt]], branches[mains]) >= FITTING_SHARE
-        return np.where(mains >= len(self), DROPPED, np.where(fits, mains, 0))
+        tree = self._model.parameters.tree
+        mains = main_topics(tokens, learnt, tree, mixes)
+        is_dropped = self._owners[mains] == DROPPED
+        return np.where(is_dropped, DROPPED, self.shown_as[fitting(tokens, learnt, tree, mains)])
 
     @cached_property
     def dropped_ids(self) -> list[int]:
