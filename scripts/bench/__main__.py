@@ -5,10 +5,9 @@ from typing import Any
 
 import click
 
-from noc_core.model.settings import Settings
 from scripts.bench.descent import descent
 from scripts.bench.inference import inference, pruning, tagging
-from scripts.bench.scale import large, scale
+from scripts.bench.scale import large, retraining, scale
 from scripts.bench.sizing import sizing
 from scripts.bench.speed import throughput, topics, workers
 from scripts.bench.study import Study
@@ -16,13 +15,25 @@ from scripts.measure.suite import Part, run_suite, suite_options
 
 PARTS: dict[str, Part[Study]] = {
     part.__name__: part
-    for part in (throughput, workers, topics, inference, tagging, pruning, descent, scale, large, sizing)
+    for part in (
+        throughput,
+        workers,
+        topics,
+        inference,
+        tagging,
+        pruning,
+        descent,
+        scale,
+        large,
+        retraining,
+        sizing,
+    )
 }
 
 
 @click.command(context_settings={"show_default": True})
 @suite_options("bench", list(PARTS))
-@click.option("--sweeps", default=Settings.sweeps, type=click.IntRange(1), help="Of the throughput runs.")
+@click.option("--sweeps", default=100, type=click.IntRange(1), help="Of the throughput runs.")
 @click.option("--topics", type=click.IntRange(2), help="At their start.  [default: one topic]")
 @click.option("--documents", default=100_000, type=click.IntRange(250), help="Of the largest inference.")
 def main(data: Path, sweeps: int, topics: int | None, documents: int, **options: Any) -> None:

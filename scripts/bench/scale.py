@@ -14,10 +14,11 @@ import psutil
 
 from noc_core.model.model_file import read_model
 from noc_core.storage.layout import MODEL_FILE, WORK_FOLDER
+from noc_core.storage.versions import read_index
 from scripts.bench.multiplied import multiply
 from scripts.bench.study import Study
 from scripts.measure.lab import Lab, Result, Task
-from scripts.measure.ours import run_figures, train_command
+from scripts.measure.ours import NOC, run_figures, train_command
 from scripts.measure.page import shown, table
 
 SWEEPS, COPIES = 10, 10
@@ -33,6 +34,25 @@ def train_tenths(scratch: Path, corpus: Path, tenths: int) -> dict[str, Any]:
 def train_copies(scratch: Path, corpus: Path, copies: int) -> dict[str, Any]:
     multiply(corpus, copies, scratch / "copies")
     return train_in_processes(scratch, scratch / "copies")
+
+
+def retrain_copies(scratch: Path, corpus: Path, copies: int) -> dict[str, Any]:
+    """A store gets all files but the last, and is then retrained on all."""
+    multiply(corpus, copies, scratch / "copies")
+    paths, store, figures = sorted(map(str, (scratch / "copies").iterdir())), scratch / "store", {}
+    for start, inputs in {"cold": paths[:-1], "warm": paths}.items():
+        began = time.perf_counter()
+        peaks = watch_peaks(
+            [*NOC, "retrain", str(store), *inputs, f"--sweeps={SWEEPS}", "--runner=local", "--quiet"]
+        )
+        version = read_index(str(store)).versions[-1]
+        figures[start] = peaks | {
+            "wall": time.perf_counter() - began,
+            "tokens": version.tokens,
+            "topics": version.topics,
+            "kept": version.changes["kept"],
+        }
+    return figures
 
 
 def train_in_processes(scratch: Path, corpus: Path, **options: Any) -> dict[str, Any]:
@@ -127,6 +147,25 @@ def large(lab: Lab, study: Study) -> list[str]:
         "model_mb": "MB of the model",
     }
     return [_growth(["One copy", f"{COPIES} copies"], runs, figures)]
+
+
+def retraining(lab: Lab, study: Study) -> list[str]:
+    runs = lab.result(Task(retrain_copies, corpus=study.large_corpus, copies=COPIES))
+    figures = {
+        "tokens": "Tokens",
+        "topics": "Topics",
+        "kept": "Of them, kept from the version before",
+        "wall": "Seconds, from raw text to model",
+        "driver_mb": "Peak MB of the driver",
+        "map_mb": "Peak MB of a map task",
+        "reduce_mb": "Peak MB of a reducer",
+    }
+    if not runs:
+        return []
+    rows = [
+        [title, *(shown(runs[start][name]) for start in ("cold", "warm"))] for name, title in figures.items()
+    ]
+    return [table(["", "First version", "Retrained"], rows)]
 
 
 def _growth(names: list[str], runs: list[Result], figures: dict[str, str]) -> str:

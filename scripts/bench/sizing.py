@@ -7,6 +7,7 @@ from typing import Any
 
 from noc_core.jobs.vocabulary_phase import MAX_VOCABULARY
 from noc_core.model.settings import Settings
+from noc_core.retraining.warm_start import USUAL_SWEEPS
 from noc_core.text.stop_words import TextOptions
 from noc_core.text.tokeniser import Tokeniser
 from noc_core.training.preparation import SHARD_TOKENS
@@ -62,11 +63,11 @@ def estimate(small: Result, big: Result, tokens: float) -> list[str]:
         ]
         for name, (value, limit) in limits.items()
     ]
-    hours = tokens * seconds * Settings.sweeps / (NODES * TASKS_PER_NODE) / 3600
+    hours = tokens * seconds * USUAL_SWEEPS / (NODES * TASKS_PER_NODE) / 3600
     work_gb = big["work_mb"] * tokens / big["tokens"] / 1e3
     return [
         f"{tokens / 1e9:.1f} billion tokens make {tokens / SHARD_TOKENS:,.0f} shards. "
-        f"Sampling would take {hours:.1f} hours for {Settings.sweeps} sweeps.\n"
+        f"Sampling would take {hours:.1f} hours for {USUAL_SWEEPS} sweeps.\n"
         f"The run's folder would hold {work_gb:,.0f} GB, and the model {grown('model_mb') / 1e3:.1f} GB.",
         table(["Figure", "Estimate", "Limit", "Over it"], rows),
     ]

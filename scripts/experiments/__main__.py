@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
-from noc_core.model.settings import Settings
 from scripts.experiments.folds import convergence, folds
+from scripts.experiments.growth import growth
 from scripts.experiments.guided import guided
 from scripts.experiments.hidden_words import perplexity, queries
 from scripts.experiments.labels import labels
@@ -22,6 +22,7 @@ PARTS: dict[str, Part[Study]] = {
     part.__name__: part
     for part in (
         labels,
+        growth,
         truth,
         guided,
         starts,
@@ -42,9 +43,9 @@ PARTS: dict[str, Part[Study]] = {
 @click.option(
     "--long-sweeps", default=LONG_SWEEPS, type=click.IntRange(1), help="In the papers' experiments."
 )
-@click.option("--sweeps", default=Settings.sweeps, type=click.IntRange(1), help="In the other parts.")
+@click.option("--sweeps", type=click.IntRange(1), help="In the other parts.  [default: until settled]")
 @click.option("--jobs", default=1, type=click.IntRange(1), help="Runs at once, a core each.")
-def main(data: Path, tokens: int | None, sweeps: int, long_sweeps: int, **options: Any) -> None:
+def main(data: Path, tokens: int | None, sweeps: int | None, long_sweeps: int, **options: Any) -> None:
     """Score the tree, and repeat the two papers' experiments. DATA holds corpora/ and splits/."""
     run_suite(PARTS, Study(data, tokens, sweeps, long_sweeps), **options)
 

@@ -34,7 +34,7 @@ Labelled = tuple[str | None, WordRuns]
 class Study:
     data: Path
     tokens: int | None  # in a sample of each corpus, for a quick trial
-    sweeps: int
+    sweeps: int | None
     long_sweeps: int = LONG_SWEEPS  # in the papers' experiments
 
     def sample_of(self, corpus: str) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from statistics import mean
 from typing import Any
 
 from noc_core.evaluation.held_out import evaluate
-from noc_core.jobs.outline_phase import OUTLINE
+from noc_core.jobs.search_phases import DIVIDE, OUTLINE
 from noc_core.jobs.sweep_phases import SWEEP
 from noc_core.model.model_file import MODEL_FILE, read_model
 from noc_core.model.settings import option_name
@@ -32,14 +32,14 @@ def split_files(data: Path, corpus: str) -> dict[str, Path]:
     return {part: data / "splits" / f"{corpus}.{part}.jsonl.gz" for part in ("train", "test")}
 
 
-def split_run(data: Path, corpus: str, model: str, sweeps: int, **options: Any) -> Task:
+def split_run(data: Path, corpus: str, model: str, sweeps: int | None, **options: Any) -> Task:
     return Task(
         train_and_score, **split_files(data, corpus), model=model, sweeps=sweeps, min_count=1, **options
     )
 
 
 def train_command(scratch: Path, train: Path, **options: Any) -> list[str]:
-    flags = [f"{option_name(name)}={value}" for name, value in options.items()]
+    flags = [f"{option_name(name)}={value}" for name, value in options.items() if value is not None]
     return [*NOC, "train", str(train), "-o", str(scratch / "run"), "--quiet", *flags]
 
 
@@ -67,7 +67,9 @@ def run_figures(scratch: Path) -> dict[str, Any]:
         "kernel": sum(job["sampling_seconds"] for job in sweeps),
         "sweep_seconds": sum(job["seconds"] for job in sweeps),
         # All that a peer's training call stands for: neither reading the text nor writing the model.
-        "sampling": sum(job["seconds"] for job in jobs if "sweeps" in job or job["job"] == OUTLINE.name),
+        "sampling": sum(
+            job["seconds"] for job in jobs if "sweeps" in job or job["job"] in (OUTLINE.name, DIVIDE.name)
+        ),
     }
 
 
