@@ -24,20 +24,9 @@ def whole_mixes(catalogue: Catalogue, predictor: Predictor, draws: Draws) -> Ite
 
 def heavy_mixes(catalogue: Catalogue, predictor: Predictor, draws: Draws, least: float) -> sparse.csr_matrix:
     """A subtree that has no draws, and weighs less than `least`, may hand its weight to its parent."""
-    shares = _shares(catalogue, predictor, draws, least)
-    places = shares["document"], catalogue.shown_as[shares["topic"]]
-    return sparse.csr_matrix((shares["own"] + shares["handed"], places), (len(draws), len(catalogue)))
-
-
-def drawn_weights(catalogue: Catalogue, predictor: Predictor, draws: Draws) -> sparse.csr_matrix:
-    """Weighs the learnt topics that have draws, and any that an edit may have joined to them."""
-    shares = _shares(catalogue, predictor, draws, 1)
-    places = shares["document"], shares["topic"]
-    return sparse.csr_matrix((shares["own"], places), (len(draws), len(predictor.parents)))
-
-
-def _shares(catalogue: Catalogue, predictor: Predictor, draws: Draws, least: float) -> Array:
     kept = catalogue.rearranged.view(np.uint8)
-    return predictor.prior().sparse_mixes(
+    shares = predictor.prior().sparse_mixes(
         draws.starts, draws.topics, draws.values, kept, least, predictor.is_large()
     )
+    places = shares["document"], catalogue.shown_as[shares["topic"]]
+    return sparse.csr_matrix((shares["own"] + shares["handed"], places), (len(draws), len(catalogue)))

@@ -15,7 +15,7 @@ from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.inference.batches import DocumentBatch, document_batches
 from noc_core.inference.draws import Draws
 from noc_core.inference.fitting import DocumentFitter, Fit
-from noc_core.inference.mixes import drawn_weights, heavy_mixes
+from noc_core.inference.mixes import heavy_mixes
 from noc_core.inference.model_predictor import predictor_of
 from noc_core.inference.placements import Placement, placements
 from noc_core.inference.predictor import Predictor
@@ -60,7 +60,9 @@ def tag_batch(model: Model, batch: DocumentBatch, workers: int, prune: int = 1) 
         np.concatenate([each.topics for each in fits]),
         np.concatenate([each.links for each in fits]),
     )
-    mains = catalogue.main_topics(batch.tokens, fit.topics, drawn_weights(catalogue, predictor, fit.draws))
+    shape = len(fit.draws), len(model.ids)
+    draws = sparse.csr_matrix((fit.draws.values, fit.draws.topics, fit.draws.starts), shape, float)
+    mains = catalogue.main_topics(batch.tokens, fit.topics, draws)
     return Tags(fit.draws, catalogue.shown_as[fit.topics], fit.links, mains.clip(0), mains == DROPPED)
 
 

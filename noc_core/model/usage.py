@@ -13,6 +13,7 @@ from noc_core.text.surface import Tokens
 from noc_core.tree import Tree
 
 FITTING_SHARE = 0.2  # of a document's words, known or not, that must lie in its main topic's branch
+HALF_A_TOKEN = 0.5
 
 
 @dataclass(frozen=True)
@@ -50,21 +51,22 @@ class WordUsage:
             yield WordUsage(self.documents[first:end], Tally(self.words.keys[rows], self.words.values[rows]))
 
 
-def main_topics(tokens: Tokens, topics: Array, tree: Tree, mixes: sparse.csr_matrix | None = None) -> Array:
-    """Follows each document's tokens down the tree, into the child whose subtree holds most of them.
+def main_topics(
+    tokens: Tokens, topics: Array, tree: Tree, expected: sparse.csr_matrix | None = None
+) -> Array:
+    """Follows each document down the tree, into the child whose subtree holds most of its tokens.
 
-    It stops at a topic whose children have none. `mixes` settles a tie.
+    It stops where no child holds any. The `expected` draws of [document, topic] count beside the tokens' own
+    `topics`, since a leaf may be likely for a document without being the likeliest topic of any one word.
     """
     starts = np.searchsorted(tokens.owners, np.arange(len(tokens.surface.starts)))
-    own = count_by_row(topics, starts, len(tree)).astype(float)
-    if mixes is not None:
-        own += own.sign().multiply(mixes) / 2
-    held, mains = product(own, tree.subtrees().T).tocoo(), np.zeros(own.shape[0], np.int64)
+    own = count_by_row(topics, starts, len(tree))
+    held = product(own if expected is None else own + expected, tree.subtrees().T).tocoo()
+    mains = np.zeros(own.shape[0], np.int64)
     for _ in range(tree.levels().max()):
-        below = tree.parents[held.col] == mains[held.row]
-        best = largest_columns(
-            sparse.csr_matrix((held.data[below], (held.row[below], held.col[below])), own.shape)
-        )
+        below = (tree.parents[held.col] == mains[held.row]) & (held.data >= HALF_A_TOKEN)
+        children = sparse.csr_matrix((held.data[below], (held.row[below], held.col[below])), own.shape)
+        best = largest_columns(children)
         mains = np.where(best > 0, best, mains)
     return mains
 

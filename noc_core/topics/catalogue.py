@@ -62,13 +62,13 @@ class Catalogue:
         owned = count_pairs(np.arange(len(self.shown_as)), self.shown_as, (len(self.shown_as), len(self)))
         return np.asarray(learnt @ owned)
 
-    def main_topics(self, tokens: Tokens, learnt: Array, mixes: sparse.csr_matrix) -> Array:
+    def main_topics(self, tokens: Tokens, learnt: Array, draws: sparse.csr_matrix) -> Array:
         """Finds each document's main topic from its learnt ones: the root if none fits, or DROPPED.
 
         The learnt tree decides, so that an edit moves no document but those of the topics that it names.
         """
         tree = self._model.parameters.tree
-        mains = main_topics(tokens, learnt, tree, mixes)
+        mains = main_topics(tokens, learnt, tree, draws)
         is_dropped = self._owners[mains] == DROPPED
         return np.where(is_dropped, DROPPED, self.shown_as[fitting(tokens, learnt, tree, mains)])
 
