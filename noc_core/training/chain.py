@@ -120,7 +120,8 @@ class Chain:
             names.append(put(label, seating, shared=True))
             tokens = seating.counts.unigrams()
             sizes += sum_by(tokens.keys >> 32, tokens.values, len(sizes))
-        return put(label, SharedModel(last.parameters, last.order, names), shared=True), sizes
+        source = put(label, SharedModel(last.parameters, last.order, names), shared=True)
+        return source, sizes if sizes.any() else sizes + 1  # The new corpus may have none of its words.
 
     def _actions(self, sweeps: int, merged_at: int | None, proposal: TreeProposal | None) -> SearchActions:
         return actions_at(sweeps, merged_at, proposal is not None, self._settings, self.last_sweep)
