@@ -98,7 +98,7 @@ _CHAIN: Layout = {
 }
 _PROPOSAL: Layout = {
     "tree": _TREE,
-    **dict.fromkeys(("passages", "loads", "is_open", "pinned", "successors"), Array),
+    **dict.fromkeys(("passages", "loads", "is_open", "is_newborn", "pinned", "successors"), Array),
     "shared_rates": _TALLY,
     "subtrees": list[str],
     "leaf_topics": _TALLY,

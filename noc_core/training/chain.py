@@ -93,10 +93,13 @@ class Chain:
     def advance(self, state: ChainState | None, proposal: TreeProposal | None) -> Progress | None:
         """Runs the next job, or returns None at the chain's end."""
         # Only the first search of a corpus goes on downwards, since the later ones start from its leaves.
-        if proposal and proposal.is_open.any() and (state is None or state.merged_at is None):
-            return Progress(
-                state, self._search(DIVIDE, self._planner.below(state.step + 1 if state else 0, proposal))
-            )
+        is_first = state is None or state.merged_at is None
+        if (
+            proposal
+            and is_first
+            and (plan := self._planner.next_round(state.step + 1 if state else 0, proposal))
+        ):
+            return Progress(state, self._search(DIVIDE, plan))
         if state is None:
             assert proposal is not None
             given = StepInput(0, self._first_parameters(proposal), proposal.loads, proposal.pinned)

@@ -15,7 +15,7 @@ from noc_core.tree_search.anchors import Pins, SeedWords
 from noc_core.tree_search.passage_sample import load_of
 from noc_core.tree_search.proposal import TreeProposal
 from noc_core.tree_search.regions import Division
-from noc_core.tree_search.search import FROM_NOTHING, Effort
+from noc_core.tree_search.search import FROM_NOTHING, MERGING, Effort
 from noc_core.tree_search.subtree import RegionSearch
 
 
@@ -31,10 +31,16 @@ class SearchPlanner:
         proposal = TreeProposal.of(tree, np.zeros(len(tree)), pinned)
         return self._plan(0, proposal, Division.whole(tree, self._load, self._settings), FROM_NOTHING)
 
-    def below(self, step: int, proposal: TreeProposal) -> SearchPlan:
-        """Plans the search of those leaves that came from only a sample of their passages."""
-        division = Division.below(proposal.tree, proposal.loads, proposal.is_open, self._settings)
-        return self._plan(step, proposal, division, FROM_NOTHING)
+    def next_round(self, step: int, proposal: TreeProposal) -> SearchPlan | None:
+        """Refines the leaves that came from only a sample of their passages, and at last merges twins."""
+        tree, loads = proposal.tree, proposal.loads
+        if proposal.is_open.any():
+            division = Division.below(tree, loads, proposal.is_open, self._settings)
+            return self._plan(step, proposal, division, FROM_NOTHING)
+        if np.count_nonzero(proposal.is_newborn) > 1:
+            division = Division.pooled(tree, loads, proposal.is_newborn, self._settings)
+            return self._plan(step, proposal, division, MERGING)
+        return None
 
     def again(self, step: int, tree: Tree, sizes: Array, pinned: Array, effort: Effort) -> SearchPlan:
         """Plans a MergeTopic phase, from the sampler's tree and about the size of each of its topics."""

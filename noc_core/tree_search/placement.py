@@ -73,22 +73,24 @@ def place(
     for number, name in enumerate(proposal.subtrees):
         if not name:
             continue
-        subtree, leaf_topics = fetch(name), proposal.topics_of(number)
+        subtree = fetch(name)
+        leaf_topics = np.append(proposal.topics_of(number, len(subtree.members)), -1)
         rows = np.flatnonzero((placement.first == number) | (placement.second == number))
         found = find_sorted(subtree.places.keys, pair_keys(shard, rows))
         counted = np.append(subtree.places.values, -1)[found]
-        is_settled = (counted >= 0) & (placement.second[rows] < 0) & (next_subtrees is None)
+        is_settled = (leaf_topics[counted] >= 0) & (placement.second[rows] < 0) & (next_subtrees is None)
         topics[rows[is_settled], 0], fits[rows[is_settled], 0] = leaf_topics[counted[is_settled]], 0
         if len(rows := rows[~is_settled]):
             columns = 2 * (placement.second[rows, None] == number) + np.arange(2)
             leaves, fits[rows[:, None], columns] = _best_leaves(
-                passages.select(rows), subtree, counted[~is_settled], families[leaf_topics]
+                passages.select(rows), subtree, counted[~is_settled], families[leaf_topics[:-1]]
             )
-            topics[rows[:, None], columns] = np.append(leaf_topics, -1)[leaves]
+            topics[rows[:, None], columns] = leaf_topics[leaves]
         words, leaves = split_keys(subtree.rates.keys)
-        own = np.append(is_used, False)[words.clip(max=len(is_used))]
+        own = np.append(is_used, False)[words.clip(max=len(is_used))] & (leaf_topics[leaves] >= 0)
         rates.append(Tally(pair_keys(words[own], leaf_topics[leaves[own]]), subtree.rates.values[own]))
 
+    fits[topics < 0] = -np.inf
     # A region too small for the sample to meet has no leaves, and its few passages join the largest leaf.
     topics[(topics < 0).all(axis=1), 0] = proposal.passages.argmax()
     best = np.take_along_axis(topics, fits.argmax(axis=1)[:, None], 1)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from noc_core.arrays import Array, Tally, pair_keys, split_keys
+from noc_core.arrays import Array, Tally, find_sorted, pair_keys, split_keys
 from noc_core.tree import Tree
 from noc_core.tree_search.regions import Division
 from noc_core.tree_search.subtree import Graft
@@ -20,6 +20,7 @@ class TreeProposal:
     passages: Array  # [topic]: about those in a leaf, as is the next
     loads: Array
     is_open: Array  # [topic]: whether it is a leaf that is worth a search of its own
+    is_newborn: Array  # [topic]: whether it is a leaf that may have a twin in another region
     pinned: Array  # [pin]: its leaf, or -1
     successors: Array  # [topic of the sampler's tree]: the one that goes on from it, or -1
     shared_rates: Tally  # (word, topic) -> the rate that its children share
@@ -35,14 +36,15 @@ class TreeProposal:
         """Stands for the sampler's tree, before any search."""
         no_rates = Tally.of(np.zeros(0, np.int64), np.zeros(0))
         nothing = np.zeros(len(tree))
-        return cls(tree, nothing, loads, nothing > 0, pinned, np.arange(len(tree)), no_rates)
+        return cls(tree, nothing, loads, nothing > 0, nothing > 0, pinned, np.arange(len(tree)), no_rates)
 
     def weights(self) -> Array:
         return self.tree.shares_among_siblings(self.tree.subtree_sums(self.passages + 1.0))
 
-    def topics_of(self, subtree: int) -> Array:
-        """[leaf of that subtree]: its topic."""
-        return self.leaf_topics.values[split_keys(self.leaf_topics.keys)[0] == subtree]
+    def topics_of(self, subtree: int, leaves: int) -> Array:
+        """Gives the topic of each of that subtree's leaves, or -1 if a later search has replaced it."""
+        found = find_sorted(self.leaf_topics.keys, pair_keys(subtree, np.arange(leaves)))
+        return np.append(self.leaf_topics.values, -1)[found]
 
     def next_subtrees(self, division: Division) -> Array:
         """[topic]: the subtree that will hold a leaf's passages once those regions have been searched."""
@@ -64,6 +66,7 @@ class TreeProposal:
         kept = stays[self.leaf_topics.values]
         keys, topics = [self.leaf_topics.keys[kept]], [self.leaf_topics.values[kept]]
         rates, is_open = [self.shared_rates], [np.zeros(stays.sum(), bool)]
+        is_newborn = [self.is_newborn[stays]]
         pinned = np.where(np.append(stays, False)[self.pinned], self.pinned, -1)
         goes_on = stays | ((self.tree.child_counts() > 0) & (division.hosts is not None))
         successors = np.where(goes_on, np.arange(old), -1)
@@ -76,6 +79,7 @@ class TreeProposal:
             loads.append(graft.loads)
             passages.append(graft.passages)
             is_open.append(np.full(len(graft.leaves), graft.is_open))
+            is_newborn.append(graft.is_newborn)
             keys.append(pair_keys(len(self.subtrees) + region, np.arange(len(graft.leaves))))
             topics.append(leaves[-1])
             rates.append(_renumbered(graft.shared_rates, numbers))
@@ -99,6 +103,7 @@ class TreeProposal:
             passages=by_topic(passages),
             loads=by_topic(loads),
             is_open=by_topic(is_open),
+            is_newborn=by_topic(is_newborn),
             pinned=numbers[pinned],
             successors=np.append(numbers[successors], -1)[self.successors],
             shared_rates=_renumbered(Tally.join(rates), np.where(is_absorbed, -1, numbers[:-1])),

@@ -1,7 +1,7 @@
 """Divides a tree into regions, which are searched side by side (docs/tree.md, "Dividing the search")."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,8 +9,10 @@ from noc_core.arrays import Array
 from noc_core.model.settings import Settings
 from noc_core.tree import Tree
 
-# A search finds finer leaves in a narrower region, so smaller subtrees than this are searched together.
-LEAST_LOAD = 0.25
+# Loads are in samples. A region is well under one, so that it is seen whole even if it was guessed low.
+REGION_LOAD = 0.5
+# A search finds finer leaves in a narrower region, so subtrees under this share of one are searched together.
+SMALL_SHARE = 0.25
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,7 @@ class Division:
     hosts: Array | None  # [topic]: the parent of its passages' new leaves; None if the whole tree is new
     shares: Array  # [region]: of its passages, that fit in a sample
     budgets: Array  # [region]: the most topics that may stand for its leaves
+    is_pooled: bool = False  # whether the regions gather leaves from all over the tree
 
     def __len__(self) -> int:
         return len(self.shares)
@@ -38,19 +41,26 @@ class Division:
     def below(cls, tree: Tree, loads: Array, is_open: Array, settings: Settings) -> "Division":
         """The open leaves get subtopics, or make way for finer leaves where --depth has no room."""
         has_room = tree.levels() + 1 < settings.most_levels
-        return cls._of(tree, loads, is_open, np.where(has_room, np.arange(len(tree)), tree.parents), settings)
+        hosts = np.where(has_room, np.arange(len(tree)), tree.parents)
+        return cls._of(tree, loads, _regions(tree, loads, is_open, REGION_LOAD), hosts, settings)
 
     @classmethod
     def beside(cls, tree: Tree, loads: Array, settings: Settings) -> "Division":
         """All leaves are searched again, and the topics above them stay."""
-        is_leaf = tree.child_counts() == 0
-        is_theme = (tree.parents == 0) & bool(settings.themes)
-        hosts = np.where(is_leaf & ~is_theme, tree.parents.clip(0), np.arange(len(tree)))
-        return cls._of(tree, loads, is_leaf, hosts, settings)
+        regions = _regions(tree, loads, tree.child_counts() == 0, REGION_LOAD)
+        return cls._of(tree, loads, regions, _own_parents(tree, settings), settings)
 
     @classmethod
-    def _of(cls, tree: Tree, loads: Array, is_open: Array, hosts: Array, settings: Settings) -> "Division":
-        regions = _regions(tree, loads, is_open)
+    def pooled(cls, tree: Tree, loads: Array, is_newborn: Array, settings: Settings) -> "Division":
+        """The newborn leaves meet in as few regions as hold them, so that twins can be merged."""
+        division = cls._of(
+            tree, loads, _regions(tree, loads, is_newborn, 1), _own_parents(tree, settings), settings
+        )
+        return replace(division, is_pooled=True)
+
+    @classmethod
+    def _of(cls, tree: Tree, loads: Array, regions: Array, hosts: Array, settings: Settings) -> "Division":
+        is_open = regions >= 0
         leaves = np.bincount(regions[is_open])
         region_loads = np.bincount(regions[is_open], loads[is_open]).clip(1e-9)
         room = max(settings.most_topics - settings.kind.count_topics(len(tree)), 0)
@@ -62,15 +72,18 @@ class Division:
                 regions[tree.parents[topic]] = regions[topic]
         return cls(tree, regions, hosts, (1 / region_loads).clip(max=1), budgets)
 
-    def leaves_of(self, region: int) -> Array:
-        return np.flatnonzero((self.regions == region) & (self.tree.child_counts() == 0))
+
+def _own_parents(tree: Tree, settings: Settings) -> Array:
+    """A leaf's successors take its place, unless it is one of a given number of themes."""
+    is_theme = (tree.parents == 0) & bool(settings.themes)
+    return np.where((tree.child_counts() == 0) & ~is_theme, tree.parents.clip(0), np.arange(len(tree)))
 
 
-def _regions(tree: Tree, loads: Array, is_open: Array) -> Array:
-    """[topic]: an open leaf's region, or -1. Each is a whole subtree wherever that fits in one sample."""
+def _regions(tree: Tree, loads: Array, is_open: Array, most: float) -> Array:
+    """Gives each open leaf its region, and other topics -1. A region is a whole subtree wherever one fits."""
     pieces = [[[topic]] if is_open[topic] else [] for topic in range(len(tree))]
     for topic in reversed(range(len(tree))):
-        pieces[topic] = _packed(pieces[topic], loads)
+        pieces[topic] = _packed(pieces[topic], loads, most)
         if topic:
             pieces[tree.parents[topic]] += pieces[topic]
     regions = np.full(len(tree), -1)
@@ -79,15 +92,15 @@ def _regions(tree: Tree, loads: Array, is_open: Array) -> Array:
     return regions
 
 
-def _packed(pieces: list[list[int]], loads: Array) -> list[list[int]]:
-    """Joins all the pieces if they fit in one sample, and else the small ones into about equal parts."""
+def _packed(pieces: list[list[int]], loads: Array, most: float) -> list[list[int]]:
+    """Joins all the pieces if they fit in one region, and else the small ones into about equal parts."""
     weighed = sorted(((loads[piece].sum(), piece) for piece in pieces), reverse=True)
-    if sum(load for load, _ in weighed) <= 1:
+    if sum(load for load, _ in weighed) <= most:
         large, small, count = [], weighed, 1
     else:
-        large = [piece for load, piece in weighed if load >= LEAST_LOAD]
+        large = [piece for load, piece in weighed if load >= SMALL_SHARE * most]
         small = weighed[len(large) :]
-        count = max(math.ceil(sum(load for load, _ in small) / (1 - LEAST_LOAD)), 1)
+        count = max(math.ceil(sum(load for load, _ in small) / ((1 - SMALL_SHARE) * most)), 1)
     joined, sums = [list[int]() for _ in range(count)], np.zeros(count)
     for load, piece in small:
         joined[sums.argmin()] += piece

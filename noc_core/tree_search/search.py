@@ -17,6 +17,7 @@ class Effort:
     # In these first rounds the search runs hot and splits every group, so that it forgets its start.
     exploring_rounds: int
     starts_from_groups: bool  # that an earlier search found, and that the prior is first fitted to
+    divides: bool = True  # whether it makes new groups
 
     def temperature(self, number: int) -> float:
         """At 1 a bag's group is drawn by its chance, and at 0 the best is taken."""
@@ -28,6 +29,7 @@ class Effort:
 FROM_NOTHING = Effort(rounds=7, exploring_rounds=4, starts_from_groups=False)
 NEW_CORPUS = Effort(rounds=5, exploring_rounds=3, starts_from_groups=True)
 ONWARD = Effort(rounds=2, exploring_rounds=0, starts_from_groups=True)
+MERGING = Effort(rounds=3, exploring_rounds=0, starts_from_groups=True, divides=False)
 
 
 def search(grouping: Grouping, effort: Effort, most: int, of_passages: bool) -> None:
@@ -38,13 +40,13 @@ def search(grouping: Grouping, effort: Effort, most: int, of_passages: bool) -> 
         is_exploring = number < effort.exploring_rounds
         for _ in range(PASSES):
             grouping.reassign(effort.temperature(number))
-        if of_passages and grouping.count < 2 * most:
+        if of_passages and effort.divides and grouping.count < 2 * most:
             grouping.give_birth()
         if not is_exploring:
             grouping.dissolve()
         grouping.merge(redivide=not of_passages)
         grouping.refit(base=of_passages)
-        if number < effort.rounds - 1:
+        if effort.divides and number < effort.rounds - 1:
             grouping.split(2 * most, number + 1 < effort.exploring_rounds)
     grouping.reassign()
     grouping.renumber()

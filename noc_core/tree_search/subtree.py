@@ -13,6 +13,7 @@ from noc_core.tree import Tree
 from noc_core.tree_search.anchors import Pins, anchor
 from noc_core.tree_search.branches import MOST_CHILDREN, grow_branches
 from noc_core.tree_search.grouping import Grouping, Prior
+from noc_core.tree_search.hosts import choose_hosts, newborn
 from noc_core.tree_search.leaves import find_leaves, first_grouping
 from noc_core.tree_search.passage_sample import PassageSample, load_of
 from noc_core.tree_search.regions import Division
@@ -46,6 +47,7 @@ class Graft:
     passages: Array  # [leaf], as is the next; both count those outside the sample too
     loads: Array
     is_open: bool  # whether its leaves are worth a search of their own
+    is_newborn: Array  # [leaf]: whether another region may have found its twin
     shared_rates: Tally  # (word, topic) -> the rate that its children share
     pinned: Array  # [pin]: its leaf's topic, or -1
     successors: Array  # [old topic]: the new topic that goes on from it, or -1
@@ -98,12 +100,18 @@ class RegionSearch:
         pinned = np.full(len(self.pins.leaves), -1)
         pinned[anchors[anchors >= 0]] = leaves[groups[anchors >= 0]]
         pays = len(leaves) > 1 if is_whole else members.max() < UNDIVIDED_SHARE * len(sample)
+        # A leaf that an earlier search found has had all its passages, unless it has grown much since.
+        seen_enough = 0.5 if self.effort.starts_from_groups else 1
+        may_have_twins = self.effort.starts_from_groups and self.effort.divides and len(division) > 1
         return subtree, Graft(
             parents=parents,
             leaves=leaves,
             passages=members / sample.share,
             loads=load_of(sum_by(groups, sample.passages.lengths, len(leaves)), members) / sample.share,
-            is_open=bool(sample.share < 1 and pays and not (given or limited)),
+            is_open=bool(
+                sample.share < seen_enough and pays and self.effort.divides and not (given or limited)
+            ),
+            is_newborn=newborn(groups, sample.leaves, len(division.tree)) if may_have_twins else members < 0,
             shared_rates=rates,
             pinned=pinned,
             successors=self._successors(sample.leaves, parents, leaves[groups]),
@@ -164,13 +172,8 @@ class RegionSearch:
     def _hang_from_hosts(
         self, counts: sparse.csr_matrix, groups: Array, old_leaves: Array, random: np.random.Generator
     ) -> tuple[Array, Array]:
-        """Each leaf hangs where most of its passages came from. A crowd of siblings is grouped again."""
-        tree, hosts = self.division.tree, self.division.hosts
-        assert hosts is not None
-        known = old_leaves >= 0
-        fallback = np.bincount(hosts[old_leaves[known]], minlength=1).argmax() if self.settings.themes else 0
-        votes = np.where(known, hosts[old_leaves], fallback)
-        chosen = largest_columns(count_pairs(groups, votes, (counts.shape[0], len(tree))))
+        """A crowd of siblings is grouped again."""
+        tree, chosen = self.division.tree, choose_hosts(groups, old_leaves, self.division, self.settings)
         staying = np.setdiff1d(np.arange(1, len(tree)), old_leaves)
         others, levels = np.bincount(tree.parents[staying], minlength=len(tree)), tree.levels()
         parents, leaves = np.zeros(0, np.int64), np.zeros(len(chosen), np.int64)

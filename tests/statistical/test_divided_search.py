@@ -84,8 +84,9 @@ def test_passages_that_were_sent_down_the_wrong_branch_get_out(learn, monkeypatc
         if plan.proposal.rounds == 1:
             wrong = np.flatnonzero(placement.second >= 0)[::7]
             placement.first[wrong], placement.second[wrong] = placement.second[wrong], placement.first[wrong]
-            homes = [plan.search.division.leaves_of(subtree - 1)[0] for subtree in placement.first[wrong]]
-            leaves[wrong] = homes
+            leaves[wrong] = [
+                np.flatnonzero(plan.next_subtrees == each)[-1] for each in placement.first[wrong]
+            ]
             misrouted.append(len(wrong))
         return sample_regions(workspace, plan, unit, passages, placement, leaves)
 
