@@ -160,11 +160,8 @@ def retraining(lab: Lab, study: Study) -> list[str]:
         "map_mb": "Peak MB of a map task",
         "reduce_mb": "Peak MB of a reducer",
     }
-    if not runs:
-        return []
-    rows = [
-        [title, *(shown(runs[start][name]) for start in ("cold", "warm"))] for name, title in figures.items()
-    ]
+    versions = [Result(runs.get(start, {})) for start in ("cold", "warm")]
+    rows = [[title, *(shown(version[name]) for version in versions)] for name, title in figures.items()]
     return [table(["", "First version", "Retrained"], rows)]
 
 

@@ -101,7 +101,7 @@ def test_kept_columns_overwrite_nothing(infer, tmp_path):
 @pytest.mark.parametrize("level", [[], ["--level", 1]], ids=str)
 def test_a_tag_says_how_well_it_fits(noc, infer, small_run, tmp_path, level):
     labels = {topic["id"]: topic["label"] for topic in noc("topics", small_run, "--json")["topics"]}
-    texts = [["b0l1w0", "b0l1w1"] * 4, ["b0w0", "b0w1"] * 4, ["rootw0"] * 8, ["b0l1w0", *["zzqx"] * 9]]
+    texts = [["b0l1w0", "b0l1w1"] * 4, ["b0w1"], [f"rootw{n}" for n in range(8)], ["b0l1w0", *["zzqx"] * 9]]
     documents = [{"tokens": [words]} for words in texts]
     rows = infer(documents, *level, model=small_run)
     leaf, branch = (labels[row["topic"]] for row in rows[:2])
@@ -121,20 +121,24 @@ def test_half_and_half_gives_weight_to_both(infer, topics):
 
 
 @pytest.mark.parametrize("options", [[], ["--level", 1], ["--min-weight", 0], ["--min-weight", 0.4]], ids=str)
-def test_the_main_topic_holds_most_of_the_words(noc, small_run, tmp_path, options):
+def test_the_main_topic_lies_in_the_branch_with_most_words_and_as_deep_as_any(
+    noc, small_run, tmp_path, options
+):
     parents = {topic["id"]: topic["parent"] for topic in noc("topics", small_run, "--json")["topics"]}
-    documents = [{"tokens": [[word]]} for word in ("rootw0", "b0w0", "b1l1w0")]
+    documents = [{"tokens": [[word]]} for word in ("rootw1", "b0w0", "b1l1w0")]
     corpus = write_documents(
         tmp_path / "short.jsonl", [*documents, *planted_documents(3, 2, 100, 1, length=3)]
     )
     rows = list(map(json.loads, noc("infer", small_run, corpus, "--tokens", *options).stdout.splitlines()))
     for row in rows:
-        held = Counter()
-        for topic in (token["topic"] for token in row["tokens"]):
-            while topic and topic not in weights(row):
-                topic = parents[topic]
-            held[topic] += bool(topic)
-        assert held[row["topic"]] == max(held.values()) and (row["topic"] == 0) == (not held.total())
+        own = [token["topic"] for token in row["tokens"] if token["topic"]]
+        held = Counter(parents[topic] or topic for topic in own)
+        if row["topic"]:
+            assert held[parents[row["topic"]] or row["topic"]] == max(held.values())
+        else:
+            assert not held.keys() & weights(row).keys()
+        if "--min-weight" not in options:
+            assert row["topic"] not in {parents[topic] for topic in own}
     assert rows[0]["topic"] == 0 and len({row["topic"] for row in rows}) > 3
 
 
