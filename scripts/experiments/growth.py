@@ -32,7 +32,6 @@ FIGURES = {
     "best": ("AMI of the best level with the categories", ".3f"),
     "perplexity": ("Perplexity, each on its own vocabulary", ",.0f"),
     "sweeps": ("Sweeps", ",.0f"),
-    "cpu": ("CPU seconds of training", ",.0f"),
 }
 
 
