@@ -2,6 +2,7 @@ import subprocess
 import sys
 import unicodedata
 from collections import Counter
+from importlib.util import find_spec
 
 import numpy as np
 import pytest
@@ -160,7 +161,10 @@ def test_unicode_form_changes_nothing(text):
     assert split(composed) == split(decomposed)
 
 
-@pytest.mark.parametrize("language", ["en", "tr", "ja,ar"])
+NEEDS_SEGMENTER = pytest.mark.skipif(not find_spec("icu4py"), reason="needs the segment extra")
+
+
+@pytest.mark.parametrize("language", ["en", "tr", "ar", pytest.param("ja,ar", marks=NEEDS_SEGMENTER)])
 @settings(max_examples=150)
 @given(texts=st.lists(st.text(st.characters()) | TRICKY, min_size=1, max_size=4))
 def test_any_text_gives_runs_and_a_batch_gives_the_same(language, texts):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-CHECKOUT = Path(__file__).parents[2]
+CHECKOUT = Path(__file__).parents[1]
 PACKAGES = (
     "baselines corpus editing inference jobs model phrases retraining sampling topics training tree_search"
 )
