@@ -223,12 +223,14 @@ cdef class Fitter:
         cdef float[::1] draws = np.zeros(self.text.topics, np.float32)
         cdef int32_t[::1] topics = np.zeros(tokens, np.int32)
         cdef uint8_t[::1] links = np.zeros(tokens, np.uint8)
+        cdef int32_t* first_topic = &topics[0] if decode and tokens else NULL
+        cdef uint8_t* first_link = &links[0] if tokens else NULL
         cdef Random* random = NULL if seed is None else &self.random
         cdef int place, topic
         self.random.state = seed or 0
         with nogil:
             for document in range(starts.shape[0]):
-                self.read_document(starts[document], ends[document], &topics[0] if decode else NULL, &links[0], random)
+                self.read_document(starts[document], ends[document], first_topic, first_link, random)
                 if entry + self.used_count > draws.shape[0]:
                     with gil:
                         drawn, draws = np.tile(drawn, 2), np.tile(draws, 2)

@@ -85,4 +85,4 @@ class Tally:
         return Tally(self.keys[self.values >= least], self.values[self.values >= least])
 
     def at(self, keys: Array) -> Array:
-        return np.append(self.values, 0)[find_keys(self.keys, np.ascontiguousarray(keys, np.int64))]
+        return np.append(self.values, [0])[find_keys(self.keys, np.ascontiguousarray(keys, np.int64))]

@@ -23,7 +23,7 @@ class Tree:
             order += level.tolist()
             level = np.flatnonzero(kept & np.isin(parents, level))
             level = level[np.lexsort((level if ranks is None else ranks[level], new_numbers[parents[level]]))]
-        return cls(np.append(-1, new_numbers[parents[order[1:]]])), new_numbers
+        return cls(np.append([-1], new_numbers[parents[order[1:]]])), new_numbers
 
     def __len__(self) -> int:
         return len(self.parents)
@@ -58,7 +58,7 @@ class Tree:
 
     def shares_among_siblings(self, values: Array) -> Array:
         sums = np.bincount(self.parents[1:], values[1:], len(self))
-        return np.append(1.0, values[1:] / sums[self.parents[1:]])
+        return np.append([1.0], values[1:] / sums[self.parents[1:]])
 
     def subtrees(self) -> sparse.csr_array:
         """Marks [topic, topic] with a one where the second is the first or lies below it."""

@@ -136,7 +136,7 @@ class Ngrams:
             cuts.append(self.starts[length] + np.searchsorted(self.keys[self.level(length)], cuts[-1] << 32))
         for firsts, ends in pairwise(np.array(cuts[1:]).T):
             rows, starts = ranges(firsts, ends - firsts), starts_of(ends - firsts)
-            shifts = np.append(0, (firsts - starts[:-1])[:-1])
+            shifts = np.append([0], (firsts - starts[:-1])[:-1])
             yield Ngrams(self.keys[rows] - np.repeat(shifts << 32, ends - firsts), starts), rows
 
     def without_topics(self) -> tuple["Ngrams", Array]:

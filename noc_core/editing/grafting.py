@@ -38,7 +38,7 @@ def graft(model: Model, families: Sequence[Family]) -> tuple[Model, Array]:
     order, kept = np.argsort(numbers, kind="stable"), numbers[:old].copy()
     kept[[each.leaf for each in families]] = -1
     placed = [
-        (each, numbers[np.append(each.leaf, old + np.flatnonzero(parents[old:] == each.leaf))])
+        (each, numbers[np.append([each.leaf], old + np.flatnonzero(parents[old:] == each.leaf))])
         for each in families
     ]
 

@@ -37,7 +37,7 @@ class Recount:
         old, children = catalogue_of(model).tree, len(subtopics.weights) - 1
         parents = np.append(old.parents, np.full(children, topic))
         self._tree, self._numbers = Tree.arrange(parents, np.ones(len(parents), bool))
-        self._family = self._numbers[np.append(topic, len(old) + np.arange(children))]
+        self._family = self._numbers[np.append([topic], len(old) + np.arange(children))]
         # [topic]: its number in the small tree, or the one after its last for all the others.
         self._members = np.full(len(parents), len(self._family))
         self._members[self._family] = np.arange(len(self._family))
@@ -79,7 +79,7 @@ class Recount:
             _selected(part, wanted.locate(_in_terms(part.ngrams, lexicon.terms)) >= 0)
             for part in self._stretches(bridges)
         )
-        limits = np.append(np.full(size, STRETCHES_PER_TOPIC), 0)
+        limits = np.append(np.full(size, STRETCHES_PER_TOPIC), [0])
         common = CommonStretches.of(running_total(parts, Stretches.total), lexicon, limits)
         return tabulate(common, lexicon, Speller(self._model.text_rules), size)
 

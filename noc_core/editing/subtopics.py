@@ -93,7 +93,7 @@ def _shard(model: Model, corpus: TaggedCorpus, batch: TaggedBatch, topic: int) -
     tokens, inside = Tokens(batch.surface, corpus.lexicon.terms), batch.topics == topic
     passages = cut_passages(tokens.documents().cut_runs(), int(model.sizes.sum()))
     passages = replace(passages, words=np.where(inside, passages.words, -1))
-    passages = passages.translate(np.append(np.arange(len(model.vocabulary)), -1))
+    passages = passages.translate(np.append(np.arange(len(model.vocabulary)), [-1]))
     shard = Shard.of(passages.select(np.flatnonzero(np.diff(passages.document_starts))), model.settings.ngram)
     links = (batch.links[inside] > 0) & (shard.documents.places() > 0)
     owners = tokens.owners[inside][shard.documents.token_starts()[:-1]]

@@ -100,7 +100,7 @@ def count_stretches(
     # A chain of linked words takes the topic of its deepest word, or of the first among equals.
     ranks = pair_keys(tree.levels()[topics], np.arange(len(topics))[::-1])
     topics = topics[len(topics) - 1 - split_keys(np.maximum.reduceat(ranks, firsts))[1]][chain_of]
-    ends = places[np.append(firsts[1:], len(places)) - 1][chain_of] + 1
+    ends = places[np.append(firsts[1:], [len(places)]) - 1][chain_of] + 1
     starts = _starts(tokens)
     opening = np.flatnonzero((starts >= 0) & (ends - starts > 1))
     closing = np.zeros(len(surface.forms), bool)

@@ -20,7 +20,7 @@ class FirstSeen:
     def of(cls, hashes: Array, version: int, before: "FirstSeen | None") -> "FirstSeen":
         if before is None:
             return cls(hashes, np.full(len(hashes), version))
-        return cls(hashes, np.append(before.versions, version)[find_sorted(before.hashes, hashes)])
+        return cls(hashes, np.append(before.versions, [version])[find_sorted(before.hashes, hashes)])
 
     def turnover(self, before: "FirstSeen") -> float:
         """Gives the documents added or those removed, whichever are more, as a share of the larger corpus."""

@@ -25,7 +25,7 @@ def tidy(parameters: Parameters, sizes: Array, keep_first_level: bool) -> tuple[
     for topic in np.flatnonzero(only):
         targets[topic] = targets[tree.parents[topic]]
     kept &= ~only
-    tidied, new_numbers = Tree.arrange(np.append(-1, targets[tree.parents[1:]]), kept, -held)
+    tidied, new_numbers = Tree.arrange(np.append([-1], targets[tree.parents[1:]]), kept, -held)
     weights = np.zeros(len(tidied))
     weights[new_numbers[kept]] = parameters.weights[kept]
     weights = tidied.shares_among_siblings(weights)

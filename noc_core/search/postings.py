@@ -76,4 +76,4 @@ def mark_tokens(batch: DocumentBatch, speller: Speller) -> Array:
 def following(hits: Hits, earlier: Array, allowed: Array) -> Array:
     """Marks each hit that is allowed and comes right after one of the earlier tokens, which are sorted."""
     places = earlier.searchsorted(hits.tokens - 1)
-    return allowed & (np.append(earlier, -2)[places] == hits.tokens - 1)
+    return allowed & (np.append(earlier, [-2])[places] == hits.tokens - 1)

@@ -43,7 +43,7 @@ class SurfaceText:
 
     def look_up(self, values: Array) -> Array:
         """Gives each place the value for its form, or -1."""
-        return np.append(values, -1).astype(np.int32)[self.forms]
+        return np.append(values, [-1]).astype(np.int32)[self.forms]
 
     def word_counts(self) -> Array:
         return np.diff(starts_of(self.roles & WORD)[self.starts])
@@ -62,7 +62,7 @@ class Tokens:
     def documents(self) -> EncodedDocuments:
         run_starts = np.flatnonzero(np.diff(self.places, prepend=-2) > 1)
         document_starts = np.searchsorted(self.places[run_starts], self.surface.starts)
-        return EncodedDocuments(self.words, np.append(run_starts, len(self.places)), document_starts)
+        return EncodedDocuments(self.words, np.append(run_starts, [len(self.places)]), document_starts)
 
     @cached_property
     def owners(self) -> Array:
@@ -89,7 +89,7 @@ class Tokens:
         roles = self.surface.roles
         negations = np.flatnonzero(roles & NEGATION)
         ends = np.flatnonzero((roles == BREAK) | ((roles & CONNECTOR > 0) & (np.roll(roles, 1) == WORD)))
-        last = np.append(negations, -1)[np.searchsorted(negations, self.places) - 1]
+        last = np.append(negations, [-1])[np.searchsorted(negations, self.places) - 1]
         reach = ends[np.searchsorted(ends, last, "right").clip(max=len(ends) - 1)]
         return np.where(self.places < reach, last, -1)
 

@@ -81,7 +81,7 @@ def finish(run: RunFolder, corpus: Corpus, settings: Settings, state: ChainState
         usage=WordUsage.join([unpack(WordUsage, record.payload) for record in _named(run, result, "usage")]),
     )
     run.note(SUMMARY, result)
-    return model, np.append(new_numbers, -1)[state.pinned]
+    return model, np.append(new_numbers, [-1])[state.pinned]
 
 
 def _phrases(run: RunFolder, corpus: Corpus, plan: SummaryPlan, found: list[Record]) -> PhraseTable:

@@ -33,7 +33,7 @@ def grow_branches(
     and more only where a topic has too many children.
     """
     leaves = 1 + np.arange(counts.shape[0])
-    parents = np.append(-1, np.zeros(len(leaves), np.int64))
+    parents = np.append([-1], np.zeros(len(leaves), np.int64))
     tree, numbers = Tree(parents), np.arange(len(parents))
     waiting = [0]
     while waiting:
@@ -50,7 +50,7 @@ def grow_branches(
             homes, before = None, len(parents)
             for group in np.flatnonzero(np.bincount(groups) > 1) if wanted or groups.any() else []:
                 parents[children[groups == group]] = len(parents)
-                parents = np.append(parents, topic)
+                parents = np.append(parents, [topic])
             tree, numbers = Tree.arrange(parents, np.ones(len(parents), bool))
             if len(parents) > before and not wanted:  # the new branches may have kin of their own
                 waiting.append(topic)

@@ -45,7 +45,7 @@ class Placement:
         is_other = subtrees[counts.indices] != np.repeat(first, np.diff(counts.indptr))
         counts.data *= is_other & (tree.child_counts() == 0)[counts.indices]
         counts.eliminate_zeros()
-        second = np.append(subtrees, -1)[largest_columns(counts)]
+        second = np.append(subtrees, [-1])[largest_columns(counts)]
         return cls(first.astype(np.int32), second.astype(np.int32)), leaves
 
 
@@ -74,10 +74,10 @@ def place(
         if not name:
             continue
         subtree = fetch(name)
-        leaf_topics = np.append(proposal.topics_of(number, len(subtree.members)), -1)
+        leaf_topics = np.append(proposal.topics_of(number, len(subtree.members)), [-1])
         rows = np.flatnonzero((placement.first == number) | (placement.second == number))
         found = find_sorted(subtree.places.keys, pair_keys(shard, rows))
-        counted = np.append(subtree.places.values, -1)[found]
+        counted = np.append(subtree.places.values, [-1])[found]
         is_settled = (leaf_topics[counted] >= 0) & (placement.second[rows] < 0) & (next_subtrees is None)
         topics[rows[is_settled], 0], fits[rows[is_settled], 0] = leaf_topics[counted[is_settled]], 0
         if len(rows := rows[~is_settled]):

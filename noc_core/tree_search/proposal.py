@@ -44,7 +44,7 @@ class TreeProposal:
     def topics_of(self, subtree: int, leaves: int) -> Array:
         """Gives the topic of each of that subtree's leaves, or -1 if a later search has replaced it."""
         found = find_sorted(self.leaf_topics.keys, pair_keys(subtree, np.arange(leaves)))
-        return np.append(self.leaf_topics.values, -1)[found]
+        return np.append(self.leaf_topics.values, [-1])[found]
 
     def next_subtrees(self, division: Division) -> Array:
         """[topic]: the subtree that will hold a leaf's passages once those regions have been searched."""
@@ -88,7 +88,7 @@ class TreeProposal:
 
         is_theme = (parents == 0) & (np.arange(len(parents)) < old) & (division.hosts is not None)
         tree, numbers, is_absorbed = _simplified(parents, np.concatenate(leaves), is_theme & keep_first_level)
-        numbers = np.append(numbers, -1)
+        numbers = np.append(numbers, [-1])
 
         def by_topic(values: list[Array]) -> Array:
             spread = np.zeros(len(tree), values[-1].dtype)
@@ -105,7 +105,7 @@ class TreeProposal:
             is_open=by_topic(is_open),
             is_newborn=by_topic(is_newborn),
             pinned=numbers[pinned],
-            successors=np.append(numbers[successors], -1)[self.successors],
+            successors=np.append(numbers[successors], [-1])[self.successors],
             shared_rates=_renumbered(Tally.join(rates), np.where(is_absorbed, -1, numbers[:-1])),
             subtrees=subtrees
             + [found[region][0] if region in found else "" for region in range(len(division))],
@@ -137,7 +137,7 @@ def _simplified(parents: Array, leaves: Array, protected: Array) -> tuple[Tree, 
     targets = np.arange(len(parents))
     for topic in np.flatnonzero(is_only).tolist():
         targets[topic] = targets[parents[topic]]
-    tree, numbers = Tree.arrange(np.append(-1, targets[parents[1:]]), kept & ~is_only)
+    tree, numbers = Tree.arrange(np.append([-1], targets[parents[1:]]), kept & ~is_only)
     return tree, numbers[targets], is_only
 
 

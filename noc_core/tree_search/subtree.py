@@ -122,7 +122,7 @@ class RegionSearch:
 
     def _first_groups(self, sample: PassageSample, anchors: Array, random: np.random.Generator) -> Array:
         """A pin's anchors start a group of their own, unless the search goes on from their leaf."""
-        pinned = np.append(self.pins.leaves, -1)[anchors]
+        pinned = np.append(self.pins.leaves, [-1])[anchors]
         if self.effort.starts_from_groups:
             groups, founders = sample.leaves.copy(), (anchors >= 0) & (pinned < 0)
         else:
@@ -197,7 +197,7 @@ class RegionSearch:
     def _successors(self, old_leaves: Array, parents: Array, new_leaves: Array) -> Array:
         old = len(self.division.tree)
         if self.division.hosts is None:
-            tree = Tree(np.append(-1, (parents - old + 1).clip(0)))
+            tree = Tree(np.append([-1], (parents - old + 1).clip(0)))
             found = find_successors(self.division.tree, tree, old_leaves, new_leaves - old + 1)
             return np.where(found > 0, found + old - 1, -1)
         known = old_leaves >= 0
@@ -208,5 +208,5 @@ class RegionSearch:
 
 def _numbered_on(tree: Tree, leaves: Array, host: int, first: int) -> tuple[Array, Array]:
     """Gives the `parents` and `leaves` of a tree whose root is the host, and whose next topic is `first`."""
-    numbers = np.append(host, first + np.arange(len(tree) - 1))
+    numbers = np.append([host], first + np.arange(len(tree) - 1))
     return numbers[tree.parents[1:]], numbers[leaves]

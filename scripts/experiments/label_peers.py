@@ -47,7 +47,7 @@ def peer_agreement(
     scratch: Path, corpus: Path, peer: str, field: str, groups: int, seed: int
 ) -> dict[str, Any]:
     documents, texts, places = noc_words(corpus)
-    found = np.append(PEERS[peer](texts, groups, seed), -1)[places]
+    found = np.append(PEERS[peer](texts, groups, seed), [-1])[places]
     return {field: agreement(documents, found, found)[field]}
 
 

@@ -56,7 +56,8 @@ def test_the_estimator_warns_unless_it_was_loaded(tmp_path):
     model = TopicModel(model="lda", ngram=4, merge_every=20, sweeps=1, runner_options={"queue": "research"})
     with pytest.warns(UserWarning) as caught:
         model.fit(TEXTS).save(tmp_path / "model.noc")
-    assert [str(each.message).split()[0] for each in caught] == ["--ngram", "--merge-every", "--queue"]
+    ours = [str(each.message) for each in caught if each.category is UserWarning]
+    assert [message.split()[0] for message in ours] == ["--ngram", "--merge-every", "--queue"]
     with warnings.catch_warnings():
         warnings.simplefilter("error", UserWarning)
         load(tmp_path / "model.noc").fit(TEXTS)
