@@ -84,5 +84,5 @@ class Tally:
     def at_least(self, least: int) -> "Tally":
         return Tally(self.keys[self.values >= least], self.values[self.values >= least])
 
-    def at(self, keys: Array) -> Array:
-        return np.append(self.values, [0])[find_keys(self.keys, np.ascontiguousarray(keys, np.int64))]
+    def at(self, keys: Array, missing: int = 0) -> Array:
+        return np.append(self.values, [missing])[find_keys(self.keys, np.ascontiguousarray(keys, np.int64))]

@@ -76,8 +76,7 @@ def place(
         subtree = fetch(name)
         leaf_topics = np.append(proposal.topics_of(number, len(subtree.members)), [-1])
         rows = np.flatnonzero((placement.first == number) | (placement.second == number))
-        found = find_sorted(subtree.places.keys, pair_keys(shard, rows))
-        counted = np.append(subtree.places.values, [-1])[found]
+        counted = subtree.places.at(pair_keys(shard, rows), missing=-1)
         is_settled = (leaf_topics[counted] >= 0) & (placement.second[rows] < 0) & (next_subtrees is None)
         topics[rows[is_settled], 0], fits[rows[is_settled], 0] = leaf_topics[counted[is_settled]], 0
         if len(rows := rows[~is_settled]):

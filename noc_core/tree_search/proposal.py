@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from noc_core.arrays import Array, Tally, find_sorted, pair_keys, split_keys
+from noc_core.arrays import Array, Tally, pair_keys, split_keys
 from noc_core.tree import Tree
 from noc_core.tree_search.regions import Division
 from noc_core.tree_search.subtree import Graft
@@ -43,8 +43,7 @@ class TreeProposal:
 
     def topics_of(self, subtree: int, leaves: int) -> Array:
         """Gives the topic of each of that subtree's leaves, or -1 if a later search has replaced it."""
-        found = find_sorted(self.leaf_topics.keys, pair_keys(subtree, np.arange(leaves)))
-        return np.append(self.leaf_topics.values, [-1])[found]
+        return self.leaf_topics.at(pair_keys(subtree, np.arange(leaves)), missing=-1)
 
     def next_subtrees(self, division: Division) -> Array:
         """[topic]: the subtree that will hold a leaf's passages once those regions have been searched."""
@@ -61,14 +60,15 @@ class TreeProposal:
     ) -> "TreeProposal":
         """Puts each region's new topics in the place of its leaves. An empty region is not `found`."""
         old, parents = len(self.tree), self.tree.parents
-        stays = (division.regions < 0) & (self.tree.child_counts() == 0)
+        is_leaf, is_divided = self.tree.child_counts() == 0, division.hosts is not None
+        stays = (division.regions < 0) & is_leaf
         leaves, loads, passages = [np.flatnonzero(stays)], [self.loads[stays]], [self.passages[stays]]
         kept = stays[self.leaf_topics.values]
         keys, topics = [self.leaf_topics.keys[kept]], [self.leaf_topics.values[kept]]
         rates, is_open = [self.shared_rates], [np.zeros(stays.sum(), bool)]
         is_newborn = [self.is_newborn[stays]]
         pinned = np.where(np.append(stays, False)[self.pinned], self.pinned, -1)
-        goes_on = stays | ((self.tree.child_counts() > 0) & (division.hosts is not None))
+        goes_on = stays | (~is_leaf & is_divided)
         successors = np.where(goes_on, np.arange(old), -1)
         successors[0] = 0
         for region, (_, graft) in sorted(found.items()):
@@ -86,7 +86,7 @@ class TreeProposal:
             pinned = np.maximum(pinned, numbers[graft.pinned])
             successors = np.maximum(successors, numbers[graft.successors])
 
-        is_theme = (parents == 0) & (np.arange(len(parents)) < old) & (division.hosts is not None)
+        is_theme = (parents == 0) & (np.arange(len(parents)) < old) & is_divided
         tree, numbers, is_absorbed = _simplified(parents, np.concatenate(leaves), is_theme & keep_first_level)
         numbers = np.append(numbers, [-1])
 
@@ -111,7 +111,7 @@ class TreeProposal:
             + [found[region][0] if region in found else "" for region in range(len(division))],
             leaf_topics=Tally(np.concatenate(keys), numbers[np.concatenate(topics)]),
             placements=placements,
-            keeps_branches=self.keeps_branches and division.hosts is not None,
+            keeps_branches=self.keeps_branches and is_divided,
             rounds=self.rounds + 1,
             figures={
                 "leaves": sum(map(len, leaves)),
