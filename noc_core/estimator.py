@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, fields, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
@@ -17,6 +17,7 @@ from sklearn.utils import estimator_html_repr
 from sklearn.utils.validation import check_is_fitted
 
 from mrjobs.runners.launch import JobLauncher, available_cores
+from noc_core import notebook
 from noc_core.arrays import Array
 from noc_core.breakdown.counting import Breakdown, fill_breakdown
 from noc_core.editing.edits import Edits, edit_model
@@ -28,11 +29,12 @@ from noc_core.filesystems import files
 from noc_core.inference.batches import document_batches
 from noc_core.inference.mixes import whole_mixes
 from noc_core.inference.model_predictor import predictor_of
-from noc_core.inference.tagging import infer_draws
+from noc_core.inference.tagging import Row, Tagger, TagOptions, infer_draws
 from noc_core.matrices import count_pairs
 from noc_core.model.model import Model
 from noc_core.model.model_file import read_model, write_model
 from noc_core.model.settings import Settings
+from noc_core.quotes import EXAMPLES
 from noc_core.reading.documents import ReadOptions
 from noc_core.reading.in_memory import as_documents, with_column
 from noc_core.reading.values import as_text
@@ -43,6 +45,9 @@ from noc_core.topics.catalogue import catalogue_of
 from noc_core.topics.descriptions import describe_topics
 from noc_core.topics.notebook import tree_html
 from noc_core.train import run_training
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 LISTED = 20  # words, and phrases, for each of `topics_`
 CORPUS_FILE = "noc-documents.jsonl"
@@ -154,6 +159,41 @@ class TopicModel(TransformerMixin, BaseEstimator):
         """
         return self._infer(X, level)[0]
 
+    def predict(self, X: Iterable[Any], level: int | None = None) -> Array:
+        """Gives the id of each document's main topic, as `noc infer` does. 0, the root, means no topic."""
+        return np.fromiter((row.get("topic", 0) for row in self._tags(X, level)), np.int64)
+
+    def document_table(self, X: Iterable[Any], level: int | None = None) -> "DataFrame":
+        """Gives the table of `noc infer`, with the index of a pandas column."""
+        return notebook.document_frame(self._tags(X, level), X)
+
+    def topic_table(
+        self, X: Iterable[Any] | None = None, *, examples: int = EXAMPLES, level: int | None = None
+    ) -> "DataFrame":
+        """Gives the table of `noc topics`. With documents, each topic has that many quotes from them."""
+        self._shown(level)
+        return notebook.topic_frame(self._named(), X, examples, level, self._threads())
+
+    def find_topics(self, query: str, top: int = 5) -> list[dict[str, Any]]:
+        """Gives the entries of `topics_` that are nearest to a text, each with a `score` from 0 to 1."""
+        check_is_fitted(self)
+        return notebook.find_topics(self._trained, self.topics_, query, top)
+
+    def report(
+        self,
+        X: Iterable[Any] | None = None,
+        path: Path | None = None,
+        *,
+        by: Iterable[Any] | None = None,
+        period: str | None = None,
+        date_order: str | None = None,
+        full_text: bool = False,
+        title: str = "Topics",
+    ) -> notebook.Report:
+        """Gives the page of `noc report`, and writes it if there is a path. `by` is as in `breakdown`."""
+        options = notebook.ReportOptions(by, period, date_order, full_text, title)
+        return notebook.write_report(self._named(), X, path, options, self._threads())
+
     def edit(
         self,
         *,
@@ -197,12 +237,12 @@ class TopicModel(TransformerMixin, BaseEstimator):
         level: int | None = None,
         date_order: str | None = None,
     ) -> list[dict[str, Any]]:
-        """Gives the rows of `noc breakdown`. `by` has a value for each document; a pandas column is named."""
+        """Gives the rows of `noc breakdown`. `by` has a value for each document."""
         self._shown(level)
-        model, column = self._named(), str(getattr(by, "name", None) or "value")
+        model, column = self._named(), notebook.column_name(by)
         counts = Breakdown(catalogue_of(model), column, period, date_order)
         fill_breakdown(counts, model, with_column(as_documents(X), column, by), self._threads())
-        return counts.rows(level)
+        return [row | {"value": row[counts.key]} for row in counts.rows(level)]
 
     @property
     def components_(self) -> Array:
@@ -284,6 +324,10 @@ class TopicModel(TransformerMixin, BaseEstimator):
             elif topic.get("label", label) != label:
                 names.append((topic["id"], str(topic["label"] or "")))
         return edit_model(self._trained, Edits(names)) if names else self._trained
+
+    def _tags(self, X: Iterable[Any], level: int | None) -> Iterator[Row]:
+        self._shown(level)
+        return Tagger(self._named(), TagOptions(level), self._threads()).tag(as_documents(X))
 
     def _infer(
         self, X: Iterable[Any], level: int | None = None, skip_empty: bool = False

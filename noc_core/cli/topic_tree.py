@@ -57,6 +57,9 @@ def _whole_tree(described: list[Topic]) -> Tree:
         )
         if topic["phrases"]:
             text.append("\n" + one_line(", ".join(phrase["written"] for phrase in topic["phrases"])), "cyan")
+        for example in topic.get("examples", ()):
+            text.append(f"\n“{one_line(example['text'])}”", "italic")
+            text.append(f"  ({one_line(example['id'])})", "dim")
         nodes[topic["id"]] = nodes[topic["parent"]].add(text) if topic["level"] else Tree(text)
     return nodes[described[0]["id"]]
 

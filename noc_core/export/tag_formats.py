@@ -16,9 +16,16 @@ def format_rows(rows: Iterable[Row], extension: str, tokens: bool, keep: Sequenc
     if extension not in DELIMITERS:
         fields = output_names(keep, _FIELDS)
         return (json_line(_flat(row, fields)) for row in rows)
+    return table_lines(*tag_table(rows, tokens, keep), extension)
+
+
+def tag_table(
+    rows: Iterable[Row], tokens: bool = False, keep: Sequence[str] = ()
+) -> tuple[list[str], Iterator[list[object]]]:
+    """Gives the header and the records."""
     names = output_names(keep, [*_COLUMNS, "tokens", "fit"])
     header = [*_COLUMNS, *(["tokens"] if tokens else []), "fit", *names.values()]
-    return table_lines(header, (_cells(row, names) for row in rows), extension)
+    return header, (_cells(row, names) for row in rows)
 
 
 def _flat(row: Row, names: dict[str, str]) -> Row:

@@ -1,6 +1,5 @@
 """Ranks documents by the likelihood of a query (docs/evaluation.md, "Search")."""
 
-import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import pairwise
@@ -11,33 +10,31 @@ import numpy as np
 from noc_core.arrays import Array
 from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.errors import InputError
-from noc_core.inference.batches import DocumentBatch, KnownWords, document_batches
+from noc_core.inference.batches import DocumentBatch, document_batches
 from noc_core.inference.draws import Draws
 from noc_core.inference.fitting import DocumentFitter
 from noc_core.inference.model_predictor import predictor_of
 from noc_core.inference.predictor import Predictor
 from noc_core.reading.documents import Document
+from noc_core.search.excerpts import text_to_show
 from noc_core.search.matching import count_missing
 from noc_core.search.postings import CONTINUES, Hits, Postings, following, mark_tokens
-from noc_core.text.forms import WORD
+from noc_core.search.query import Query, parse_query
+from noc_core.search.snippets import snippets
 from noc_core.text.spelling import Speller
 
 if TYPE_CHECKING:  # a search that has an index reads no model
     from noc_core.model.model import Model
 
-log = logging.getLogger(__name__)
-
-MAX_QUERY_WORDS = 200
 TOPIC_WORDS = 200  # the topics' prediction weighs as much as this many of the document's own words
 # More than the longest phrase can cost the longest document that holds it: 15 ln 2 + ln(5,000,000).
 MISSING_PHRASE = 30.0
 
-Result = tuple[str, float]  # a document's id and score
 
-
-class Query(NamedTuple):
-    encoded: EncodedDocuments  # as one document
-    marks: Array  # [word]
+class Result(NamedTuple):
+    id: str
+    score: float
+    snippet: str
 
 
 class IndexSegment(NamedTuple):
@@ -46,6 +43,7 @@ class IndexSegment(NamedTuple):
     postings: Postings
     draws: Callable[[Array], Draws]
     ids: Callable[[Array], list[str]]
+    texts: Callable[[Array], list[str]]
 
 
 def search(model: "Model", documents: Iterable[Document], text: str, top: int) -> list[Result]:
@@ -59,16 +57,20 @@ def segments_of(model: "Model", documents: Iterable[Document]) -> Iterator[Index
     def ids(batch: DocumentBatch, numbers: Array) -> list[str]:
         return [batch.documents[number].id for number in numbers.tolist()]
 
-    for batch in document_batches(model, documents):
+    def texts(batch: DocumentBatch, numbers: Array) -> list[str]:
+        return [text_to_show(batch.documents[number]) for number in numbers.tolist()]
+
+    for batch in document_batches(model, documents, texts=True):
         postings = Postings.of(batch.encoded, mark_tokens(batch, Speller(model.text_rules)))
-        yield IndexSegment(postings, partial(draws, batch), partial(ids, batch))
+        yield IndexSegment(postings, partial(draws, batch), partial(ids, batch), partial(texts, batch))
 
 
 def rank(predictor: Predictor, segments: Iterable[IndexSegment], query: Query, top: int) -> list[Result]:
     """Returns the best documents. Equal scores keep the input's order."""
     words = query.encoded.words.tolist()
     text, prior = predictor.look_up(query.encoded), predictor.prior()
-    best: list[tuple[float, int, int, str]] = []  # the negated score, the segment, the document and its id
+    # Each has the negated score, the segment, and the document's number, id and text.
+    best: list[tuple[float, int, int, str, str]] = []
     for number, segment in enumerate(segments):
         lengths = np.diff(segment.postings.token_starts[:])
         hits = list(map(segment.postings.hits, words))
@@ -82,40 +84,16 @@ def rank(predictor: Predictor, segments: Iterable[IndexSegment], query: Query, t
             likelihoods = phrase_scores(hits, lengths, query.encoded, documents, topical).sum(axis=1)
             costs = MISSING_PHRASE * lacking - likelihoods
             leaders = np.argsort(costs, kind="stable")[:top]
-            columns = costs[leaders].tolist(), documents[leaders].tolist(), segment.ids(documents[leaders])
-            best += [(cost, number, document, name) for cost, document, name in zip(*columns, strict=True)]
+            found = documents[leaders]
+            places = costs[leaders].tolist(), [number] * len(found), found.tolist()
+            best += zip(*places, segment.ids(found), segment.texts(found), strict=True)
             best = sorted(best)[:top]
     if not best:
         raise InputError(
             "Nothing to search: no document has a word that the model knows. Check --text-field."
         )
-    return [(name, -cost) for cost, _, _, name in best]
-
-
-def parse_query(model: KnownWords, text: str) -> Query:
-    # A model trained on ready-made tokens may know words that the tokeniser would change or drop.
-    typed = text.split()
-    given = [typed] if typed and set(model.vocabulary).issuperset(typed) else None
-    (query,) = document_batches(model, [Document("", text, given)])
-    surface, speller = query.tokens.surface, Speller(model.text_rules)
-    words = np.flatnonzero(surface.roles & WORD).tolist()
-    if not words:
-        raise InputError(
-            "The query has no word to look for: stop words, numbers and single letters are left out. "
-            "Use words that `noc topics` could show."
-        )
-    if len(words) > MAX_QUERY_WORDS:
-        raise InputError(f"The query has {len(words):,} words, and may have {MAX_QUERY_WORDS}. Shorten it.")
-    lacking = surface.forms[sorted(set(words).difference(query.tokens.places.tolist()))]
-    unknown = ", ".join(dict.fromkeys(speller.shown(query.forms[form]) for form in lacking))
-    if not len(query.encoded.words):
-        raise InputError(
-            f"The model knows no word of the query ({unknown}). "
-            "Check the spelling; a rare word needs a model trained with a lower --min-count."
-        )
-    if unknown:
-        log.warning(f"Left out of the query, as unknown to the model: {unknown}")
-    return Query(query.encoded, mark_tokens(query, speller))
+    shown = snippets(query, [text for *_, text in best])
+    return [Result(name, -cost, snippet) for (cost, _, _, name, _), snippet in zip(best, shown, strict=True)]
 
 
 def phrase_scores(

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import fields
 from functools import partial
 from itertools import count, takewhile
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from xxhash import xxh3_64_intdigest, xxh3_128
@@ -25,7 +25,8 @@ from noc_core.reading.input_file import InputFile
 from noc_core.reading.inputs import find_files, name_files, read_inputs
 from noc_core.search.paged import DamageError, PagedFile, paged_chunks
 from noc_core.search.postings import Postings
-from noc_core.search.ranking import IndexSegment, Query, Result, parse_query, rank, segments_of
+from noc_core.search.query import Query, Words, parse_query
+from noc_core.search.ranking import IndexSegment, Result, rank, segments_of
 from noc_core.storage.outputs import publish_stream
 from noc_core.text.forms import READINGS
 from noc_core.text.spelling import Speller
@@ -34,13 +35,8 @@ from noc_core.text.tokeniser import Tokeniser
 
 log = logging.getLogger(__name__)
 
-VERSION = 5  # rises with any change in the layout, or in how documents are read or fitted
+VERSION = 6  # rises with any change in the layout, or in how documents are read or fitted
 _OPENING = re.compile(rb"noc-index ([1-9]\d{0,5})\n")
-
-
-class _Words(NamedTuple):
-    text_rules: TextRules
-    vocabulary: list[str]
 
 
 def search_with_index(
@@ -117,6 +113,7 @@ def _segment_arrays(segment: IndexSegment) -> Iterator[tuple[str, Array]]:
     everyone = np.arange(len(segment.postings.token_starts) - 1)
     yield from ((f"draws.{name}", array) for name, array in vars(segment.draws(everyone)).items())
     yield from _text_arrays("ids", segment.ids(everyone))
+    yield from _text_arrays("texts", segment.texts(everyone))
 
 
 def _text_arrays(name: str, texts: list[str]) -> Iterator[tuple[str, Array]]:
@@ -144,7 +141,7 @@ def _parse(index: PagedFile, text: str) -> Query:
     keys += text.split()
     wanted, known = np.sort(_hashes([*keys, *map(speller.word_key, keys)])), index["vocabulary.keys"][:]
     numbers = np.flatnonzero(wanted.take(wanted.searchsorted(known), mode="clip") == known)
-    query = parse_query(_Words(rules, _texts(index, "vocabulary", numbers)), text)
+    query = parse_query(Words(rules, _texts(index, "vocabulary", numbers)), text)
     return query._replace(encoded=query.encoded.translate(numbers))
 
 
@@ -162,6 +159,7 @@ def _read(index: PagedFile, query: Query) -> tuple[Predictor, Iterator[IndexSegm
             Postings(**arrays(Postings, str(number))),
             partial(draws, f"{number}.draws"),
             partial(_texts, index, f"{number}.ids"),
+            partial(_texts, index, f"{number}.texts"),
         )
         for number in takewhile(lambda number: f"{number}.ids" in index, count())
     )

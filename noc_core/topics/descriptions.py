@@ -7,8 +7,10 @@ from noc_core.model.model import Model
 from noc_core.topics.catalogue import catalogue_of
 from noc_core.topics.labels import label_topics
 
+TOP = 8  # words, and phrases, that a table or the terminal shows for a topic
 
-def describe_topics(model: Model, top: int) -> list[dict[str, Any]]:
+
+def describe_topics(model: Model, top: int, level: int | None = None) -> list[dict[str, Any]]:
     catalogue = catalogue_of(model)
     tree, ids, book = catalogue.tree, catalogue.ids, catalogue.phrasebook
     levels, labels = tree.levels(), label_topics(catalogue)
@@ -31,4 +33,5 @@ def describe_topics(model: Model, top: int) -> list[dict[str, Any]]:
             ],
         }
         for topic in catalogue.depth_first()
+        if level is None or levels[topic] <= level
     ]

@@ -66,6 +66,7 @@ def test_components_are_each_topics_tokens(model):
 def test_breakdown_gives_the_rows_of_the_command(noc, model, records, small_run, small_corpus):
     table = noc("breakdown", small_run, small_corpus, "--by", "label", "--level", 1).stdout
     rows = model.breakdown(records["tokens"], records["label"], level=1)
+    assert [row.pop("value") for row in rows] == [row["input_label"] for row in rows]
     pd.testing.assert_frame_equal(pd.DataFrame(rows), pd.read_csv(io.StringIO(table)), atol=1e-4)
     assert next(csv.reader([table.splitlines()[0]])) == list(rows[0])
     dates = pd.Series(pd.date_range("2021-01-01", periods=len(records)), name="day")

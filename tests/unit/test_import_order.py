@@ -33,6 +33,8 @@ export
 breakdown
 search
 report
+quotes
+notebook
 editing
 jobs
 training

@@ -13,6 +13,7 @@ from noc_core.reading.inputs import read_inputs
 from noc_core.reading.readers import ReadOptions
 from noc_core.search import ranking
 from noc_core.search.search_index import search_with_index
+from noc_core.terminal import one_line
 
 
 @click.command()
@@ -44,7 +45,7 @@ def search(
     else:
         results = ranking.search(read_model(model), read_inputs(inputs, options), query, top)
     if as_json:
-        click.echo(json.dumps({"results": [{"id": name, "score": score} for name, score in results]}))
+        click.echo(json.dumps({"results": [result._asdict() for result in results]}))
         return
-    for name, score in results:
-        click.echo(f"{score:9.2f}  {name if name.isprintable() else ascii(name)}")
+    for name, score, snippet in results:
+        click.echo(f"{score:9.2f}  {name if name.isprintable() else ascii(name)}\t{one_line(snippet)}")

@@ -3,10 +3,14 @@ from math import log
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from planted import planted_documents, write_documents
 
 from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.inference import batches
+from noc_core.reading.documents import Document
+from noc_core.search.excerpts import EXCERPT_CHARACTERS, excerpts, text_to_show
 from noc_core.search.postings import Postings
 from noc_core.search.ranking import TOPIC_WORDS, phrase_scores
 
@@ -111,4 +115,30 @@ def test_plain_output_is_a_line_a_document(noc, small_run, tmp_path):
     path = tmp_path / "ids.jsonl"
     path.write_text(json.dumps({"id": "a\n\x1b[2J", "text": PHRASE}))
     (line,) = noc("search", small_run, path, "--query", PHRASE).stdout.splitlines()
-    assert line.endswith(r"'a\n\x1b[2J'")
+    assert line.endswith(r"'a\n\x1b[2J'" + f"\t{PHRASE}")
+
+
+FILLER = "Nothing much is said in this sentence. " * 12
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        (f"{FILLER}b0l0w21 and b0l0w20. {FILLER}It has <b>{PHRASE.upper()}</b>.", PHRASE.upper()),
+        (f"{FILLER}Only b0l0w21 is here. {FILLER}", "Only b0l0w21 is here."),
+        (f"{'words without end ' * 60}{PHRASE}{' and more' * 60}", PHRASE),
+        (f"It opens with b0l0w1. {FILLER}", "It opens with"),
+    ],
+    ids=["phrase", "word", "long sentence", "topic alone"],
+)
+def test_a_snippet_shows_where_the_query_is(ranked, text, shown):
+    (result,) = ranked([{"text": text}], PHRASE)
+    assert shown in result["snippet"] and len(result["snippet"]) < 250
+
+
+@given(st.text("ab .\n。", max_size=80).map(lambda text: text.replace("a", "a" * 9).replace("b", "b " * 40)))
+def test_excerpts_are_short_and_verbatim_and_miss_nothing(text):
+    shown = text_to_show(Document("", text))
+    found = [excerpt.strip("… ") for excerpt in excerpts(shown)]
+    assert all(len(each) <= EXCERPT_CHARACTERS and each in shown.replace("\n", " ") for each in found)
+    assert all("".join(found).count(letter) >= text.count(letter) for letter in "ab")
