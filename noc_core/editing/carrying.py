@@ -81,6 +81,8 @@ def carry_edits(last: Model | None, model: Model, origins: Array, next_id: int) 
         if dropped and topic in old.topics and topic not in successors:
             draft.hang(topic, draft.topics[dropped[-1]].parent)
     draft.rehang(parents, successors)
+    for topic in draft.topics.keys() & old.topics.keys():
+        draft.topics[topic].suggestion = old.topics[topic].suggestion
     return draft
 
 

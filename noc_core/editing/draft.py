@@ -25,6 +25,7 @@ class Shown:
     name: str = ""
     fixed: bool = False
     merged: bool = False
+    suggestion: str = ""
 
 
 class Draft:
@@ -45,7 +46,7 @@ class Draft:
         self.next_id = max(next_id, max(ids) + 1, int(model.ids.max()) + 1)
         if arranged := model.arrangement:
             for place, shown in enumerate(self.topics.values(), 1):
-                shown.name = arranged.names[place]
+                shown.name, shown.suggestion = arranged.names[place], arranged.suggestions[place]
                 shown.fixed, shown.merged = bool(arranged.fixed[place]), bool(arranged.merged[place])
             self.owners = [DROPPED if owner == DROPPED else ids[owner] for owner in arranged.owners.tolist()]
             self.themed, self.guided, self.guide = arranged.themed, dict(arranged.guided), arranged.guide
@@ -171,6 +172,7 @@ class Draft:
             ids=ordered,
             parents=tree.parents,
             names=[each.name for each in shown],
+            suggestions=[each.suggestion for each in shown],
             fixed=np.array([each.fixed for each in shown]),
             merged=np.array([each.merged for each in shown]),
             owners=np.array(

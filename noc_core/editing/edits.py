@@ -23,6 +23,7 @@ class Edits:
     merges: Sequence[Sequence[int]] = ()
     drops: Sequence[int] = ()
     themes: int | None = None
+    suggestions: Sequence[tuple[int, str]] = ()  # a language model's names
 
 
 def edit_model(model: Model, edits: Edits, next_id: int = 0) -> Model:
@@ -30,7 +31,7 @@ def edit_model(model: Model, edits: Edits, next_id: int = 0) -> Model:
     draft = Draft(model, next_id)
     _check(draft, edits)
     for topic, name in edits.names:
-        draft.topics[topic].name = checked_name(name)
+        draft.topics[topic].name, draft.topics[topic].suggestion = checked_name(name), ""
         draft.fix(topic)
     _move(draft, dict(edits.moves))
     successors: dict[int, int] = {}
@@ -53,6 +54,9 @@ def edit_model(model: Model, edits: Edits, next_id: int = 0) -> Model:
         raise InputError("That would leave no topic but the root. Drop fewer.")
     if edits.themes is not None:
         regroup(draft, edits.themes)
+    for topic, suggestion in edits.suggestions:
+        if topic in draft.topics:  # a retrain may have ended it while the names were asked for
+            draft.topics[topic].suggestion = suggestion
     _warn_of_undone(draft, edits, successors)
     return draft.finish()
 
@@ -89,7 +93,7 @@ def _check(draft: Draft, edits: Edits) -> None:
         *(topic for group in edits.merges for topic in group),
         *edits.drops,
     ]
-    if not changed and edits.themes is None:
+    if not (changed or edits.suggestions) and edits.themes is None:
         raise InputError(
             "There is nothing to do. Name, merge, move or drop a topic, or give a number of themes."
         )
@@ -130,4 +134,5 @@ def _merge(draft: Draft, first: int, other: int) -> None:
     if other in draft.path(first):  # it takes the place of its ancestor
         draft.hang(first, lost.parent)
     kept.name, kept.merged = kept.name or lost.name, True
+    kept.suggestion = ""  # it spoke for only a part
     draft.absorb(other, first)

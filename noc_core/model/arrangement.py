@@ -11,9 +11,10 @@ DROPPED = -1
 class Arrangement:
     """The tree that users see, and the topic in it that each learnt topic counts towards."""
 
-    ids: Array  # [shown topic], as are the next four; breadth first
+    ids: Array  # [shown topic], as are the next five; breadth first
     parents: Array
     names: list[str]  # empty where the label is left to noc
+    suggestions: list[str]  # a language model's names, which yield to the user's own and fix nothing
     fixed: Array  # whether it was edited, or lies above one that was; it then keeps its id and place
     merged: Array  # whether it takes in all that splits off it
     owners: Array  # [learnt topic]: the shown topic that it counts towards, or DROPPED

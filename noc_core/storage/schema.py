@@ -184,6 +184,8 @@ def _checkpoint_to_3(checkpoint: Fields) -> None:
 
 def _model_to_3(model: Fields) -> None:
     model["text_rules"]["stop_stems"] = []
+    if arrangement := model["arrangement"]:
+        arrangement["suggestions"] = [""] * len(arrangement["names"])
 
 
 SCHEMAS = {
@@ -210,6 +212,7 @@ SCHEMAS = {
                 "ids": Array,
                 "parents": Array,
                 "names": list[str],
+                "suggestions": list[str],
                 **dict.fromkeys(("fixed", "merged", "owners"), Array),
                 "themed": bool,
                 "guided": dict[str, int],

@@ -26,6 +26,7 @@ class Catalogue:
         self.tree = Tree(arranged.parents) if arranged else model.parameters.tree
         self.ids: list[int] = (arranged.ids if arranged else model.ids).tolist()
         self.names = arranged.names if arranged else [""] * len(self.ids)
+        self.suggestions = arranged.suggestions if arranged else [""] * len(self.ids)
         self._owners = arranged.owners if arranged else np.arange(len(self.ids))
         self.shown_as: Array = self._owners.clip(0)  # [learnt topic]
 

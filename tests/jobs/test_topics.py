@@ -29,7 +29,7 @@ def large(small_run, tmp_path_factory):
     size, owners = len(parents), np.arange(len(model.ids)) * 9
     names = ["", *(f"{NAME} {'long ' * 20}{number}" for number in range(1, size))]
     arranged = Arrangement(
-        np.arange(size) * 2, parents, names, np.ones(size, bool), np.zeros(size, bool), owners
+        np.arange(size) * 2, parents, names, [""] * size, np.ones(size, bool), np.zeros(size, bool), owners
     )
     path = tmp_path_factory.mktemp("large") / "model.noc"
     path.write_bytes(pack(replace(model, arrangement=arranged)))
