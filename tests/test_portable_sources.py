@@ -20,7 +20,6 @@ EXCUSED = {
     "model/model.py": {"@"},
     "topics/catalogue.py": {"@"},
     "topics/disclosure.py": {"@"},
-    "topics/labels.py": {"@"},
     "editing/draft.py": {"@", "argsort"},  # it sorts a permutation, which has no ties
     "retraining/changes.py": {"@"},
     "retraining/lineage.py": {"@", "**"},  # NumPy squares an array by multiplying

@@ -11,7 +11,7 @@ from noc_core.model.arrangement import DROPPED
 from noc_core.model.model import Model
 from noc_core.model.usage import fitting, main_topics
 from noc_core.phrases.phrasebook import Phrasebook
-from noc_core.text.spelling import Speller
+from noc_core.text.spelling import Speller, WordIndex
 from noc_core.text.surface import Tokens
 from noc_core.topics.disclosure import Disclosure
 from noc_core.tree import Tree
@@ -113,6 +113,10 @@ class Catalogue:
     def word_documents(self) -> sparse.csr_matrix:
         """Counts the documents of each topic that use each word that may be shown: [topic, word]."""
         return self.disclosure.shown_columns(sum_rows(self._model.word_documents(), self.shown_as, len(self)))
+
+    @cached_property
+    def word_index(self) -> WordIndex:
+        return WordIndex(self._model.text_rules, self.vocabulary)
 
     @cached_property
     def phrasebook(self) -> Phrasebook:

@@ -1,6 +1,8 @@
 """Which of a model's words and phrases may be shown (docs/report.md, "What the page holds of your texts")."""
 
+import re
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import compress
 
 import numpy as np
@@ -57,6 +59,19 @@ class Disclosure:
 
     def withheld_words(self) -> set[str]:
         return set(compress(self.vocabulary, ~self.is_shown))
+
+    def allows(self, name: str) -> bool:
+        """Tells whether a name from elsewhere is free of withheld words and personal data."""
+        return self._withheld.isdisjoint(words_in(name)) and not holds_personal_data(name)
+
+    @cached_property
+    def _withheld(self) -> set[str]:
+        return set(map(str.casefold, self.withheld_words()))
+
+
+def words_in(text: str) -> set[str]:
+    """Reads each word both with and without its inner punctuation, whatever a model's rules are."""
+    return {word for pattern in (r"\w+", r"\w\S*\w") for word in re.findall(pattern, text.casefold())}
 
 
 def _are_few(model: Model) -> bool:

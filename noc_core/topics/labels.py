@@ -1,166 +1,146 @@
-"""A short name for each topic, from the terms that its documents use (docs/commands.md, "Labels")."""
+"""Gives each topic a label of one to three terms (docs/commands.md, "Labels")."""
 
-import heapq
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import chain, pairwise, tee
-from typing import NamedTuple
+import math
+from collections.abc import Iterator
+from itertools import islice
+from weakref import WeakKeyDictionary
 
 import numpy as np
-from scipy import sparse
 
 from noc_core.arrays import Array, rows_by_group
-from noc_core.matrices import largest_places
-from noc_core.phrases.phrasebook import Phrase, Phrasebook
-from noc_core.phrases.table import is_negated
-from noc_core.portable_math import log
 from noc_core.topics.catalogue import Catalogue
+from noc_core.topics.terms import Term, Terms
 
 ROOT_LABEL = "all topics"
-CANDIDATES = 30
-FEWEST_TERMS, MOST_TERMS = 3, 5
-COVERAGE = 0.85  # of the topic's documents, that a label should reach if its terms were independent
-LEADING_SHARE = 0.3  # of its documents, that should have the first term
-PHRASE_SHARE = 0.4  # of the documents with a word, that must have it in a phrase for that to stand for it
+MOST_TERMS, MOST_CHARACTERS = 3, 50
+TRUE_SHARE = 0.2  # of a leaf's documents, that must hold a term
+WEAKEST = 0.08  # of the first term's score, that a further one needs
+RIVAL = 0.5  # of that score, that a term needs if it is not true of the topic
+WHOLE = 0.7  # of a term's score, that a phrase around it needs to take its place
+SPOKEN_SHARE = 2 / 3  # of a subtopic's documents, that hold a term which speaks for all of it
 STEM_CHARACTERS = 5  # words that start alike would say the same thing twice
 
-
-Word = tuple[str, float, float]  # its text, the documents of a topic that use it, and its score
-
-
-class Term(NamedTuple):
-    text: str
-    share: float  # of the topic's documents
-    score: float
+_LABELS = WeakKeyDictionary[Catalogue, list[str]]()
 
 
 def label_topics(catalogue: Catalogue) -> list[str]:
-    """A branch is named for all that it holds."""
-    book, parents = catalogue.phrasebook, catalogue.tree.parents.tolist()
-    documents, pool = catalogue.tree.subtree_sums(catalogue.documents).tolist(), book.pooled()
-    labels, leads = [catalogue.names[0] or ROOT_LABEL, *catalogue.names[1:]], defaultdict[int, set[str]](set)
-    for topic, words in _telling_words(catalogue):
-        if labels[topic]:
-            continue
-        rows, parent = pool.rows(topic), parents[topic]
-        rows = rows[largest_places(pool.documents[rows], 10 * CANDIDATES)]
-        least = _least_holders(min((users for _, users, _ in words), default=0), documents[topic])
-        phrases = list(pool.phrases(rows[(pool.documents[rows] >= least) | book.negated[pool.entries[rows]]]))
-        negated = _negated_terms(book, phrases, documents[topic], documents[0])
-        terms = heapq.merge(_word_terms(book, words, phrases, documents[topic]), negated, key=_best_first)
-        # Only the first few terms are ever worked out.
-        free, every, rest = tee(terms, 3)
-        if lead := _lead(term for term in free if term.text not in leads[parent]) or _lead(every):
-            leads[parent].add(lead.text)
-            labels[topic] = _compose(chain([lead], rest))
-        else:  # it is no document's main topic
-            commonest = catalogue.top_words(topic, FEWEST_TERMS)[0]
-            labels[topic] = ", ".join(catalogue.vocabulary[word] for word in commonest)
+    """The user's own name comes first, then a language model's, and then noc's label."""
+    # A later drop may withhold a word that a language model has used.
+    suggestions = (
+        each if each and catalogue.disclosure.allows(each) else "" for each in catalogue.suggestions
+    )
+    choices = zip(catalogue.names, suggestions, own_labels(catalogue), strict=True)
+    return [name or suggestion or label for name, suggestion, label in choices]
+
+
+def own_labels(catalogue: Catalogue) -> list[str]:
+    """Works noc's labels out, once for each catalogue."""
+    if catalogue not in _LABELS:
+        _LABELS[catalogue] = _own_labels(catalogue)
+    return _LABELS[catalogue]
+
+
+def _own_labels(catalogue: Catalogue) -> list[str]:
+    terms, tree = Terms(catalogue), catalogue.tree
+    labels, taken = [ROOT_LABEL] * len(tree), set[frozenset[str]]()
+    families = rows_by_group(tree.parents[1:], len(tree))
+    for topic, candidates in terms.by_topic():
+        children = families[topic] + 1
+        least = TRUE_SHARE * terms.documents[topic]
+        ranked = _ranked(candidates, least)
+        if len(children):  # few terms reach a fifth of a branch, so it is named for its parts
+            spare = list(islice(_covering(_whole(ranked), terms, children), 2 * MOST_TERMS))
+        else:  # with a margin, since tagging does not give a topic just the documents that training did
+            spare = _whole([term for term in ranked if term.users - math.sqrt(term.users) / 4 >= least])
+        chosen = _compose(spare, WEAKEST)
+        if len(chosen) < 2 and not any(term.is_phrase for term in chosen):  # it is too mixed for that rule
+            chosen = _compose(chosen + ranked, RIVAL)
+        chosen = _unlike(chosen, spare + ranked, taken)
+        # Phrases come first, the most used leading. Words keep their order.
+        texts = [term.text for term in sorted(chosen, key=lambda term: -term.users if term.is_phrase else 0)]
+        taken.add(frozenset(texts))
+        # A topic that is no document's main one has only its commonest words.
+        texts = texts or [catalogue.vocabulary[word] for word in catalogue.top_words(topic, MOST_TERMS)[0]]
+        labels[topic] = ", ".join(texts)
     return labels
 
 
-def _telling_words(catalogue: Catalogue) -> Iterator[tuple[int, list[Word]]]:
-    """Yields each topic below the root with its best words, one family after another."""
-    tree = catalogue.tree
-    below = tree.subtrees()
-    users, documents = sparse.csr_matrix(below @ catalogue.word_documents), below @ catalogue.documents
-    users.sort_indices()
-    everyone, family = users[0].toarray()[0], np.zeros(users.shape[1])
-    for parent, places in enumerate(rows_by_group(tree.parents[1:], len(tree))):
-        if not len(places):
-            continue
-        # The children's words are all among the parent's, so what other parents left is never read.
-        entries = slice(*users.indptr[parent : parent + 2])
-        family[users.indices[entries]] = users.data[entries]
-        children = users[places + 1]
-        own, words = children.data, children.indices
-        size = np.repeat(documents[places + 1], np.diff(children.indptr))
-        usual = everyone[words] / documents[0]
-        # Half by the siblings, so that they are told apart, and half by the corpus, so that it stands alone.
-        others = (
-            _rate(family[words] - own, documents[parent] - size, usual)
-            + _rate(everyone[words] - own, documents[0] - size, usual)
-        ) / 2
-        scores = _score(own, size, others)
-        for topic, (start, end) in zip(
-            (places + 1).tolist(), pairwise(children.indptr.tolist()), strict=True
+def _ranked(candidates: list[Term], least: float) -> list[Term]:
+    """Puts the best first. One that has fewer users than that loses some of its score."""
+    scaled = (term._replace(score=term.score * math.sqrt(min(term.users / least, 1))) for term in candidates)
+    return sorted(scaled, key=lambda term: -term.score) if least else []
+
+
+def _whole(ranked: list[Term]) -> list[Term]:
+    """Leaves the pieces of good phrases out: `health care`, and not `health, care`."""
+    phrases = [(set(term.words), term.score) for term in ranked if term.is_phrase]
+    return [
+        term
+        for term in ranked
+        if not any(words > set(term.words) and score >= WHOLE * term.score for words, score in phrases)
+    ]
+
+
+def _covering(candidates: list[Term], terms: Terms, children: Array) -> Iterator[Term]:
+    """Ranks a branch's terms anew: one counts only in the subtopics that no earlier term speaks for."""
+    words = sorted({word for term in candidates for word in term.words})
+    users = dict(zip(words, terms.users[children][:, words].toarray().T, strict=True))
+    held = np.array([np.min([users[word] for word in term.words], axis=0) for term in candidates]) + 1e-9
+    scores, unspoken = np.array([term.score for term in candidates]), np.ones(len(children))
+    chosen: list[Term] = []
+    for _ in candidates:
+        gains = scores * (held * unspoken).sum(axis=1) / held.sum(axis=1)
+        best = int(np.where(scores > 0, gains, -1).argmax())
+        term, scores[best] = candidates[best], 0
+        if not any(_repeats(term, other) for other in chosen):
+            chosen.append(term)
+            shares = held[best] / terms.documents[children].clip(1)
+            unspoken *= 1 - (shares / SPOKEN_SHARE).clip(max=0.95)
+            yield term._replace(score=gains[best])
+
+
+def _compose(candidates: list[Term], weakest: float) -> list[Term]:
+    chosen: list[Term] = []
+    for term in candidates:
+        if term.score < weakest * candidates[0].score or len(chosen) == MOST_TERMS:
+            break
+        # A stranger knows the phrase sooner than its initials.
+        others = [other for other in chosen if not _abbreviates(other, term)]
+        if _fits(term, others):
+            chosen = [*others, term]
+    return chosen
+
+
+def _unlike(chosen: list[Term], spare: list[Term], taken: set[frozenset[str]]) -> list[Term]:
+    """Adds a term, or changes the last, if an earlier topic has the same label."""
+    kept = chosen[: MOST_TERMS - 1]
+    for option in (chosen, *([*kept, term] for term in spare)):
+        if frozenset(term.text for term in option) not in taken and (
+            option is chosen or _fits(option[-1], kept)
         ):
-            best = start + largest_places(scores[start:end], CANDIDATES)
-            best = best[scores[best] > 0]
-            texts = map(catalogue.vocabulary.__getitem__, words[best].tolist())
-            yield topic, list(zip(texts, own[best].tolist(), scores[best].tolist(), strict=True))
+            return option
+    return chosen
 
 
-def _rate(users: Array, documents: Array | float, usual: Array) -> Array:
-    """Adds one more document, which uses each word at its usual rate."""
-    return (users + usual) / (documents + 1)
+def _fits(term: Term, others: list[Term]) -> bool:
+    is_short = len(", ".join(each.text for each in (*others, term))) <= MOST_CHARACTERS
+    return is_short and "," not in term.text and not any(_repeats(term, other) for other in others)
 
 
-def _score(users: Array, documents: Array | float, others: Array) -> Array:
-    """Measures how much it tells of a document's topic that it has the term. One user may be chance."""
-    share = (users - 0.5).clip(0) / np.maximum(documents, 1)
-    return share * log((share / others.clip(1e-12)).clip(1 + 1e-6))
+def _repeats(term: Term, other: Term) -> bool:
+    if not set(term.words).isdisjoint(other.words) or _abbreviates(term, other):
+        return True
+    return any(_are_alike(word, each) for word in term.text.split() for each in other.text.split())
 
 
-def _least_holders(users: float, documents: float) -> float:
-    """Counts the documents that a phrase needs, to stand for a word with that many users."""
-    return max(PHRASE_SHARE * users, min(LEADING_SHARE * documents, users), 2)
+def _are_alike(word: str, other: str) -> bool:
+    """Takes `knife` and `knives` for one word, in any language that inflects at the end."""
+    stem = min(max(min(len(word), len(other)) - 2, 3), STEM_CHARACTERS)
+    return word[:stem] == other[:stem]
 
 
-def _word_terms(
-    book: Phrasebook, words: list[Word], phrases: list[Phrase], documents: float
-) -> Iterator[Term]:
-    """Gives each word, or the phrase that it mostly stands in. The commonest phrases come first."""
-    commonest: dict[str, Phrase] = {}
-    for phrase in reversed(phrases):
-        keys = phrase.words
-        if len(set(keys)) == len(keys) <= FEWEST_TERMS and not is_negated(phrase.parts):
-            commonest |= dict.fromkeys(keys, phrase)
-    for text, users, score in words:
-        found = commonest.get(book.speller.word_key(text))
-        if found and found.documents >= _least_holders(users, documents):
-            yield Term(book.text(found), found.documents / documents, score)
-        else:
-            yield Term(text, users / documents, score)
-
-
-def _negated_terms(book: Phrasebook, phrases: list[Phrase], documents: float, corpus: float) -> list[Term]:
-    negated = [phrase for phrase in phrases if is_negated(phrase.parts)]
-    if not (negated and documents):
-        return []
-    holders, shares = np.array([(phrase.documents, phrase.share) for phrase in negated]).T
-    elsewhere = _rate(holders * (1 / shares - 1), corpus - documents, holders / corpus)
-    scores = _score(holders, documents, elsewhere)
-    terms = map(Term, map(book.text, negated), (holders / documents).tolist(), scores.tolist())
-    return sorted(terms, key=_best_first)
-
-
-def _best_first(term: Term) -> float:
-    return -term.score
-
-
-def _lead(terms: Iterable[Term]) -> Term | None:
-    """Picks a term that scores well and that many documents have. The best scores come first."""
-    lead, best = None, -1.0
-    for term in terms:
-        if term.score <= best:
-            break
-        reach = min(term.share / LEADING_SHARE, 1)
-        if (merit := term.score * (reach * reach * reach)) > best:
-            lead, best = term, merit
-    return lead
-
-
-def _compose(terms: Iterable[Term]) -> str:
-    chosen: list[str] = []
-    stems: set[str] = set()
-    missed = 1.0
-    for term in terms:
-        own = {word.removesuffix("s")[:STEM_CHARACTERS] for word in term.text.split()}
-        if own.isdisjoint(stems) and "," not in term.text:
-            chosen.append(term.text)
-            stems |= own
-            missed *= 1 - min(term.share, 1)
-        if len(chosen) == MOST_TERMS or (len(chosen) >= FEWEST_TERMS and missed <= 1 - COVERAGE):
-            break
-    return ", ".join(chosen)
+def _abbreviates(term: Term, phrase: Term) -> bool:
+    """One more letter may follow the first, as in `mwe` for `multiword expression`."""
+    initials = "".join(word[:1] for word in phrase.text.replace("-", " ").split()).removesuffix("s")
+    letters = term.text.removesuffix("s")
+    return phrase.is_phrase and len(initials) > 1 and initials in (letters, letters[:1] + letters[2:])

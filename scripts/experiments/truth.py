@@ -1,4 +1,4 @@
-"""Whether labels are true of their topics' documents, by a plain search of the text."""
+"""Whether labels are short, and true of their topics' documents, by a plain search of the text."""
 
 import re
 from collections import defaultdict
@@ -7,29 +7,26 @@ from statistics import mean
 from typing import Any
 
 from noc_core.inference.tagging import Tagger, TagOptions
+from noc_core.model.model import Model
 from noc_core.model.model_file import read_model
+from noc_core.reading.documents import Document
 from noc_core.topics.descriptions import describe_topics
 from scripts.experiments.samples import SEEDS, Study
 from scripts.measure.lab import Lab, Task
 from scripts.measure.ours import documents_of, time_training
 from scripts.measure.page import mean_and_range, table
 
-CORPORA = ("amazon_reviews", "tweets", "acl_abstracts")
-FEWEST_DOCUMENTS = 10
-WEAK_SHARE = 0.2
-COLUMNS = {
-    "weak": "Weak first terms",
-    "reached": "Documents reached",
-    "general": "General",
-    "none": "No topic",
-}
+CORPORA = ("amazon_reviews", "acl_abstracts", "20ng")
+LONG_LABEL = 50  # characters
+RARE_SHARE = 0.2
+COLUMNS = {"faulty": "Leaves with a long label or a rare term", "general": "General", "none": "No topic"}
 
 
 def truth(lab: Lab, study: Study) -> list[str]:
     runs = lab.results(
         {
             (name, seed): Task(
-                label_truth,
+                train_and_check_labels,
                 corpus=study.data / "corpora" / f"{name}.jsonl.gz",
                 seed=seed,
                 sweeps=study.sweeps,
@@ -45,25 +42,26 @@ def truth(lab: Lab, study: Study) -> list[str]:
     return [table(["Corpus", *COLUMNS.values()], rows)]
 
 
-def label_truth(scratch: Path, corpus: Path, **options: Any) -> dict[str, Any]:
+def train_and_check_labels(scratch: Path, corpus: Path, **options: Any) -> dict[str, Any]:
     time_training(scratch, corpus, **options)
-    model, documents = read_model(str(scratch / "run")), list(documents_of(corpus))
-    topics = {topic["id"]: topic for topic in describe_topics(model, 50)}
-    rows = list(Tagger(model, TagOptions()).tag(documents))
-    leads, reached = defaultdict(list), 0
+    return check_labels(read_model(str(scratch / "run")), list(documents_of(corpus)))
+
+
+def check_labels(model: Model, documents: list[Document]) -> dict[str, Any]:
+    """A leaf that `noc infer` gives no document is left out."""
+    topics, rows = describe_topics(model, 1), list(Tagger(model, TagOptions()).tag(documents))
+    texts, branches = defaultdict(list), {topic["parent"] for topic in topics}
     for document, row in zip(documents, rows, strict=True):
-        text, topic = " ".join((document.text or "").lower().split()), row.get("topic")
-        reached += bool(topic) and any(_has(text, term) for term in topics[topic]["label"].split(", "))
-        while topic:
-            leads[topic].append(_has(text, topics[topic]["label"].split(", ")[0]))
-            topic = topics[topic]["parent"]
+        texts[row.get("topic")].append(" ".join((document.text or "").lower().replace("’", "'").split()))
+    leaves = [topic for topic in topics if topic["id"] not in branches and texts[topic["id"]]]
     return {
-        "weak": mean(mean(held) < WEAK_SHARE for held in leads.values() if len(held) >= FEWEST_DOCUMENTS),
-        "reached": reached / len(rows),
+        "leaves": len(leaves),
+        "faulty": mean(is_faulty(leaf["label"], texts[leaf["id"]]) for leaf in leaves),
         **{fit: mean(row["fit"] == fit for row in rows) for fit in ("general", "none")},
-        "phrases": sorted({phrase["text"] for topic in topics.values() for phrase in topic["phrases"]}),
     }
 
 
-def _has(text: str, term: str) -> bool:
-    return bool(re.search(rf"(?<!\w){re.escape(term)}(?!\w)", text))
+def is_faulty(label: str, texts: list[str]) -> bool:
+    patterns = (re.compile(rf"(?<!\w){re.escape(term)}(?!\w)") for term in label.split(", "))
+    shares = (mean(bool(pattern.search(text)) for text in texts) for pattern in patterns)
+    return len(label) > LONG_LABEL or min(shares) < RARE_SHARE

@@ -40,3 +40,62 @@ def test_documents_are_counted_as_infer_tags_them(trained):
     counted = Counter(row["topic"] for _, row in tagged) | Counter({0: len(tagged)})
     # Training counts by one sample of the topics, which may misplace a document.
     assert {topic["id"]: topic["documents"] for topic in topics} == pytest.approx(dict(counted), abs=1)
+
+
+def test_a_branch_is_named_for_each_of_its_parts(noc, shop_run, tmp_path):
+    noc("edit", shop_run, "--themes", 2, "-o", tmp_path / "m.noc")
+    topics = noc("topics", tmp_path / "m.noc", "--top", 50, "--json")["topics"]
+    first, second = (topic for topic in topics if topic["level"] == 2)
+    (branch,) = (topic for topic in topics if topic["id"] == first["parent"])
+    for part in (first, second):
+        own = {entry["text"] for entry in part["words"] + part["phrases"]}
+        assert own.intersection(branch["label"].split(", "))
+    assert len({topic["label"] for topic in topics}) == len(topics)
+
+
+# Each sentence, with the share of its subject's documents that have it.
+NEWS = [
+    {
+        "They amend the Clean Air Act.": 0.9,
+        "On smog.": 0.6,
+        "Of soot.": 0.5,
+        "He was not immediately available for comment. Powerpage, powerpage, powerpage.": 0.1,
+    },
+    {
+        "On machine translation.": 0.7,
+        "Of MT, and MT.": 0.9,
+        "A knife.": 0.7,
+        "The knives.": 0.6,
+        "Of glosses.": 0.4,
+    },
+    {
+        "The internationalisation committee recommendations.": 0.9,
+        "On telecommunications infrastructure.": 0.9,
+        "Of masts.": 0.5,
+    },
+]
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_labels_are_short_and_true_and_say_nothing_twice(noc, tmp_path, seed):
+    draw = random.Random(seed)
+    texts = [
+        " ".join(
+            text
+            for text, share in draw.sample([*subject.items()] * 2, 2 * len(subject))
+            if chance[text] < share
+        )
+        for subject in NEWS * 60
+        for chance in [{text: draw.random() for text in subject}]
+    ]
+    corpus = write_documents(tmp_path / "in.jsonl", [{"text": text} for text in texts])
+    noc("train", corpus, "-o", tmp_path / "run", "--sweeps", 20, "--themes", 3, "--seed", seed)
+    labels = [
+        topic["label"] for topic in noc("topics", tmp_path / "run", "--level", 1, "--json")["topics"][1:]
+    ]
+    assert all(len(label) <= 50 and label.count(",") < 3 for label in labels)
+    air, translation = (
+        {*next(each for each in labels if word in each).split(", ")} for word in ("air", "machine")
+    )
+    assert air == {"clean air act", "smog", "soot"}
+    assert translation - {"knife", "knives"} == {"machine translation", "glosses"} and len(translation) == 3

@@ -1,0 +1,128 @@
+"""Scores the words and phrases that could stand in a topic's label (docs/commands.md, "Labels")."""
+
+from collections.abc import Iterator
+from itertools import combinations, groupby, pairwise
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from noc_core.arrays import Array, rows_by_group
+from noc_core.matrices import largest_places, product
+from noc_core.phrases.phrasebook import Phrase
+from noc_core.phrases.table import Parts, is_negated, parts_of, terms_of
+from noc_core.portable_math import log
+from noc_core.topics.catalogue import Catalogue
+
+CANDIDATES = 30  # words, and phrases, for a topic
+# Under the least lift a term tells nothing. Over the most, it would only favour jargon and names.
+LEAST_LIFT, MOST_LIFT = 1.5, 30
+SIBLING_WEIGHT = 0.2  # in the rate that a topic's is compared with; the rest is the corpus's
+MOST_REPEATS = 3  # in a document, so that a few long ones do not decide
+RAREST_PHRASE = 0.05  # of the topic's documents
+PHRASE_BONUS = 1.3
+LENGTH_COST = 0.25  # of each word after a phrase's second, and again of each connector
+LONGEST_TERM = 5  # words and connectors; a longer phrase is a piece of a sentence
+
+
+class Term(NamedTuple):
+    text: str
+    words: tuple[int, ...]
+    users: float  # the topic's documents that hold it
+    score: float
+    is_phrase: bool
+
+
+class Terms:
+    """A topic stands for its whole subtree."""
+
+    def __init__(self, catalogue: Catalogue) -> None:
+        self._catalogue, self._pool = catalogue, catalogue.phrasebook.pooled()
+        self._numbers = catalogue.word_index.numbers
+        below = catalogue.tree.subtrees()
+        self.documents: Array = product(below, catalogue.documents)
+        self.users = sparse.csr_matrix(product(below, catalogue.word_documents)).sorted_indices()
+        self._tokens = sparse.csr_matrix(product(below, catalogue.word_tokens)).sorted_indices()
+
+    def by_topic(self) -> Iterator[tuple[int, list[Term]]]:
+        """Yields each topic below the root with its terms. Parents precede children."""
+        vocabulary = self._catalogue.vocabulary
+        for topic, words, users, scores in self._scored_words():
+            best = largest_places(scores, CANDIDATES)
+            columns = words[best].tolist(), users[best].tolist(), scores[best].tolist()
+            terms = [
+                Term(vocabulary[word], (word,), *rest, False) for word, *rest in zip(*columns, strict=True)
+            ]
+            terms += self._phrases(topic, {term.words[0]: term for term in terms})
+            yield topic, [term for term in terms if term.score > 0]
+
+    def _scored_words(self) -> Iterator[tuple[int, Array, Array, Array]]:
+        """Yields each topic with its words, their users and their scores."""
+        tree, users, documents = self._catalogue.tree, self.users, self.documents
+        everyone, family = users[0].toarray()[0], np.zeros(users.shape[1])
+        for parent, places in enumerate(rows_by_group(tree.parents[1:], len(tree))):
+            if not len(places):
+                continue
+            # The children's words are all among the parent's, so what other parents left is never read.
+            entries = slice(*users.indptr[parent : parent + 2])
+            family[users.indices[entries]] = users.data[entries]
+            children = users[places + 1]
+            own, words, lengths = children.data, children.indices, np.diff(children.indptr)
+            rows = np.repeat(np.arange(len(places)), lengths)
+            size, usual = documents[places + 1][rows], everyone[words] / documents[0]
+            others = SIBLING_WEIGHT * _rate(family[words] - own, documents[parent] - size, usual)
+            others += (1 - SIBLING_WEIGHT) * _rate(everyone[words] - own, documents[0] - size, usual)
+            # A word of the subject comes again and again, and the sampler gives it to the topic.
+            tokens = np.asarray(self._tokens[places + 1][rows, words]).ravel() if len(words) else own
+            scores = _score(own, size, others) * (tokens / own).clip(max=MOST_REPEATS)
+            for topic, (start, end) in zip((places + 1).tolist(), pairwise(children.indptr), strict=True):
+                yield topic, words[start:end], own[start:end], scores[start:end]
+
+    def _phrases(self, topic: int, words: dict[int, Term]) -> Iterator[Term]:
+        """A phrase takes its words' scores, by the part of their users that have the phrase."""
+        pool, book, size = self._pool, self._catalogue.phrasebook, self.documents[topic]
+        rows, seen = pool.rows(topic), set[Parts]()
+        rows = rows[pool.documents[rows] >= RAREST_PHRASE * size]
+        for phrase in pool.phrases(rows[largest_places(pool.documents[rows], CANDIDATES)]):
+            for parts, text in _clauses(phrase, book.text(phrase)):
+                numbers = tuple(self._numbers.get(key, -1) for key in parts[1::2])
+                length = len(terms_of(parts))
+                if parts in seen or length > LONGEST_TERM or len(set(numbers) - {-1}) < len(numbers):
+                    continue
+                seen.add(parts)
+                users = min(phrase.documents, size)
+                if is_negated(parts):  # the words' counts leave negated uses out
+                    elsewhere = users * (1 / phrase.share - 1)
+                    others = _rate(elsewhere, self.documents[0] - size, users / self.documents[0])
+                    score = 2 * float(_score(np.array([users]), size, np.array([others]))[0])  # as two words
+                else:
+                    held = (words[word] for word in numbers if word in words)
+                    score = sum(word.score * min(users / word.users, 1) for word in held)
+                cost = 1 + LENGTH_COST * (2 * length - len(numbers) - 2 - is_negated(parts))
+                yield Term(text, numbers, users, PHRASE_BONUS * score / cost, True)
+
+
+def _clauses(phrase: Phrase, text: str) -> Iterator[tuple[Parts, str]]:
+    """Yields a phrase, and its pieces between connectors: `amend the Clean Air Act` hides a name."""
+    yield phrase.parts, text
+    terms, spelt = terms_of(phrase.parts), text.split(" ")
+    if len(terms) != len(spelt) or len(terms) == len(phrase.words) or any("¬" in key for _, key in terms):
+        return
+    runs, place = [], 0
+    for is_word, group in groupby(terms, lambda term: term[0]):
+        start, place = place, place + len(list(group))
+        runs += [(start, place)] if is_word else []
+    for (start, _), (_, end) in [*zip(runs, runs, strict=True), *combinations(runs, 2)]:
+        if end - start > 1:
+            yield parts_of(terms[start:end]), " ".join(spelt[start:end])
+
+
+def _rate(users: Array | float, documents: Array | float, usual: Array | float) -> Array:
+    """Adds one more document, which uses each term at its usual rate."""
+    return np.divide(users + usual, documents + 1)
+
+
+def _score(users: Array, documents: Array | float, others: Array) -> Array:
+    """Measures how much it tells of a document's topic that it has the term. One user may be chance."""
+    share = (users - 0.5).clip(0) / np.maximum(documents, 1)
+    return share * log((share / others.clip(1e-12)).clip(LEAST_LIFT, MOST_LIFT) / LEAST_LIFT)
