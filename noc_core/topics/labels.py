@@ -17,7 +17,8 @@ TRUE_SHARE = 0.2  # of a leaf's documents, that must hold a term
 WEAKEST = 0.08  # of the first term's score, that a further one needs
 RIVAL = 0.5  # of that score, that a term needs if it is not true of the topic
 WHOLE = 0.7  # of a term's score, that a phrase around it needs to take its place
-SPOKEN_SHARE = 2 / 3  # of a subtopic's documents, that hold a term which speaks for all of it
+# A term that so many of a subtopic's documents hold speaks for it, though never wholly.
+SPOKEN_SHARE, MOST_SPOKEN = 2 / 3, 0.85
 STEM_CHARACTERS = 5  # words that start alike would say the same thing twice
 
 _LABELS = WeakKeyDictionary[Catalogue, list[str]]()
@@ -73,12 +74,18 @@ def _ranked(candidates: list[Term], least: float) -> list[Term]:
 
 def _whole(ranked: list[Term]) -> list[Term]:
     """Leaves the pieces of good phrases out: `health care`, and not `health, care`."""
-    phrases = [(set(term.words), term.score) for term in ranked if term.is_phrase]
-    return [
-        term
-        for term in ranked
-        if not any(words > set(term.words) and score >= WHOLE * term.score for words, score in phrases)
-    ]
+    phrases = [(set(term.words), term) for term in ranked if term.is_phrase]
+
+    def is_piece(term: Term) -> bool:
+        # A connector may lead out of a name, as in `amend the clean air act`.
+        return any(
+            words > set(term.words)
+            and phrase.score >= WHOLE * term.score
+            and not (term.is_phrase and phrase.connectors > term.connectors)
+            for words, phrase in phrases
+        )
+
+    return [term for term in ranked if not is_piece(term)]
 
 
 def _covering(candidates: list[Term], terms: Terms, children: Array) -> Iterator[Term]:
@@ -95,7 +102,7 @@ def _covering(candidates: list[Term], terms: Terms, children: Array) -> Iterator
         if not any(_repeats(term, other) for other in chosen):
             chosen.append(term)
             shares = held[best] / terms.documents[children].clip(1)
-            unspoken *= 1 - (shares / SPOKEN_SHARE).clip(max=0.95)
+            unspoken *= 1 - (shares / SPOKEN_SHARE).clip(max=MOST_SPOKEN)
             yield term._replace(score=gains[best])
 
 

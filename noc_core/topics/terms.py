@@ -30,7 +30,8 @@ class Term(NamedTuple):
     words: tuple[int, ...]
     users: float  # the topic's documents that hold it
     score: float
-    is_phrase: bool
+    is_phrase: bool = False
+    connectors: int = 0
 
 
 class Terms:
@@ -50,9 +51,7 @@ class Terms:
         for topic, words, users, scores in self._scored_words():
             best = largest_places(scores, CANDIDATES)
             columns = words[best].tolist(), users[best].tolist(), scores[best].tolist()
-            terms = [
-                Term(vocabulary[word], (word,), *rest, False) for word, *rest in zip(*columns, strict=True)
-            ]
+            terms = [Term(vocabulary[word], (word,), *rest) for word, *rest in zip(*columns, strict=True)]
             terms += self._phrases(topic, {term.words[0]: term for term in terms})
             yield topic, [term for term in terms if term.score > 0]
 
@@ -98,8 +97,9 @@ class Terms:
                 else:
                     held = (words[word] for word in numbers if word in words)
                     score = sum(word.score * min(users / word.users, 1) for word in held)
-                cost = 1 + LENGTH_COST * (2 * length - len(numbers) - 2 - is_negated(parts))
-                yield Term(text, numbers, users, PHRASE_BONUS * score / cost, True)
+                connectors = length - len(numbers) - is_negated(parts)
+                cost = 1 + LENGTH_COST * (length - 2 + connectors)
+                yield Term(text, numbers, users, PHRASE_BONUS * score / cost, True, connectors)
 
 
 def _clauses(phrase: Phrase, text: str) -> Iterator[tuple[Parts, str]]:

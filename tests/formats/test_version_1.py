@@ -26,8 +26,10 @@ def test_a_model_opens_whole(noc, model):
         noc("topics", path, "--json", "--top", 3)["topics"], expected["topics"], strict=True
     ):
         topic["phrases"] = [{"text": each["text"], "count": each["count"]} for each in topic["phrases"]]
-        # Labels are now ranked by documents, so their terms may differ in part.
-        assert set(topic["label"].split(", ")) & set(released.pop("label").split(", "))
+        # Labels are now made by other rules, so their words may differ in part.
+        assert set(topic["label"].replace(",", "").split()) & set(
+            released.pop("label").replace(",", "").split()
+        )
         assert {name: topic[name] for name in released} == released
     scores = noc("evaluate", path, VERSION_1 / "corpus.txt", "--json")
     assert scores["npmi"] == pytest.approx(expected["npmi"])

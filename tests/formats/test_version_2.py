@@ -31,7 +31,8 @@ def test_a_model_opens_whole(noc, name):
     ):  # its counts do not show that two documents hold some phrases, so those are withheld
         stored = set(read_model(str(path)).phrases.written)
         assert {each["written"] for topic in released["topics"] for each in topic.pop("phrases")} <= stored
-        del released["topics"][3]["label"]  # it had a word twice in one phrase
+    for topic, old in zip(topics, released["topics"], strict=True):  # labels are now made by other rules
+        assert set(topic["label"].replace(",", "").split()) & set(old.pop("label").replace(",", "").split())
     assert as_released(topics, released["topics"]) == released["topics"]
     perplexity = noc("evaluate", path, CORPUS, "--json")["perplexity"]
     assert perplexity == pytest.approx(released["perplexity"], rel=0.02)

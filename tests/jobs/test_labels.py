@@ -89,7 +89,20 @@ def test_labels_are_short_and_true_and_say_nothing_twice(noc, tmp_path, seed):
         for chance in [{text: draw.random() for text in subject}]
     ]
     corpus = write_documents(tmp_path / "in.jsonl", [{"text": text} for text in texts])
-    noc("train", corpus, "-o", tmp_path / "run", "--sweeps", 20, "--themes", 3, "--seed", seed)
+    noc(
+        "train",
+        corpus,
+        "-o",
+        tmp_path / "run",
+        "--sweeps",
+        20,
+        "--depth",
+        2,
+        "--max-topics",
+        4,
+        "--seed",
+        seed,
+    )
     labels = [
         topic["label"] for topic in noc("topics", tmp_path / "run", "--level", 1, "--json")["topics"][1:]
     ]
