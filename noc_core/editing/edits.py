@@ -32,7 +32,8 @@ def edit_model(model: Model, edits: Edits, next_id: int = 0) -> Model:
     _check(draft, edits)
     for topic, name in edits.names:
         draft.topics[topic].name, draft.topics[topic].suggestion = checked_name(name), ""
-        draft.fix(topic)
+        if draft.topics[topic].name:
+            draft.fix(topic)
     _move(draft, dict(edits.moves))
     successors: dict[int, int] = {}
     for group in edits.merges:

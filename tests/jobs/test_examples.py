@@ -105,6 +105,8 @@ def test_the_walkthrough_reaches_named_themes_a_table_and_a_trend(workspace, tmp
     table = pd.read_csv(folder / "by-rating.csv").pivot(index="label", columns="rating", values="documents")
     assert (table.loc[["Phones", "Kitchen", "Books"], [1, 2, 3, 4, 5]] == 10).all(axis=None)
     assert all(text in (folder / "trend.html").read_text("utf-8") for text in ("Kitchen", "2024-05"))
+    quotes, texts = pd.read_csv(folder / "quotes.csv"), pd.read_csv(folder / "reviews.csv", index_col="id")
+    assert all(row.example_3 in texts["text"][row.example_3_id] for row in quotes.itertuples())
 
 
 @pytest.mark.parametrize("name", commands.list_commands(CONTEXT))

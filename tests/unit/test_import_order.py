@@ -34,6 +34,7 @@ breakdown
 search
 report
 quotes
+naming
 notebook
 editing
 jobs

@@ -5,15 +5,24 @@ from typing import Any
 
 import click
 
+from mrjobs.runners.launch import available_cores
 from noc_core.cli.guard import guard_outputs
 from noc_core.cli.options import gather
 from noc_core.cli.read_options import read_options
+from noc_core.editing.edits import Edits
+from noc_core.editing.splitting import Splits, edit_and_split
 from noc_core.errors import InputError
+from noc_core.model.model import Model
 from noc_core.model.model_file import read_model, write_model
 from noc_core.reading.documents import ReadOptions
 from noc_core.reading.inputs import read_inputs
+from noc_core.retraining.revision import edit_store
 from noc_core.storage.layout import is_store
 from noc_core.terminal import echo
+
+output_option = click.option(
+    "-o", "--output", metavar="FILE", help="The new model.  [default: a store's next version]"
+)
 
 
 @click.command()
@@ -25,7 +34,7 @@ from noc_core.terminal import echo
 @click.option("--themes", type=click.IntRange(1), metavar="N", help="Regroup under N first-level topics.")
 @click.option("--split", "splits", multiple=True, metavar="ID", help="Search a leaf for subtopics.")
 @click.option("--corpus", multiple=True, metavar="INPUT", help="The training corpus, which --split needs.")
-@click.option("-o", "--output", metavar="FILE", help="The new model.  [default: a store's next version]")
+@output_option
 @read_options
 def edit(
     model: str,
@@ -47,12 +56,6 @@ def edit(
       noc edit runs/reviews --themes 8 -o reviews.noc
       noc edit stores/reviews --split 5 --corpus reviews.csv
     """
-    # Late: the search's libraries are slow to load, and `noc --help` does without them.
-    from mrjobs.runners.launch import available_cores
-    from noc_core.editing.edits import Edits
-    from noc_core.editing.splitting import Splits, edit_and_split
-    from noc_core.retraining.revision import edit_store
-
     edits = Edits(
         names=[_pair(text, "--name", "TEXT") for text in names],
         moves=[(topic, _id(parent)) for topic, parent in (_pair(text, "--move", "PARENT") for text in moves)],
@@ -64,20 +67,31 @@ def edit(
         raise InputError("--split reads the topic's documents again. Add --corpus with the training corpus.")
     if corpus and not splits:
         raise InputError("Only --split reads a corpus. Add --split ID, or leave --corpus out.")
-    guard_outputs({"-o": output}, model)
+    check_destination(model, output)
     wanted = Splits(
         topics=[_id(part) for text in splits for part in text.split(",")],
         documents=read_inputs(corpus, gather(ReadOptions, values)) if corpus else (),
         workers=available_cores(),
     )
-    if output:
-        write_model(output, edit_and_split(read_model(model, whole=False), edits, wanted))
-        echo(f"The edited model is {output}", err=True)
-    elif is_store(model):
-        version = edit_store(model, edits, wanted).version
-        echo(f"Published version {version}. `noc rollback` undoes it.", err=True)
-    else:
+    write_edited(model, output, edits, wanted)
+
+
+def check_destination(model: str, output: str | None) -> None:
+    guard_outputs({"-o": output}, model)
+    if not output and not is_store(model):
         raise InputError(f"{model} is not a store, so the edited model needs a name. Add -o FILE.")
+
+
+def write_edited(
+    model: str, output: str | None, edits: Edits, splits: Splits, read: Model | None = None
+) -> None:
+    """Writes the file of -o, or else the store's next version. `read` is the model, if it is at hand."""
+    if output:
+        write_model(output, edit_and_split(read or read_model(model, whole=False), edits, splits))
+        echo(f"The edited model is {output}", err=True)
+    else:
+        version = edit_store(model, edits, splits).version
+        echo(f"Published version {version}. `noc rollback` undoes it.", err=True)
 
 
 def _pair(text: str, option: str, value: str) -> tuple[int, str]:

@@ -1,0 +1,1 @@
+"""Asks a language model for the names of topics (docs/names.md)."""
