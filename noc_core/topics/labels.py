@@ -14,9 +14,9 @@ from noc_core.topics.terms import Term, Terms
 ROOT_LABEL = "all topics"
 MOST_TERMS, MOST_CHARACTERS = 3, 50
 TRUE_SHARE = 0.2  # of a leaf's documents, that must hold a term
-WEAKEST = 0.08  # of the first term's score, that a further one needs
+WEAKEST_IN_LEAF, WEAKEST_IN_BRANCH = 0.2, 0.08  # of the first term's score, that a further one needs
 RIVAL = 0.5  # of that score, that a term needs if it is not true of the topic
-WHOLE = 0.7  # of a term's score, that a phrase around it needs to take its place
+WHOLE = 0.5  # of a term's score, that a phrase around it needs to take its place
 # A term that so many of a subtopic's documents hold speaks for it, though never wholly.
 SPOKEN_SHARE, MOST_SPOKEN = 2 / 3, 0.85
 STEM_CHARACTERS = 5  # words that start alike would say the same thing twice
@@ -53,7 +53,7 @@ def _own_labels(catalogue: Catalogue) -> list[str]:
             spare = list(islice(_covering(_whole(ranked), terms, children), 2 * MOST_TERMS))
         else:  # with a margin, since tagging does not give a topic just the documents that training did
             spare = _whole([term for term in ranked if term.users - math.sqrt(term.users) / 4 >= least])
-        chosen = _compose(spare, WEAKEST)
+        chosen = _compose(spare, WEAKEST_IN_BRANCH if len(children) else WEAKEST_IN_LEAF)
         if len(chosen) < 2 and not any(term.is_phrase for term in chosen):  # it is too mixed for that rule
             chosen = _compose(chosen + ranked, RIVAL)
         chosen = _unlike(chosen, spare + ranked, taken)
@@ -81,7 +81,7 @@ def _whole(ranked: list[Term]) -> list[Term]:
         return any(
             words > set(term.words)
             and phrase.score >= WHOLE * term.score
-            and not (term.is_phrase and phrase.connectors > term.connectors)
+            and phrase.connectors <= term.connectors
             for words, phrase in phrases
         )
 

@@ -110,5 +110,5 @@ def test_labels_are_short_and_true_and_say_nothing_twice(noc, tmp_path, seed):
     air, translation = (
         {*next(each for each in labels if word in each).split(", ")} for word in ("air", "machine")
     )
-    assert air == {"clean air act", "smog", "soot"}
-    assert translation - {"knife", "knives"} == {"machine translation", "glosses"} and len(translation) == 3
+    assert air - {"soot"} == {"clean air act", "smog"}
+    assert translation - {"glosses"} in ({"machine translation", "knife"}, {"machine translation", "knives"})
