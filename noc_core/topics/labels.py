@@ -77,11 +77,10 @@ def _whole(ranked: list[Term]) -> list[Term]:
     phrases = [(set(term.words), term) for term in ranked if term.is_phrase]
 
     def is_piece(term: Term) -> bool:
-        # A connector may lead out of a name, as in `amend the clean air act`.
+        # A connector may lead out of a name, as in `amend the clean air act`, so that phrase must do better.
         return any(
             words > set(term.words)
-            and phrase.score >= WHOLE * term.score
-            and phrase.connectors <= term.connectors
+            and phrase.score >= (1 if phrase.connectors > term.connectors else WHOLE) * term.score
             for words, phrase in phrases
         )
 
