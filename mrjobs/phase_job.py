@@ -2,7 +2,6 @@
 
 import base64
 import tempfile
-import threading
 import uuid
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -20,7 +19,6 @@ from noc_core.errors import InputError
 from noc_core.filesystems import files
 from noc_core.jobs.phases import BATCH_BYTES, Phase, Record, Workspace, in_threads, pass_on
 
-HEARTBEAT_SECONDS = 5.0
 COUNTER_GROUP = "noc"
 SPILL_BYTES, HDFS_SPILL_BYTES = 50_000, 1_000_000  # what takes about as long to shuffle as to make a file
 
@@ -106,21 +104,8 @@ class PhaseJob(MRJob):
         yield from reduce(self.workspace, self.plan, key, records)
 
     def _carry_out(self, records: Iterator[Record]) -> Iterator[Pair]:
-        """Reports a status now and then while the records are made, since Hadoop kills a silent task."""
-        done = threading.Event()
-
-        def beat() -> None:
-            while not done.wait(HEARTBEAT_SECONDS):
-                self.set_status(f"{self.phase.name}: working")
-
-        thread = threading.Thread(target=beat, daemon=True)
-        thread.start()
-        try:
-            for record in records:
-                yield record.key, record
-        finally:
-            done.set()
-            thread.join()
+        for record in records:
+            yield record.key, record
         for name, value in self.workspace.shared.counters.items():
             self.increment_counter(COUNTER_GROUP, name, value)
         self.workspace.shared.counters.clear()

@@ -12,10 +12,13 @@ import os
 import runpy
 import socket
 import sys
+import threading
+import time
 import traceback
 from importlib import metadata, util
 from pathlib import Path
 
+HEARTBEAT_SECONDS = 3
 REASON_NOT_SAVED = 87
 PACKAGES = ("noc_core", "mrjobs", "cython_ext")
 # Another version of these may draw other numbers or find other words.
@@ -83,7 +86,15 @@ def _save_reason(error: Exception) -> None:
         sys.exit(REASON_NOT_SAVED)
 
 
+def _beat() -> None:
+    """Hadoop kills a silent task, and on a busy node even the imports can take long."""
+    while True:
+        os.write(sys.stderr.fileno(), b"reporter:status:working\n")
+        time.sleep(HEARTBEAT_SECONDS)
+
+
 def main() -> None:
+    threading.Thread(target=_beat, daemon=True).start()
     if differences := _differences():
         _refuse("; ".join(differences))
         return

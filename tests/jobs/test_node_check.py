@@ -58,3 +58,9 @@ def test_a_node_with_a_copy_of_the_package(tmp_path, edit):
         source.write(edit)
     output = run_task(tmp_path, PYTHONPATH=str(copy.parent))
     assert "noc is build-" in refusal(output) if edit else output == b"worked\n"
+
+
+def test_a_task_is_heard_from_before_its_job_is_even_imported(tmp_path, capfd):
+    wait = "import os, time\nwhile not os.fstat(2).st_size: time.sleep(0.01)"
+    run_task(tmp_path, f"import signal; signal.alarm(60)\n{wait}")
+    assert capfd.readouterr().err.startswith("reporter:status:")
