@@ -15,6 +15,7 @@ cdef extern from "simd.h" nogil:
     Entry make_entry(float, int)
     int topic_of(Entry)
     float rough_mass(Entry)
+    float coarse(float)
     double weigh_menu(const Entry*, int, const float*, float*)
     int find_topic(const Entry*, int, int)
     void prefetch(const void*)

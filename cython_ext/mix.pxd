@@ -1,20 +1,20 @@
 # One document's tree of topic probabilities, theta (docs/models.md, "Topic prior").
 #
-# Weights are theta times Mix.total, factored so that a token changes only its own path.
+# Weights are theta times Mix.total, factored so that a token changes only its own path. Proposals use factors
+# that are rounded, so that most moves leave those of the other topics as they are.
 cimport cython
 from libc.stdint cimport int32_t
 
-from cython_ext.dishes cimport TopicTotals
+from cython_ext.dishes cimport TopicTotals, coarse
 from cython_ext.rng cimport Random, uniform
 
 
 cdef struct Node:
     int32_t parent  # the root's is a spare node past the last topic
-    int32_t branch  # its ancestor on the first level
     int32_t first_child  # children are consecutive
     int32_t children
     bint has_grandchildren
-    bint stale  # on the first level, while a document is opened: its branch's factors are yet to be refreshed
+    bint stale  # while a document is opened: its draws have changed, and its factors have not
     int32_t stopped  # the document's draws that ended here
     int32_t passed  # and those that went on to a child
     double prior  # beta * pi
@@ -23,19 +23,19 @@ cdef struct Node:
     double concentration  # beta, for the choice among its children
     double stay  # the weight of ending here, over the parent's scale
     double descend  # this node's scale, over the parent's
-    double scale  # the product of `descend` down from the first level
+    float coarse_descend  # as the factors have it
+    float coarse_scale  # the product of those down from the root
     double smoothing  # the sum of weight * backoff over the subtree, over the parent's scale
     double smoothing_below  # the sum of the children's `smoothing`
 
 
 cdef struct Mix:
     int topics
-    int last_parent
     int32_t* arriving  # [topic]: the draws of the next document
     Node* nodes  # breadth first
     const TopicTotals* totals
     double total  # of all weights
-    float* factors  # [topic]: weight / (customers + concentration), which turns a dish's mass into a weight
+    float* factors  # [topic]: about weight / (customers + concentration), which turns a dish's mass into a weight
     float* unscaled  # [topic]: the same, over the parent's scale
 
 
@@ -47,7 +47,11 @@ cdef class TopicMix:
 
 
 cdef inline double weight(const Mix* mix, int topic) noexcept nogil:
-    return mix.nodes[mix.nodes[topic].parent].scale * mix.nodes[topic].stay
+    cdef double found = mix.nodes[topic].stay
+    while topic != 0:
+        topic = mix.nodes[topic].parent
+        found *= mix.nodes[topic].descend
+    return found
 
 
 cdef inline double smoothing_weight(const Mix* mix) noexcept nogil:
@@ -89,15 +93,6 @@ cdef inline void refresh_root(Mix* mix) noexcept nogil:
     mix.total = root.stay + choices
 
 
-cdef inline void refresh_scales(Mix* mix, int topic) noexcept nogil:
-    cdef Node* node = mix.nodes + topic
-    cdef int child
-    node.scale = mix.nodes[node.parent].scale * node.descend
-    if node.has_grandchildren:
-        for child in range(node.first_child, node.first_child + node.children):
-            refresh_scales(mix, child)
-
-
 cdef inline void refresh_path(Mix* mix, int topic, int draws) noexcept nogil:
     """Adds draws to the topic, and takes up any change in its words. The factors are left stale."""
     cdef Node* node
@@ -110,29 +105,36 @@ cdef inline void refresh_path(Mix* mix, int topic, int draws) noexcept nogil:
         refresh_node(mix, topic)
         mix.nodes[node.parent].smoothing_below += node.smoothing - before
         mix.nodes[node.parent].passed += draws
-        if node.parent == 0:
-            refresh_scales(mix, topic)
         topic = node.parent
     refresh_root(mix)
 
 
 cdef inline void refresh_family(Mix* mix, int topic) noexcept nogil:
-    cdef const Node* node = mix.nodes + topic
+    cdef Node* node = mix.nodes + topic
     cdef int child, end = node.first_child + node.children
-    cdef float scale = <float> node.scale
+    node.coarse_descend = coarse(<float> node.descend)
+    cdef float scale = mix.nodes[node.parent].coarse_scale * node.coarse_descend
+    node.coarse_scale = scale
     for child in range(node.first_child, end):
         mix.factors[child] = mix.unscaled[child] * scale
     if node.has_grandchildren:
         for child in range(node.first_child, end):
-            refresh_family(mix, child)
+            if mix.nodes[child].children:
+                refresh_family(mix, child)
 
 
 cdef inline void refresh_factors(Mix* mix, int topic) noexcept nogil:
-    """Call it after `refresh_path` for any topics of this one's branch."""
-    cdef int branch = mix.nodes[topic].branch
-    if branch:
-        mix.factors[branch] = mix.unscaled[branch]
-        refresh_family(mix, branch)
+    """Call it after `refresh_path`, for the same topic."""
+    cdef const Node* node
+    cdef int highest = 0
+    while topic != 0:
+        node = mix.nodes + topic
+        mix.factors[topic] = mix.unscaled[topic] * mix.nodes[node.parent].coarse_scale
+        if coarse(<float> node.descend) != node.coarse_descend:
+            highest = topic
+        topic = node.parent
+    if highest:
+        refresh_family(mix, highest)
 
 
 cdef inline void clear_draws(Mix* mix) noexcept nogil:
@@ -143,8 +145,6 @@ cdef inline void clear_draws(Mix* mix) noexcept nogil:
     for topic in range(mix.topics - 1, 0, -1):
         refresh_node(mix, topic)
         mix.nodes[mix.nodes[topic].parent].smoothing_below += mix.nodes[topic].smoothing
-    for topic in range(1, min(mix.nodes[0].children, mix.last_parent) + 1):
-        refresh_scales(mix, topic)
     refresh_root(mix)
     refresh_family(mix, 0)
 

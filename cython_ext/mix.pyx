@@ -19,14 +19,14 @@ cdef class TopicMix:
         self.mix.nodes = <Node*> calloc(topics + 1, sizeof(Node))
         if self.mix.nodes == NULL:
             raise MemoryError
-        self.mix.last_parent = below_root.max(initial=0)
         self.arriving = np.zeros(topics, np.int32)
         self.mix.arriving = &self.arriving[0]
         self.factors = np.zeros((2, topics + 1), np.float32)
         self.mix.factors, self.mix.unscaled = &self.factors[0, 0], &self.factors[1, 0]
         # With these, `share_without` needs no case for the root, a leaf or the spare node.
         for topic in (0, topics):
-            self.mix.nodes[topic].scale, self.mix.nodes[topic].prior, self.mix.nodes[topic].stop_prior = 1, 1e9, 1
+            node = self.mix.nodes + topic
+            node.descend, node.coarse_scale, node.prior, node.stop_prior = 1, 1, 1e9, 1
         for topic in range(topics):
             node = self.mix.nodes + topic
             node.parent = parents[topic] if topic else topics
@@ -35,7 +35,6 @@ cdef class TopicMix:
             if topic:
                 parent = self.mix.nodes + node.parent
                 node.prior = parent.concentration * weights[topic]
-                node.branch = parent.branch or topic
                 if parent.children == 0:
                     parent.first_child = topic
                 parent.children += 1

@@ -27,6 +27,13 @@ static inline float rough_mass(Entry entry) {
     return mass;
 }
 
+/* Rounds to eight steps from one power of two to the next, which is within 6%. */
+static inline float coarse(float value) {
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return rough_mass((bits + (1u << 19)) & (~0u << 20));
+}
+
 typedef float float_lanes __attribute__((vector_size(4 * LANES)));
 typedef int32_t int_lanes __attribute__((vector_size(4 * LANES)));
 
@@ -37,14 +44,21 @@ static inline float_lanes factors_of(const Entry *entries, const float *factors)
     };
 }
 
+static inline float_lanes weights_of(const Entry *entries, const float *factors) {
+    float_lanes masses;
+    memcpy(&masses, entries, sizeof masses);
+    return masses * factors_of(entries, factors);
+}
+
 /* The sum of mass * factors[topic]; lanes[i] gets that of entries i, i + LANES and so on. */
 static inline double weigh_menu(const Entry *entries, int length, const float *factors, float *lanes) {
-    float_lanes masses, sums = {0};
+    float_lanes sums = {0};
     int_lanes last, places = {0, 1, 2, 3};
-    for (; length > LANES; length -= LANES, entries += LANES) {
-        memcpy(&masses, entries, sizeof masses);
-        sums += masses * factors_of(entries, factors);
-    }
+    for (; length > 4 * LANES; length -= 4 * LANES, entries += 4 * LANES)
+        sums += (weights_of(entries, factors) + weights_of(entries + LANES, factors))
+              + (weights_of(entries + 2 * LANES, factors) + weights_of(entries + 3 * LANES, factors));
+    for (; length > LANES; length -= LANES, entries += LANES)
+        sums += weights_of(entries, factors);
     memcpy(&last, entries, sizeof last);
     sums += (float_lanes)(last & (places < length)) * factors_of(entries, factors);
     memcpy(lanes, &sums, sizeof sums);

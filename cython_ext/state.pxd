@@ -74,12 +74,12 @@ cdef inline void open_document(State* state, Py_ssize_t before, Py_ssize_t first
         topic = state.topics[token]
         if mix.arriving[topic] != mix.nodes[topic].stopped:
             refresh_path(mix, topic, mix.arriving[topic] - mix.nodes[topic].stopped)
-            mix.nodes[mix.nodes[topic].branch].stale = True
+            mix.nodes[topic].stale = True
     for token in range(before, end):
         topic = state.topics[token]
         mix.arriving[topic] = 0
-        if mix.nodes[mix.nodes[topic].branch].stale:
-            mix.nodes[mix.nodes[topic].branch].stale = False
+        if mix.nodes[topic].stale:
+            mix.nodes[topic].stale = False
             refresh_factors(mix, topic)
 
 

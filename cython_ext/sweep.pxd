@@ -27,8 +27,7 @@ cdef inline void assign(State* state, const Piece* piece, Choice choice) noexcep
 
 cdef inline void refresh_both(State* state, int first, int second) noexcept nogil:
     refresh_factors(&state.mix, first)
-    if state.mix.nodes[first].branch != state.mix.nodes[second].branch:
-        refresh_factors(&state.mix, second)
+    refresh_factors(&state.mix, second)
 
 
 cdef inline void try_move(State* state, const Piece* piece, Choice old, Choice new, double forward) noexcept nogil:

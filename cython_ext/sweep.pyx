@@ -14,7 +14,7 @@ LONGEST_RUN = MAX_RUN
 
 cdef enum:
     AHEAD = 3  # tokens; their menus' places are fetched twice as far ahead
-    MENU_LINES = 6
+    MENU_LINES = 12
 
 
 cdef inline void look_ahead(const State* state, Py_ssize_t token) noexcept nogil:

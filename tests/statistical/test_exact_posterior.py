@@ -13,7 +13,7 @@ def test_chain_frequencies_match_the_enumerated_posterior(case):
     [
         ("sweep.pxd", "uniform(&state.random) * before * forward <", "0 <", "repeated trigram"),
         ("restaurant.pxd", "concentration + process.discount * context_tables", "concentration", "bigrams"),
-        ("mix.pxd", "            refresh_scales(mix, child)", "            pass", "four levels"),
+        ("mix.pxd", "found *= mix.nodes[topic].descend", "found *= 1", "four levels"),
         ("switches.pxd", "prior.ended + uses.ended", "prior.ended + uses.ended + uses.went_on", "crf-bc"),
         (
             "untied.pyx",
@@ -26,7 +26,7 @@ def test_chain_frequencies_match_the_enumerated_posterior(case):
     ids=[
         "no Metropolis correction",
         "backoff without the tables",
-        "stale weights",
+        "weights without their ancestors",
         "a switch counted twice",
         "one switch taken for two",
         "no segment keeps its topic",
