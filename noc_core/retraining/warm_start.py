@@ -10,7 +10,7 @@ from noc_core.training.run import ChainState
 
 SHAPING_SETTINGS = ("model", "ngram", "topics", "themes")
 FEWEST_SWEEPS = 5
-USUAL_SWEEPS = 30  # after which a cold chain has mostly settled
+USUAL_SWEEPS = 20  # after which a cold chain has mostly settled
 SWEEPS_PER_TURNOVER = 0.5  # as shares of --sweeps and of the corpus
 
 

@@ -23,7 +23,7 @@ from noc_core.sampling.hyperparameters import draw_hyperparameters, draw_stop_pr
 from noc_core.storage.blocks import unpack
 from noc_core.training.finishing import finish
 from noc_core.training.run import ChainState, Corpus, RunFolder, step_folder
-from noc_core.training.schedule import SearchActions, actions_at, last_sweep
+from noc_core.training.schedule import SearchActions, actions_at, job_sweeps, last_sweep
 from noc_core.training.searching import SearchPlanner
 from noc_core.tree import Tree
 from noc_core.tree_search.anchors import SeedWords
@@ -110,7 +110,7 @@ class Chain:
             # The chain once ended here, is a warm one, or lacks its counts. Its last step is done again.
             return self._step(MERGE_TOPICS, StepInput.of(state, state.step, state.parameters), proposal)
         given = StepInput.of(state, state.step + 1, self._next_parameters(state))
-        return self._step(SWEEP, given, proposal, sweeps=min(remaining, self._settings.sweeps_per_job))
+        return self._step(SWEEP, given, proposal, min(remaining, job_sweeps(state.sweeps, self._settings)))
 
     def finish(self, state: ChainState) -> tuple[Model, Array]:
         return finish(self._run, self._corpus, self._settings, state)

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 from noc_core.model.settings import Settings
 
 MOST_SWEEPS = 100  # of a chain that is left to settle
-SETTLING_SWEEPS = 10
-SETTLED_GAIN = 0.01  # of the log-likelihood of a word, in a sweep
+WATCHED_SWEEPS, CLOSING_SWEEPS = 5, 10
+SETTLED_GAIN = 0.02  # of the log-likelihood of a word, in a sweep
 
 
 def last_sweep(settings: Settings, metrics: Sequence[Mapping[str, Any]]) -> int:
-    """Without --sweeps, a chain ends ten sweeps after the first ten that gained little.
+    """Without --sweeps, a chain ends ten sweeps after the first five that gained little.
 
     Its last job is then known beforehand, and spends nothing on a search that no sweep would follow.
     """
@@ -19,10 +19,16 @@ def last_sweep(settings: Settings, metrics: Sequence[Mapping[str, Any]]) -> int:
         return settings.sweeps
     likelihoods = {line["sweeps"]: line["log_likelihood"] for line in metrics if "log_likelihood" in line}
     for sweeps, likelihood in likelihoods.items():
-        earlier = max((each for each in likelihoods if each <= sweeps - SETTLING_SWEEPS), default=None)
+        earlier = max((each for each in likelihoods if each <= sweeps - WATCHED_SWEEPS), default=None)
         if earlier is not None and likelihood - likelihoods[earlier] < SETTLED_GAIN * (sweeps - earlier):
-            return min(sweeps + SETTLING_SWEEPS, MOST_SWEEPS)
+            return min(sweeps + CLOSING_SWEEPS, MOST_SWEEPS)
     return MOST_SWEEPS
+
+
+def job_sweeps(done: int, settings: Settings) -> int:
+    """The first job's sweeps are shared between two, since counts and hyperparameters change fastest then."""
+    whole = settings.sweeps_per_job
+    return whole if done >= whole else min((whole + 1) // 2, whole - done)
 
 
 class SearchActions(NamedTuple):
@@ -42,7 +48,7 @@ def actions_at(
     if has_proposal and not follows:
         return SearchActions(False, False)
     merged_at = sweeps if follows else merged_at
-    next_end = sweeps if merged_at is None else sweeps + settings.sweeps_per_job
+    next_end = sweeps if merged_at is None else sweeps + job_sweeps(sweeps, settings)
     return SearchActions(follows, next_end <= end and _is_due(next_end, merged_at, settings))
 
 

@@ -14,7 +14,7 @@ from planted import planted_documents
 from noc_core.filesystems import files
 
 CHECKOUT = Path(__file__).parents[2]
-SETTINGS = ["--shards", "4", "--sweeps", "10", "--seed", "3"]
+SETTINGS = ["--shards", "4", "--sweeps", "5", "--seed", "3"]
 
 
 def applications():

@@ -17,7 +17,7 @@ from noc_core.filesystems.hdfs import hdfs_client, webhdfs
 
 pytestmark = pytest.mark.secure_cluster
 
-WITH_MERGE_TOPIC = ["--sweeps-per-job=5", "--merge-every=5"]
+WITH_MERGE_TOPIC = ["--sweeps=2", "--sweeps-per-job=1", "--merge-every=1"]
 MAP_TASKS = 4  # more than one node has room for
 
 

@@ -1,13 +1,25 @@
 import pytest
 
 from noc_core.model.settings import Settings
-from noc_core.training.schedule import actions_at, last_sweep
+from noc_core.training.schedule import actions_at, job_sweeps, last_sweep
+
+
+def job_ends(settings):
+    ends = [0]
+    while ends[-1] < settings.sweeps:
+        ends.append(ends[-1] + job_sweeps(ends[-1], settings))
+    return ends
+
+
+@pytest.mark.parametrize(("per_job", "ends"), [(10, [0, 5, 10, 20]), (7, [0, 4, 7, 14, 21]), (1, range(21))])
+def test_the_first_job_is_halved(per_job, ends):
+    assert job_ends(Settings(sweeps=20, sweeps_per_job=per_job)) == list(ends)
 
 
 def actions(settings, merged_at=0):
     """The sweeps after which a chain searches, and those after which it follows what was found."""
     searches, follows, waiting = [], [], False
-    for sweeps in range(0, settings.sweeps + 1, settings.sweeps_per_job):
+    for sweeps in job_ends(settings):
         while any(due := actions_at(sweeps, merged_at, waiting, settings, settings.sweeps)):
             follows += [sweeps] * due.follows
             searches += [sweeps] * due.searches
@@ -18,7 +30,7 @@ def actions(settings, merged_at=0):
 @pytest.mark.parametrize(
     ("settings", "searches", "follows"),
     [
-        (Settings(sweeps=100), [0, 10, 30, 70], [10, 20, 40, 80]),
+        (Settings(sweeps=100), [5, 10, 30, 70], [10, 20, 40, 80]),
         (Settings(sweeps=60, merge_every=25), [20, 50], [30]),
         (Settings(sweeps=100, model="lda"), [], []),
     ],
@@ -37,12 +49,12 @@ def test_a_warm_tree_meets_its_corpus_before_any_sweep():
     ("likelihoods", "end"),
     [
         ({0: -7.0}, 100),
-        ({0: -7.0, 10: -6.8}, 100),
-        ({0: -7.0, 10: -6.8, 20: -6.75}, 30),
-        ({0: -7.0, 10: -6.8, 20: -6.75, 30: -6.0}, 30),
-        ({0: -7.0, 10: -7.1}, 20),
-        ({0: -7.0, 4: -6.85, 8: -6.84, 12: -6.83, 16: -6.82}, 26),
-        ({sweeps: sweeps / 50 for sweeps in range(0, 101, 10)}, 100),
+        ({0: -7.0, 5: -6.8, 10: -6.65}, 100),
+        ({0: -7.0, 5: -6.8, 10: -6.75}, 20),
+        ({0: -7.0, 5: -6.8, 10: -6.75, 20: -6.0}, 20),
+        ({0: -7.0, 5: -7.1}, 15),
+        ({0: -7.0, 4: -6.85, 8: -6.84, 12: -6.83, 16: -6.82}, 22),
+        ({sweeps: sweeps / 20 for sweeps in range(0, 101, 10)}, 100),
     ],
 )
 def test_a_chain_ends_ten_sweeps_after_it_has_settled(likelihoods, end):
