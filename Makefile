@@ -3,7 +3,7 @@ PROFILE ?= plain
 BIN := .venv/bin
 KERNELS := $(wildcard cython_ext/*.pyx cython_ext/*.pxd cython_ext/*.h)
 
-.PHONY: demo install test test-thorough test-browser lint cluster-up cluster-down test-cluster test-profile bench experiments
+.PHONY: demo install test test-thorough test-browser test-models lint cluster-up cluster-down test-cluster test-profile bench experiments
 
 demo: .venv/.noc
 	$(BIN)/noc demo -o noc-demo
@@ -18,6 +18,9 @@ test-thorough: .venv/.dev
 
 test-browser: .venv/.dev
 	$(BIN)/pytest -m browser $(or $(TESTS),tests/browser)
+
+test-models: .venv/.dev
+	$(BIN)/pytest -m models $(or $(TESTS),tests/models)
 
 lint: .venv/.dev
 	$(BIN)/ruff format --check

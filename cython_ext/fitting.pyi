@@ -32,6 +32,10 @@ class Fitter:
         self, subtrees: Subtrees, words: NDArray[np.int32], most_listed: int, most_opened: int
     ) -> None:
         """From now on, fits each window only to the topics that a descent of the tree finds for it."""
+    def start_from(
+        self, starts: NDArray[np.int64], topics: NDArray[np.uint16], draws: NDArray[np.float32]
+    ) -> None:
+        """From now on, each document has these draws before its first word."""
     def fit(
         self,
         starts: NDArray[np.int64],  # [document], in tokens, as are the ends

@@ -171,6 +171,11 @@ cdef class Fitter:
     cdef bint descends
     cdef const int32_t[::1] words  # [token], for a descent
     cdef list buffers
+    # The draws that each document starts with, as in `Draws`.
+    cdef const int64_t[::1] given_starts
+    cdef const uint16_t[::1] given_topics
+    cdef const float[::1] given_draws
+    cdef bint has_given
     # The document's draws so far.
     cdef float[::1] totals  # [topic]
     cdef uint8_t[::1] used  # [topic]
@@ -214,10 +219,19 @@ cdef class Fitter:
             &heap[0], 0, &scores[0], &numbers[0, 0], &found[0], &numbers[1, 0],
         )
 
+    def start_from(self, starts, topics, draws):
+        if (np.diff(starts, prepend=0, append=len(topics)) < 0).any() or len(topics) != len(draws):
+            raise ValueError("the arrays' shapes do not agree")
+        if topics.max(initial=0) >= self.text.topics:
+            raise ValueError("a topic is out of range")
+        self.given_starts, self.given_topics, self.given_draws, self.has_given = starts, topics, draws, True
+
     def fit(self, const int64_t[::1] starts, const int64_t[::1] ends, bint decode=False, seed=None):
         cdef Py_ssize_t document, entry = 0, tokens = self.text.grams.shape[0]
         if starts.shape[0] != ends.shape[0] or (np.diff([starts, ends], axis=0, prepend=0, append=tokens) < 0).any():
             raise ValueError("expected a start and an end for each document, within the text")
+        if self.has_given and self.given_starts.shape[0] != starts.shape[0] + 1:
+            raise ValueError("expected draws for each document")
         cdef int64_t[::1] draw_starts = np.zeros(starts.shape[0] + 1, np.int64)
         cdef uint16_t[::1] drawn = np.zeros(self.text.topics, np.uint16)
         cdef float[::1] draws = np.zeros(self.text.topics, np.float32)
@@ -230,6 +244,8 @@ cdef class Fitter:
         self.random.state = seed or 0
         with nogil:
             for document in range(starts.shape[0]):
+                if self.has_given:
+                    self.take_given(document)
                 self.read_document(starts[document], ends[document], first_topic, first_link, random)
                 if entry + self.used_count > draws.shape[0]:
                     with gil:
@@ -243,6 +259,23 @@ cdef class Fitter:
                 draw_starts[document + 1], self.used_count = entry, 0
         return (draw_starts.base, np.array(drawn[:entry]), np.array(draws[:entry])), topics.base, links.base
 
+    cdef inline void use(self, int topic) noexcept nogil:
+        if not self.used[topic]:
+            self.used[topic], self.used_topics[self.used_count] = True, topic
+            self.used_count += 1
+
+    cdef void take_given(self, Py_ssize_t document) noexcept nogil:
+        """A topic's ancestors are used too, so that a descent comes to it."""
+        cdef Py_ssize_t entry
+        cdef int topic
+        for entry in range(self.given_starts[document], self.given_starts[document + 1]):
+            topic = self.given_topics[entry]
+            self.totals[topic] += self.given_draws[entry]
+            self.use(topic)
+            while topic:
+                topic = self.prior.listed.whole[topic].parent
+                self.use(topic)
+
     cdef void read_document(self, Py_ssize_t start, Py_ssize_t stop, int32_t* topics, uint8_t* links, Random* random) noexcept nogil:
         cdef Shortlist* listed = &self.prior.listed
         cdef Py_ssize_t first, end = start
@@ -255,7 +288,7 @@ cdef class Fitter:
                 descend(&self.descent, listed, &self.words[first], end - first)
             else:
                 list_all(listed, self.text.topics)
-            if first > start:
+            if self.used_count:
                 for place in range(listed.length):
                     self.draws[place] = self.totals[listed.topics[place].topic]
                 settle(listed, &self.draws[0])
@@ -266,9 +299,7 @@ cdef class Fitter:
                 topic = listed.topics[place].topic
                 self.totals[topic] += self.sums[place]
                 listed.places[topic] = UNLISTED
-                if not self.used[topic]:
-                    self.used[topic], self.used_topics[self.used_count] = True, topic
-                    self.used_count += 1
+                self.use(topic)
 
     cdef void read_words(self, Py_ssize_t first, Py_ssize_t end) noexcept nogil:
         """The first pass shares each word out among the listed topics, by the mix of the words before."""

@@ -24,6 +24,7 @@ cdef struct State:
     int32_t* topics  # [token]: z
     uint8_t* links  # [token]: whether it continues the phrase of the word before
     int32_t* seats  # [token]: where its unigram dish was last seen, which saves most searches
+    int leaf_draws  # that each document has in its leaf, for its vector
     Random random
     int64_t proposed
     int64_t accepted
@@ -63,24 +64,34 @@ cdef inline int context_length(const State* state, Py_ssize_t token) noexcept no
     return length
 
 
-cdef inline void open_document(State* state, Py_ssize_t before, Py_ssize_t first, Py_ssize_t end) noexcept nogil:
-    """The mix holds the document that starts at `before`, and only the topics of the two can differ."""
+cdef inline void take_up_draws(Mix* mix, int topic) noexcept nogil:
+    if mix.arriving[topic] != mix.nodes[topic].stopped:
+        refresh_path(mix, topic, mix.arriving[topic] - mix.nodes[topic].stopped)
+        mix.nodes[topic].stale = True
+
+
+cdef inline void take_up_factors(Mix* mix, int topic) noexcept nogil:
+    mix.arriving[topic] = 0
+    if mix.nodes[topic].stale:
+        mix.nodes[topic].stale = False
+        refresh_factors(mix, topic)
+
+
+cdef inline void open_document(State* state, const int64_t* starts, const int32_t* leaves, Py_ssize_t document) noexcept nogil:
+    """The mix holds the document before, and only the topics of the two can differ."""
     cdef Mix* mix = &state.mix
-    cdef Py_ssize_t token
-    cdef int topic
-    for token in range(first, end):
+    cdef Py_ssize_t token, before = max(document - 1, 0), end = starts[document + 1]
+    mix.arriving[leaves[document]] = state.leaf_draws
+    for token in range(starts[document], end):
         mix.arriving[state.topics[token]] += draws_topic(state, token)
-    for token in range(before, end):
-        topic = state.topics[token]
-        if mix.arriving[topic] != mix.nodes[topic].stopped:
-            refresh_path(mix, topic, mix.arriving[topic] - mix.nodes[topic].stopped)
-            mix.nodes[topic].stale = True
-    for token in range(before, end):
-        topic = state.topics[token]
-        mix.arriving[topic] = 0
-        if mix.nodes[topic].stale:
-            mix.nodes[topic].stale = False
-            refresh_factors(mix, topic)
+    take_up_draws(mix, leaves[before])
+    take_up_draws(mix, leaves[document])
+    for token in range(starts[before], end):
+        take_up_draws(mix, state.topics[token])
+    take_up_factors(mix, leaves[before])
+    take_up_factors(mix, leaves[document])
+    for token in range(starts[before], end):
+        take_up_factors(mix, state.topics[token])
 
 
 cdef inline double move_switch(State* state, Py_ssize_t token, int change) noexcept nogil:

@@ -1,6 +1,6 @@
 # The Metropolis-Hastings move (docs/models.md, "Sampling").
 cimport cython
-from libc.stdint cimport int64_t
+from libc.stdint cimport int32_t, int64_t
 
 from cython_ext.dishes cimport Dishes
 from cython_ext.mix cimport TopicMix, refresh_factors
@@ -15,6 +15,7 @@ cdef class Sampler:
     cdef Dishes dishes
     cdef TopicMix mix
     cdef const int64_t[::1] document_starts
+    cdef const int32_t[::1] leaves
     cdef list buffers
 
 

@@ -12,7 +12,7 @@ LONGEST_RUN: int
 
 @final
 class Sampler:
-    """Changes its arguments in place. See switches.pxd for the last four."""
+    """Changes its arguments in place. See switches.pxd for `switches` and the next three."""
 
     def __init__(
         self,
@@ -26,6 +26,8 @@ class Sampler:
         by_topic: TopicSwitches | None = None,
         buddies: NDArray[np.float64] | None = None,  # [n-gram]
         buddy_prior: float = 0,
+        leaves: NDArray[np.int32] | None = None,  # [document]: the topic of its draws that belong to no token
+        leaf_draws: int = 0,
     ) -> None: ...
     def sweep(self, seed: int) -> tuple[int, int]:
         """Offers every token a move, without the GIL. Returns the changes proposed and accepted."""

@@ -48,6 +48,7 @@ cdef class Sampler:
     def __init__(
         self, kind, Dishes dishes, TopicMix mix, document_starts, topics, links,
         switches=None, TopicSwitches by_topic=None, buddies=None, double buddy_prior=0,
+        leaves=None, int leaf_draws=0,
     ):
         cdef State* state = &self.state
         if not (dishes.topics == mix.mix.topics and dishes.tokens == len(topics) == len(links)):
@@ -59,6 +60,11 @@ cdef class Sampler:
             raise ValueError("a run is too long")
         if not 0 <= topics.min() <= topics.max() < dishes.topics or (links & firsts).any():
             raise ValueError("a topic is out of range, or a run starts with a link")
+        if leaves is None:
+            leaves, leaf_draws = np.zeros(len(document_starts) - 1, np.int32), 0
+        if len(leaves) != len(document_starts) - 1 or not 0 <= leaves.min() <= leaves.max() < dishes.topics:
+            raise ValueError("expected a topic for each document")
+        self.leaves, state.leaf_draws = leaves, leaf_draws
         self.dishes, self.mix, self.document_starts = dishes, mix, document_starts
         cdef int32_t[::1] seats = np.zeros(dishes.tokens, np.int32)
         self.buffers = [topics, links, seats, switches, by_topic, buddies]
@@ -93,7 +99,7 @@ cdef class Sampler:
         with nogil:
             clear_draws(&state.mix)
             for document in range(self.document_starts.shape[0] - 1):
-                open_document(state, starts[max(document - 1, 0)], starts[document], starts[document + 1])
+                open_document(state, starts, &self.leaves[0], document)
                 for token in range(starts[document], starts[document + 1]):
                     if token + 2 * AHEAD < state.tokens:
                         look_ahead(state, token)

@@ -31,11 +31,12 @@ from noc_core.inference.mixes import whole_mixes
 from noc_core.inference.model_predictor import predictor_of
 from noc_core.inference.tagging import Row, Tagger, TagOptions, infer_draws
 from noc_core.matrices import count_pairs
+from noc_core.meaning.embedder import check_match, open_embedder
 from noc_core.model.model import Model
 from noc_core.model.model_file import read_model, write_model
 from noc_core.model.settings import Settings
 from noc_core.quotes import EXAMPLES
-from noc_core.reading.documents import ReadOptions
+from noc_core.reading.documents import Document, ReadOptions
 from noc_core.reading.in_memory import as_documents, with_column
 from noc_core.reading.values import as_text
 from noc_core.storage.encoding import Sections
@@ -53,6 +54,7 @@ LISTED = 20  # words, and phrases, for each of `topics_`
 CORPUS_FILE = "noc-documents.jsonl"
 
 Path = str | os.PathLike[str]
+Vectors = Iterable[Any] | None  # the user's own, a row for each document
 
 
 class TopicModel(TransformerMixin, BaseEstimator):
@@ -64,6 +66,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
     language: also a list.
     stop_words, extra_stop_words: a file, or a list of words.
     guide: a file, or a list of its topics as dictionaries.
+    embedder: also any object with an `encode` method.
     output: a RUN folder to keep, so that `fit` can resume; Hadoop needs one on hdfs://.
     runner_options: the runner's other options, such as {"queue": "research"}.
     quiet: True by default.
@@ -87,6 +90,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         min_count: int | None = Settings.min_count,
         themes: int | None = Settings.themes,
         guide: Path | Sequence[Mapping[str, Any]] | None = None,
+        embedder: Any = None,
         language: str | Sequence[str] = "en",
         stop_words: OwnStopWords | None = None,
         extra_stop_words: OwnStopWords | None = None,
@@ -111,6 +115,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         self.min_count = min_count
         self.themes = themes
         self.guide = guide
+        self.embedder = embedder
         self.language = language
         self.stop_words = stop_words
         self.extra_stop_words = extra_stop_words
@@ -122,16 +127,13 @@ class TopicModel(TransformerMixin, BaseEstimator):
         self.output = output
         self.quiet = quiet
 
-    def fit(self, X: Iterable[Any], y: object = None) -> "TopicModel":
+    def fit(self, X: Iterable[Any], y: object = None, embeddings: Vectors = None) -> "TopicModel":
         """Trains the model that `noc train` would on the same documents."""
         settings, launcher, guide = self._settings(), self._launcher(), self._guide()
         given = self._given()
         for message in settings.unheeded(given) + launcher.unheeded(given):
             warnings.warn(message, stacklevel=2)
-        lines = (
-            json.dumps({"text": document.text, "tokens": document.runs}).encode() + b"\n"
-            for document in as_documents(X)
-        )
+        lines = map(_as_line, as_documents(X, embeddings))
         with self._folders(launcher) as (folder, scratch):
             # Tasks read files, so the documents become one.
             corpus = files.join(scratch, CORPUS_FILE)
@@ -140,43 +142,51 @@ class TopicModel(TransformerMixin, BaseEstimator):
                 (corpus,),
                 folder,
                 settings,
-                ReadOptions(),
+                ReadOptions(embedding_field=None if embeddings is None else "vector"),
                 TextOptions(self._languages(), self.stop_words, self.extra_stop_words, self.fold_words),
                 launcher,
                 self.quiet,
                 guide,
+                self.embedder,
             )
             return self._hold(read_model(path))
 
-    def fit_transform(self, X: Iterable[Any], y: object = None) -> Array:
+    def fit_transform(self, X: Iterable[Any], y: object = None, embeddings: Vectors = None) -> Array:
         documents = list(X) if isinstance(X, Iterator) else X  # it is read twice
-        return self.fit(documents).transform(documents)
+        vectors = list(embeddings) if isinstance(embeddings, Iterator) else embeddings
+        return self.fit(documents, embeddings=vectors).transform(documents, embeddings=vectors)
 
-    def transform(self, X: Iterable[Any], level: int | None = None) -> Array:
+    def transform(self, X: Iterable[Any], level: int | None = None, embeddings: Vectors = None) -> Array:
         """Gives [document, topic] weights, ordered as `topics_`. A row sums to 1, or 0 if no word is known.
 
         With `level`, deeper topics have no column, and their weight goes to their ancestor there.
         """
-        return self._infer(X, level)[0]
+        return self._infer(self._documents(X, embeddings), level)[0]
 
-    def predict(self, X: Iterable[Any], level: int | None = None) -> Array:
+    def predict(self, X: Iterable[Any], level: int | None = None, embeddings: Vectors = None) -> Array:
         """Gives the id of each document's main topic, as `noc infer` does. 0, the root, means no topic."""
-        return np.fromiter((row.get("topic", 0) for row in self._tags(X, level)), np.int64)
+        return np.fromiter(
+            (row.get("topic", 0) for row in self._tags(self._documents(X, embeddings), level)), np.int64
+        )
 
-    def document_table(self, X: Iterable[Any], level: int | None = None) -> "DataFrame":
+    def document_table(
+        self, X: Iterable[Any], level: int | None = None, embeddings: Vectors = None
+    ) -> "DataFrame":
         """Gives the table of `noc infer`, with the index of a pandas column."""
-        return notebook.document_frame(self._tags(X, level), X)
+        return notebook.document_frame(self._tags(self._documents(X, embeddings), level), X)
 
     def topic_table(
         self, X: Iterable[Any] | None = None, *, examples: int = EXAMPLES, level: int | None = None
     ) -> "DataFrame":
         """Gives the table of `noc topics`. With documents, each topic has that many quotes from them."""
         self._shown(level)
+        if X is not None:
+            self._offer_embedder()
         return notebook.topic_frame(self._named(), X, examples, level, self._threads())
 
     def find_topics(self, query: str, top: int = 5) -> list[dict[str, Any]]:
         """Gives the entries of `topics_` that are nearest to a text, each with a `score` from 0 to 1."""
-        check_is_fitted(self)
+        self._offer_embedder()
         return notebook.find_topics(self._trained, self.topics_, query, top)
 
     def report(
@@ -204,6 +214,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         themes: int | None = None,
         split: Iterable[int] = (),
         corpus: Iterable[Any] | None = None,
+        embeddings: Vectors = None,
     ) -> "TopicModel":
         """Changes the fitted model in place, as `noc edit` does. A bad edit changes nothing."""
         try:
@@ -222,7 +233,9 @@ class TopicModel(TransformerMixin, BaseEstimator):
             ) from None
         if bool(topics) != (corpus is not None):
             raise InputError("split and corpus go together, as in split=[8], corpus=the training documents.")
-        splits = Splits(topics, () if corpus is None else as_documents(corpus), self._threads())
+        splits = Splits(
+            topics, () if corpus is None else self._documents(corpus, embeddings), self._threads()
+        )
         edited = edit_and_split(self._named(), edits, splits)
         if topics:  # or its sections would be made anew from the old model's each time
             edited = replace(edited, sections=Sections.of(list(edited.sections)))
@@ -277,7 +290,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
 
     def to_pyldavis(self, X: Iterable[Any]) -> dict[str, Any]:
         """Gives the arguments of `pyLDAvis.prepare`, for `topics_` and the documents with words."""
-        mixes, lengths = self._infer(X, skip_empty=True)
+        mixes, lengths = self._infer(self._documents(X), skip_empty=True)
         model = self._trained
         counts = catalogue_of(model.with_rare_words()).word_tokens[self._order]
         # One token's worth of smoothing, since pyLDAvis takes logarithms.
@@ -325,12 +338,23 @@ class TopicModel(TransformerMixin, BaseEstimator):
                 names.append((topic["id"], str(topic["label"] or "")))
         return edit_model(self._trained, Edits(names)) if names else self._trained
 
-    def _tags(self, X: Iterable[Any], level: int | None) -> Iterator[Row]:
+    def _documents(self, X: Iterable[Any], embeddings: Vectors = None) -> Iterator[Document]:
+        self._offer_embedder()
+        return as_documents(X, embeddings)
+
+    def _offer_embedder(self) -> None:
+        """A model finds its embedder by name, unless that was an object or has moved."""
+        check_is_fitted(self)
+        wanted = self._trained.meaning.embedder if self._trained.meaning else None
+        if wanted and self.embedder is not None and str(self.embedder) != wanted.name:
+            check_match(wanted, open_embedder(self.embedder))
+
+    def _tags(self, documents: Iterable[Document], level: int | None) -> Iterator[Row]:
         self._shown(level)
-        return Tagger(self._named(), TagOptions(level), self._threads()).tag(as_documents(X))
+        return Tagger(self._named(), TagOptions(level), self._threads()).tag(documents)
 
     def _infer(
-        self, X: Iterable[Any], level: int | None = None, skip_empty: bool = False
+        self, documents: Iterable[Document], level: int | None = None, skip_empty: bool = False
     ) -> tuple[Array, Array]:
         """Gives each document's mix down to that level, and its number of known words."""
         shown, model = self._shown(level), self._trained
@@ -338,11 +362,11 @@ class TopicModel(TransformerMixin, BaseEstimator):
         ancestors = catalogue.tree.ancestors_at(topics if level is None else level)
         columns = count_pairs(np.arange(topics), ancestors, (topics, topics))[:, shown]
         batches, lengths = [], [np.zeros(0, np.int64)]
-        for batch in document_batches(model, as_documents(X)):
+        for batch in document_batches(model, documents):
             known = np.diff(batch.encoded.token_starts())
-            documents = np.flatnonzero(known) if skip_empty else np.arange(len(known))
-            batches.append(infer_draws(model, batch.encoded, self._threads()).select(documents))
-            lengths.append(known[documents])
+            rows = np.flatnonzero(known) if skip_empty else np.arange(len(known))
+            batches.append(infer_draws(model, batch, self._threads()).select(rows))
+            lengths.append(known[rows])
         mixes, first = np.empty((sum(map(len, batches)), len(shown))), 0
         for draws in batches:
             for piece in whole_mixes(catalogue, predictor_of(model), draws):
@@ -423,12 +447,18 @@ class TopicModel(TransformerMixin, BaseEstimator):
             yield folder, scratch
 
 
-def load(path: Path) -> TopicModel:
+def _as_line(document: Document) -> bytes:
+    vector = {} if document.vector is None else {"vector": str(document.vector.tolist())}
+    return json.dumps({"text": document.text, "tokens": document.runs, **vector}).encode() + b"\n"
+
+
+def load(path: Path, embedder: Any = None) -> TopicModel:
     """Reads a fitted `TopicModel`, from a model file, a RUN or a STORE."""
     trained = read_model(os.fspath(path))
-    rules = trained.text_rules
+    rules, named = trained.text_rules, trained.meaning.embedder if trained.meaning else None
     estimator = TopicModel(
         **asdict(trained.settings),
+        embedder=named.name if embedder is None and named and named.has_files else embedder,
         language=",".join(rules.languages) or ("en" if rules.version == 1 else "none"),
         stop_words=rules.stop_words,
         fold_words=rules.fold_words,

@@ -4,14 +4,15 @@ import json
 import logging
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from logging.handlers import WatchedFileHandler
 from typing import Any
 
 from rich.console import Console
 from rich.logging import RichHandler
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TimeElapsedColumn
+from rich.progress import BarColumn, Progress, SpinnerColumn, TimeElapsedColumn
 
 from noc_core.errors import InputError
 from noc_core.terminal import PrintableFormatter
@@ -49,16 +50,16 @@ def show_progress(
         if sys.stderr.isatty() and not quiet and log_format == "text":
             # The inline runner swaps the standard streams while a task runs, so hold on to the real one.
             console = Console(file=sys.stderr)
-            columns = SpinnerColumn(), "{task.description}", BarColumn(), MofNCompleteColumn(), "sweeps"
+            columns = SpinnerColumn(), "{task.description}", BarColumn(), "{task.fields[count]}"
             bar = Progress(
                 *columns, TimeElapsedColumn(), console=console, redirect_stdout=False, redirect_stderr=False
             )
-            task = stack.enter_context(bar).add_task("Preparing", total=None)
+            task = stack.enter_context(bar).add_task("Preparing", total=None, count="")
             handler: logging.Handler = RichHandler(
                 console=console, show_time=False, show_level=False, show_path=False
             )
             handler.setFormatter(PrintableFormatter())
-            handler.addFilter(lambda record: "job" not in getattr(record, "figures", {}))
+            handler.addFilter(partial(_is_no_progress, partial(bar.update, task)))
         else:
             handler = logging.StreamHandler(sys.stderr)
             handler.setFormatter(FORMATS[log_format])
@@ -73,10 +74,20 @@ def show_progress(
                 summary = f"{line['regions']} region(s), {size}"
             log.info(f"{line['job']}: {summary}, {line['seconds']:.1f} s", extra={"figures": line})
             if bar:
-                bar.update(task, completed=done, total=planned, description=size)
+                bar.update(
+                    task, completed=done, total=planned, description=size, count=f"{done}/{planned} sweeps"
+                )
 
         stack.enter_context(_attached(handler, quiet_level if quiet else logging.INFO))
         yield report
+
+
+def _is_no_progress(update_bar: Callable[..., None], record: logging.LogRecord) -> bool:
+    """On a terminal, the bar stands for such lines."""
+    figures = getattr(record, "figures", {})
+    if "embedded_share" in figures:
+        update_bar(completed=figures["embedded_share"], total=1, description=record.getMessage())
+    return not figures.keys() & {"job", "embedded_share"}
 
 
 @contextmanager

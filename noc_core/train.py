@@ -18,7 +18,8 @@ def run_training(
     launcher: Launcher,
     quiet: bool,
     guide: Guide = NO_GUIDE,
+    embedder: object = None,
 ) -> str:
-    source = driver.find_source(inputs, options, text, guide)
+    source = driver.find_source(inputs, options, text, guide, embedder)
     with show_progress(quiet) as report:
         return driver.train(source, output, settings, launcher, report)

@@ -7,8 +7,10 @@ from unittest.mock import patch
 import numpy as np
 from kernels import Chain, make_story, spell
 from reference import fitting
+from scipy import sparse
 
 from noc_core.corpus.encoded import EncodedDocuments
+from noc_core.inference.draws import Draws
 from noc_core.inference.fitting import DocumentFitter
 from noc_core.inference.predictor import Predictor
 
@@ -36,8 +38,11 @@ def small_model(name, order, least=1):
     return story, predictor, dishes, switches, buddies
 
 
-def fitter_of(predictor, documents):
-    return DocumentFitter(predictor, EncodedDocuments.of(documents, int))
+def fitter_of(predictor, documents, given=None):
+    """Each document starts with the `given` draws of each topic."""
+    row = [(given or {}).get(topic, 0) for topic in range(len(predictor.parents))]
+    draws = Draws.of(sparse.csr_matrix([row] * len(documents))) if given else None
+    return DocumentFitter(predictor, EncodedDocuments.of(documents, int), draws)
 
 
 @contextmanager
@@ -50,7 +55,7 @@ def descending(most_listed, most_opened):
         yield
 
 
-def misfit(name, order, budget=None):
+def misfit(name, order, budget=None, given=None):
     """The largest error in a draw, in a mix, or in the probability of a run's best state."""
     story, predictor, *counts = small_model(name, order)
     random = np.random.default_rng(1)
@@ -60,13 +65,13 @@ def misfit(name, order, budget=None):
     if predictor.order == 1:
         documents = [[[word] for run in runs for word in run] for runs in documents]
     with descending(*budget) if budget else nullcontext():
-        fitter = fitter_of(predictor, documents)
+        fitter = fitter_of(predictor, documents, given)
     fit, errors = fitter.fit(), []
     states = zip(fit.topics.tolist(), fit.links.tolist(), strict=True)
     drawn = fit.draws.dense(len(story.parents))
-    assert not drawn[1, 2], "the shortlist must have dropped a topic"
+    assert given or not drawn[1, 2], "the shortlist must have dropped a topic"
     for runs, found, mix in zip(documents, drawn, fitter.mixes(), strict=True):
-        draws, posteriors = fitting.fit(story, *counts, runs, budget)
+        draws, posteriors = fitting.fit(story, *counts, runs, budget, given)
         errors += [*(found - draws) / np.maximum(draws, 1), *mix - fitting.mix_after(story, draws)]
         for run, chances in zip(runs, posteriors, strict=True):
             errors.append(max(chances.values()) - chances[tuple(next(states) for _ in run)])

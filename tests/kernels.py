@@ -11,6 +11,7 @@ from noc_core.arrays import Tally, pair_keys
 from noc_core.baselines import segments
 from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.corpus.shard import Shard
+from noc_core.meaning.centroids import VECTOR_DRAWS
 from noc_core.model.kinds import MODEL_KINDS, WordModel
 from noc_core.model.parameters import Hyperparameters, Parameters
 from noc_core.model.settings import Settings
@@ -63,6 +64,10 @@ CASES = {
     "switch": (make_story(*THREE, "noc-buddy"), [[[0, 1, 2], [0, 1]]]),
     "switch, repeated word": (make_story(*THREE, "noc-buddy"), [[[0, 0, 0, 1]], [[0]]]),
     "switch, three levels": (make_story(*FIVE, "noc-buddy"), [[[0, 1]], [[0, 2]]]),
+    "vectors": (
+        replace(make_story(*FIVE, "noc-buddy"), given_draws=[[leaf] * VECTOR_DRAWS for leaf in (3, 2, 4)]),
+        [[[0, 1]], [[0]], [[2]]],
+    ),
     "crf-bc": (make_story(*THREE, "crf-bc"), [[[0, 1, 0, 1]], [[0, 0]]]),
     "pdlda": (make_story(*THREE, "pdlda"), [[[0, 1, 2], [0, 1]], [[1]]]),
     "nhdp": (make_story(*THREE, "nhdp"), [[[0, 1, 0, 1]], [[0, 0]]]),
@@ -110,7 +115,8 @@ class Chain:
         if story.untied:
             later = self.shard.documents.places() > 0
             links = (later & (random.random(len(words)) < (0.6 if story.switch_prior else 1))).view(np.uint8)
-        self.assignments = Assignments(topics, links)
+        leaves = story.given_draws and np.array([draws[0] for draws in story.given_draws], np.int32)
+        self.assignments = Assignments(topics, links, leaves)
         switches = None
         if story.switch_prior:
             later = np.flatnonzero(self.shard.documents.places())

@@ -8,7 +8,8 @@ import pytest
 
 CHECKOUT = Path(__file__).parents[1]
 PACKAGES = (
-    "baselines corpus editing inference jobs model phrases retraining sampling topics training tree_search"
+    "baselines corpus editing inference jobs meaning model phrases retraining sampling topics training "
+    "tree_search"
 )
 DECIDING = [
     *(f"{package}/*.py" for package in PACKAGES.split()),
@@ -23,6 +24,7 @@ EXCUSED = {
     "editing/draft.py": {"@", "argsort"},  # it sorts a permutation, which has no ties
     "retraining/changes.py": {"@"},
     "retraining/lineage.py": {"@", "**"},  # NumPy squares an array by multiplying
+    "meaning/vectors.py": {"@", "**"},  # of whole numbers, which is exact
     "phrases/finder.py": {"argsort"},  # no two phrases start at one token
 }
 ADVICE = """Use noc_core.portable_math for functions and draws, matrices.product for @, np.square or

@@ -104,6 +104,7 @@ def make_runner(
             "NOC_FAILURES": files.join(scratch, "failures"),
             # A task has --workers cores, however many its node has.
             "OPENBLAS_NUM_THREADS": "1",
+            "OMP_NUM_THREADS": str(options.workers or 1),
             "MALLOC_ARENA_MAX": "2",  # each reserves 64 MB of virtual memory
         },
         "jobconf": jobconf,

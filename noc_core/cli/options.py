@@ -122,6 +122,11 @@ settings_options = together(
     ),
     field_option(Settings, "themes", "Topics on the first level.  [default: by the corpus]", type=int),
     click.option("--guide", metavar="FILE.toml", help="Topics that you want, each with a few seed words."),
+    click.option(
+        "--embedder",
+        metavar="NAME|FOLDER",
+        help="Use this sentence embedder too, such as Xenova/all-MiniLM-L6-v2.",
+    ),
     field_option(Settings, "min_count", "Drop rarer words.  [default: by corpus size, mostly 5]", type=int),
     field_option(TextOptions, "language", "Picks the stop words, such as en or en,es; `none` for none."),
     click.option("--stop-words", metavar="FILE", help="Your own stop words, in place of the language's."),

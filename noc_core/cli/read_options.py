@@ -15,6 +15,7 @@ read_options = together(
         help="The field or column with the text, such as data.text; may be repeated.  [default: text]",
     ),
     field_option(ReadOptions, "id_field", "The field or column with the id."),
+    click.option("--embedding-field", metavar="NAME", help="The field or column with your own vectors."),
     field_option(
         ReadOptions,
         "format",

@@ -1,5 +1,6 @@
 """Cuts documents into the passages that the tree is decided by (docs/tree.md, "Passages")."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,10 +28,20 @@ def cut_passages(documents: EncodedDocuments, corpus_tokens: int) -> EncodedDocu
 class Passages:
     words: Array  # [token]
     lengths: Array  # [passage]; they follow one another
+    vectors: Array | None = None  # [passage, dimension]
 
     @classmethod
-    def of(cls, passages: EncodedDocuments) -> "Passages":
-        return cls(passages.words, np.diff(passages.token_starts()))
+    def of(cls, passages: EncodedDocuments, vectors: Array | None = None) -> "Passages":
+        return cls(passages.words, np.diff(passages.token_starts()), vectors)
+
+    @classmethod
+    def concatenate(cls, parts: Sequence["Passages"]) -> "Passages":
+        vectors = [part.vectors for part in parts if part.vectors is not None]
+        return cls(
+            np.concatenate([part.words for part in parts]),
+            np.concatenate([part.lengths for part in parts]),
+            np.concatenate(vectors) if vectors else None,
+        )
 
     def __len__(self) -> int:
         return len(self.lengths)
@@ -40,8 +51,8 @@ class Passages:
         return np.repeat(np.arange(len(self)), self.lengths)
 
     def select(self, kept: Array) -> "Passages":
-        lengths = self.lengths[kept]
-        return Passages(self.words[ranges(starts_of(self.lengths)[:-1][kept], lengths)], lengths)
+        lengths, vectors = self.lengths[kept], None if self.vectors is None else self.vectors[kept]
+        return Passages(self.words[ranges(starts_of(self.lengths)[:-1][kept], lengths)], lengths, vectors)
 
     def word_counts(self) -> sparse.csr_matrix:
         """Counts the tokens by [passage, word]."""
@@ -59,9 +70,11 @@ class Passages:
             (np.ones(len(features), np.int32), features, ends), (len(self), 2 * counts.shape[1])
         )
 
-    def main_leaves(self, topics: Array, tree: Tree) -> Array:
-        """Gives the leaf with most of each passage's tokens, or -1."""
+    def main_leaves(self, topics: Array, tree: Tree, draws: sparse.csr_matrix | None = None) -> Array:
+        """Gives the leaf with most of each passage's tokens and further `draws`, or -1."""
         tokens = count_by_row(topics, starts_of(self.lengths), len(tree))
+        if draws is not None:
+            tokens = tokens + draws
         tokens.data[(tree.child_counts() > 0)[tokens.indices]] = 0
         tokens.eliminate_zeros()
         return largest_columns(tokens)

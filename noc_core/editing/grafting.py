@@ -9,6 +9,7 @@ import numpy as np
 from noc_core.arrays import Array, Tally, pair_keys, split_keys, sum_by
 from noc_core.corpus.ngrams import Ngrams
 from noc_core.editing.recounting import with_topics
+from noc_core.meaning.centroids import Meaning
 from noc_core.model.counts import Counts, Seating
 from noc_core.model.model import Model
 from noc_core.model.usage import WordUsage
@@ -28,6 +29,7 @@ class Family:
     seating: Seating
     usage: WordUsage
     phrases: PhraseTable
+    centroids: Array | None
 
 
 def graft(model: Model, families: Sequence[Family]) -> tuple[Model, Array]:
@@ -67,8 +69,16 @@ def graft(model: Model, families: Sequence[Family]) -> tuple[Model, Array]:
         phrases=_joined_phrases(tables),
         usage=WordUsage(documents, _total(words)),
         arrangement=None,
+        meaning=model.meaning and _with_centroids(model.meaning, families, order),
     )
     return grafted, order
+
+
+def _with_centroids(meaning: Meaning, families: Sequence[Family], order: Array) -> Meaning:
+    added = [each.centroids[1:] for each in families if each.centroids is not None]
+    centroids = np.concatenate([meaning.centroids, *added])
+    centroids[[each.leaf for each in families]] = 0
+    return replace(meaning, centroids=centroids[order])
 
 
 @dataclass(frozen=True)

@@ -114,7 +114,9 @@ def _family(draft: Draft, corpus: TaggedCorpus, topic: int, leaf: int) -> Family
     if np.count_nonzero(usage.documents[1:]) < 2:
         raise _no_split(topic)
     ids = [draft.add(topic) for _ in subtopics.weights[1:]]
-    return Family(leaf, ids, subtopics.weights, subtopics.seating, usage, recount.phrases())
+    return Family(
+        leaf, ids, subtopics.weights, subtopics.seating, usage, recount.phrases(), subtopics.centroids
+    )
 
 
 def _no_split(topic: int) -> InputError:

@@ -11,6 +11,7 @@ from noc_core.arrays import Array, pair_keys
 from noc_core.corpus.passages import Passages, cut_passages
 from noc_core.corpus.shard import Shard
 from noc_core.editing.tagged_corpus import Spool, TaggedBatch, TaggedCorpus
+from noc_core.meaning.centroids import VectorSums
 from noc_core.model.counts import Counts, Seating
 from noc_core.model.model import Model
 from noc_core.model.parameters import Parameters
@@ -45,6 +46,7 @@ class TopicShard:
     shard: Shard
     assignments: Assignments
     is_own: Array  # [passage]: whether the topic is its document's main one
+    vectors: Array | None  # [passage]
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,7 @@ class Subtopics:
     weights: Array  # [topic of the small tree]
     seating: Seating
     shards: Spool[TopicShard]  # one for each batch that has tokens of the topic
+    centroids: Array | None  # [topic of the small tree]
 
 
 def running_total(parts: Iterable[Part], total: Callable[[Sequence[Part]], Part]) -> Part:
@@ -71,7 +74,7 @@ def find_subtopics(
     parameters = _parameters(model, proposal, level)
     for number, part in enumerate(shards):
         documents = part.shard.documents
-        passages = Passages.of(documents)
+        passages = Passages.of(documents, part.vectors)
         placed = place(passages, number, Placement.in_one(len(passages)), proposal, lambda _: subtree)
         undivided = replace(parameters, tree=_ROOT_ALONE)
         dealt = follow_proposal(proposal, placed, documents, part.assignments, undivided, random)
@@ -85,27 +88,44 @@ def find_subtopics(
         return None
     for number, part in enumerate(shards):
         topics = numbers[part.assignments.topics].astype(np.int32)
-        shards[number] = replace(part, assignments=replace(part.assignments, topics=topics))
-    return Subtopics(parameters.weights, _seat(shards, parameters, random).seating(), shards)
+        leaves = None if part.assignments.leaves is None else numbers[part.assignments.leaves]
+        shards[number] = replace(part, assignments=Assignments(topics, part.assignments.links, leaves))
+    seating = _seat(shards, parameters, random).seating()
+    return Subtopics(parameters.weights, seating, shards, _centroids(model, shards, len(parameters.tree)))
+
+
+def _centroids(model: Model, shards: Spool[TopicShard], topics: int) -> Array | None:
+    if not model.meaning:
+        return None
+    parts = (
+        VectorSums.of(part.vectors, np.where(part.is_own, part.assignments.leaves, -1), topics)
+        for part in shards
+        if part.vectors is not None and part.assignments.leaves is not None
+    )
+    return running_total(parts, VectorSums.total).centroids(model.meaning.centre)
 
 
 def _shard(model: Model, corpus: TaggedCorpus, batch: TaggedBatch, topic: int) -> TopicShard:
     tokens, inside = Tokens(batch.surface, corpus.lexicon.terms), batch.topics == topic
-    passages = cut_passages(tokens.documents().cut_runs(), int(model.sizes.sum()))
+    documents = tokens.documents().cut_runs()
+    passages = cut_passages(documents, int(model.sizes.sum()))
+    starts = documents.token_starts(), passages.token_starts()
     passages = replace(passages, words=np.where(inside, passages.words, -1))
     passages = passages.translate(np.append(np.arange(len(model.vocabulary)), [-1]))
-    shard = Shard.of(passages.select(np.flatnonzero(np.diff(passages.document_starts))), model.settings.ngram)
+    kept = np.flatnonzero(np.diff(passages.document_starts))
+    shard = Shard.of(passages.select(kept), model.settings.ngram)
     links = (batch.links[inside] > 0) & (shard.documents.places() > 0)
     owners = tokens.owners[inside][shard.documents.token_starts()[:-1]]
     assignments = Assignments(np.zeros(len(links), np.int32), links.view(np.uint8))
-    return TopicShard(shard, assignments, batch.mains[owners] == topic)
+    vectors = batch.embeddings.of_passages(*starts)[kept] if batch.embeddings else None
+    return TopicShard(shard, assignments, batch.mains[owners] == topic, vectors)
 
 
 def _search(shards: Spool[TopicShard], random: np.random.Generator) -> tuple[TreeProposal, Subtree]:
     """Searches the passages of the topic's own documents, for one level of subtopics."""
 
     def sample(number: int, part: TopicShard) -> PassageSample:
-        own, passages = np.flatnonzero(part.is_own), Passages.of(part.shard.documents)
+        own, passages = np.flatnonzero(part.is_own), Passages.of(part.shard.documents, part.vectors)
         leaves, draws = np.full(len(own), -1), random.random(len(own))
         return PassageSample(passages.select(own), pair_keys(number, own), leaves, draws, len(passages))
 

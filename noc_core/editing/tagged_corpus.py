@@ -11,6 +11,7 @@ import numpy as np
 from noc_core.arrays import Array
 from noc_core.inference.batches import document_batches
 from noc_core.inference.tagging import tag_batch
+from noc_core.meaning.vectors import Embeddings
 from noc_core.model.model import Model
 from noc_core.reading.documents import Document
 from noc_core.storage.blocks import Block, pack, unpack
@@ -45,6 +46,7 @@ class TaggedBatch:
     topics: Array  # [token]
     links: Array  # [token]
     mains: Array  # [document]
+    embeddings: Embeddings | None
 
 
 class TaggedCorpus:
@@ -61,7 +63,9 @@ class TaggedCorpus:
                 tags, surface = tag_batch(model, batch, workers), batch.tokens.surface
                 forms = surface.look_up(np.array(list(map(self._number, batch.forms))))
                 self.documents += len(np.unique(batch.tokens.owners))
-                yield TaggedBatch(replace(surface, forms=forms), tags.topics, tags.links, tags.mains)
+                yield TaggedBatch(
+                    replace(surface, forms=forms), tags.topics, tags.links, tags.mains, tags.embeddings
+                )
 
     def _number(self, form: str) -> int:
         """Numbers the connectors and the spellings of known words as they come. Other forms get -1."""

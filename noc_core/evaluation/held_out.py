@@ -14,6 +14,7 @@ from noc_core.inference.draws import Draws
 from noc_core.inference.fitting import DocumentFitter
 from noc_core.inference.mixes import whole_mixes
 from noc_core.inference.model_predictor import predictor_of
+from noc_core.inference.tagging import vector_draws
 from noc_core.matrices import count_pairs
 from noc_core.model.model import Model
 from noc_core.reading.readers import Document
@@ -32,12 +33,13 @@ def evaluate(model: Model, documents: Iterable[Document], prune: int = 1) -> dic
         skipped += int(part.word_counts().sum()) - len(encoded.words)
         if not len(encoded.words):
             continue
-        batch = DocumentFitter(predictor_of(model, prune), encoded)
-        scores, _ = batch.complete()
+        # Without the vectors, which have seen the words that are to be predicted.
+        scores, _ = DocumentFitter(predictor_of(model, prune), encoded).complete()
         log_probability += scores.sum()
         scored += len(scores)
         if any(document.label or document.sublabel for document in part.documents):
-            branches, leaves = main_places(model, batch.draws(), prune).tolist()
+            fitter = DocumentFitter(predictor_of(model, prune), encoded, vector_draws(model, part, 1)[1])
+            branches, leaves = main_places(model, fitter.draws(), prune).tolist()
             for row in np.flatnonzero(np.diff(encoded.document_starts)):
                 if label := part.documents[row].label:
                     by_branch[label, branches[row]] += 1

@@ -2,17 +2,21 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
 from noc_core.arrays import Array
 from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.reading.documents import Document
+from noc_core.reading.notices import warn_once
 from noc_core.text.spelling import WordIndex
 from noc_core.text.surface import Tokens
 from noc_core.text.text_rules import TextRules
 from noc_core.text.tokeniser import Tokeniser
+
+if TYPE_CHECKING:  # it loads SciPy, which a search that has an index does without
+    from noc_core.meaning.centroids import Meaning
 
 # Large, since each batch looks its distinct forms and n-grams up afresh.
 BATCH_DOCUMENTS = 4000
@@ -26,6 +30,8 @@ class KnownWords(Protocol):
     def text_rules(self) -> TextRules: ...
     @property
     def vocabulary(self) -> list[str]: ...
+    @property
+    def meaning(self) -> "Meaning | None": ...
 
 
 @dataclass(frozen=True)
@@ -43,7 +49,7 @@ class DocumentBatch:
 def document_batches(
     model: KnownWords, documents: Iterable[Document], texts: bool = False
 ) -> Iterator[DocumentBatch]:
-    """The batches' documents keep their words only with `texts`: holding lists of them is slow."""
+    """Documents keep their words only with `texts`, or to be embedded, since holding lists is slow."""
     tokeniser, index = Tokeniser(model.text_rules), WordIndex(model.text_rules, model.vocabulary)
 
     def batch() -> DocumentBatch:
@@ -54,7 +60,9 @@ def document_batches(
 
     held, size = [], 0
     for document in documents:
-        held.append(document if texts else replace(document, text="", runs=None))
+        if document.vector is not None and not model.meaning:
+            warn_once("The vectors have no effect, since the model was trained without any.")
+        held.append(document if texts or model.meaning else replace(document, text="", runs=None))
         # A text takes memory even if none of it is words.
         size += max(tokeniser.add(document), len(document.text or "") // 40)
         if len(held) >= BATCH_DOCUMENTS or size >= BATCH_FORMS:

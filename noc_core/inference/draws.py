@@ -2,11 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from cython_ext.topic_prior import TopicPrior
 from noc_core.arrays import Array, ranges, starts_of
+
+if TYPE_CHECKING:  # a search with an index does without it
+    from scipy import sparse
 
 MOST_CELLS = 1 << 20  # weights that are worked on at once
 
@@ -16,6 +20,11 @@ class Draws:
     starts: Array  # [document + 1]: its first entry
     topics: Array  # [entry]
     values: Array  # [entry]
+
+    @classmethod
+    def of(cls, matrix: "sparse.csr_matrix") -> "Draws":
+        rows = matrix.sorted_indices()
+        return cls(rows.indptr.astype(np.int64), rows.indices.astype(np.uint16), rows.data.astype(np.float32))
 
     @classmethod
     def concatenate(cls, parts: Sequence["Draws"]) -> "Draws":

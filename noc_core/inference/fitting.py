@@ -26,10 +26,13 @@ class Fit(NamedTuple):
 class DocumentFitter:
     """Fits documents to a model's learnt topics."""
 
-    def __init__(self, predictor: Predictor, documents: EncodedDocuments) -> None:
+    def __init__(self, predictor: Predictor, documents: EncodedDocuments, given: Draws | None = None) -> None:
+        """The `given` draws are those of the documents' vectors, and come before any word's."""
         self._documents, self._starts = documents, documents.token_starts()
         self._text, self._prior = predictor.look_up(documents), predictor.prior()
         self._fitter = Fitter(self._text, self._prior)
+        if given is not None:
+            self._fitter.start_from(given.starts, given.topics, given.values)
         if predictor.is_large():
             words = np.ascontiguousarray(documents.words, np.int32)
             self._fitter.descend_by(predictor.subtrees, words, MOST_LISTED, MOST_OPENED)

@@ -19,6 +19,7 @@ from noc_core.inference.mixes import heavy_mixes
 from noc_core.inference.model_predictor import predictor_of
 from noc_core.inference.placements import Placement, placements
 from noc_core.inference.predictor import Predictor
+from noc_core.meaning.vectors import Embeddings
 from noc_core.model.arrangement import DROPPED
 from noc_core.model.model import Model
 from noc_core.phrases.finder import PhraseFinder
@@ -50,11 +51,13 @@ class Tags(NamedTuple):
     links: Array  # [token]: whether it continues a phrase
     mains: Array  # [document]: its main topic, or the root for none
     dropped: Array  # [document]: whether it belongs to a dropped topic
+    embeddings: Embeddings | None  # if the model has meaning
 
 
 def tag_batch(model: Model, batch: DocumentBatch, workers: int, prune: int = 1) -> Tags:
     catalogue, predictor = catalogue_of(model), predictor_of(model, prune)
-    fits = _in_threads(DocumentFitter.fit, predictor, batch.encoded, workers)
+    embeddings, given = vector_draws(model, batch, workers)
+    fits = _in_threads(DocumentFitter.fit, predictor, batch.encoded, given, workers)
     fit = Fit(
         Draws.concatenate([each.draws for each in fits]),
         np.concatenate([each.topics for each in fits]),
@@ -62,26 +65,48 @@ def tag_batch(model: Model, batch: DocumentBatch, workers: int, prune: int = 1) 
     )
     shape = len(fit.draws), len(model.ids)
     draws = sparse.csr_matrix((fit.draws.values, fit.draws.topics, fit.draws.starts), shape, float)
-    mains = catalogue.main_topics(batch.tokens, fit.topics, draws)
-    return Tags(fit.draws, catalogue.shown_as[fit.topics], fit.links, mains.clip(0), mains == DROPPED)
+    mains = catalogue.main_topics(batch.tokens, fit.topics, draws, given is not None)
+    return Tags(
+        fit.draws, catalogue.shown_as[fit.topics], fit.links, mains.clip(0), mains == DROPPED, embeddings
+    )
 
 
-def infer_draws(model: Model, documents: EncodedDocuments, workers: int) -> Draws:
-    return Draws.concatenate(_in_threads(DocumentFitter.draws, predictor_of(model), documents, workers))
+def infer_draws(model: Model, batch: DocumentBatch, workers: int) -> Draws:
+    given = vector_draws(model, batch, workers)[1]
+    return Draws.concatenate(
+        _in_threads(DocumentFitter.draws, predictor_of(model), batch.encoded, given, workers)
+    )
+
+
+def vector_draws(model: Model, batch: DocumentBatch, workers: int) -> tuple[Embeddings | None, Draws | None]:
+    """Gives the documents' vectors, and the draws that those count for."""
+    if not model.meaning:
+        return None, None
+    embeddings = model.meaning.embed(batch.documents, workers)
+    return embeddings, Draws.of(model.meaning.draws(embeddings))
 
 
 def _in_threads(
-    work: Callable[[DocumentFitter], Found], predictor: Predictor, documents: EncodedDocuments, workers: int
+    work: Callable[[DocumentFitter], Found],
+    predictor: Predictor,
+    documents: EncodedDocuments,
+    given: Draws | None,
+    workers: int,
 ) -> list[Found]:
     """Gives each thread a stretch of the documents, which changes no result."""
+
+    def fit(rows: Array) -> Found:
+        return work(
+            DocumentFitter(predictor, documents.select(rows), None if given is None else given.select(rows))
+        )
+
     tokens = len(documents.words)
     threads = max(min(workers, tokens // THREAD_TOKENS), 1)
     cuts = np.searchsorted(documents.token_starts(), tokens * np.arange(1, threads) / threads)
-    parts = map(documents.select, np.split(np.arange(len(documents)), cuts))
     if predictor.is_large():
         _ = predictor.subtrees  # or each thread would build its own
     with ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(lambda part: work(DocumentFitter(predictor, part)), parts))
+        return list(pool.map(fit, np.split(np.arange(len(documents)), cuts)))
 
 
 class Tagger:
@@ -102,19 +127,20 @@ class Tagger:
 
     def _rows(self, batch: DocumentBatch, fit: Tags) -> Iterator[Row]:
         starts, lengths = batch.encoded.token_starts(), batch.word_counts()
+        is_known = (np.diff(starts) > 0) | (np.diff(fit.draws.starts) > 0)  # by a word, or by its vector
         columns = pairwise(starts.tolist()), self._topics(fit), self._phrases(batch, fit, starts)
         for number, (document, (first, end), (place, topics), phrases) in enumerate(
             zip(batch.documents, *columns, strict=True)
         ):
             row: Row = {
                 "id": document.id,
-                "status": "ok" if first < end else "unknown_words" if lengths[number] else "empty",
+                "status": "ok" if is_known[number] else "unknown_words" if lengths[number] else "empty",
                 "topics": topics,
                 "phrases": phrases,
             }
-            if first < end:
+            if is_known[number]:
                 row["topic"], row["topic_label"] = self._ids[place.topic], place.label
-            row["fit"] = place.fit if first < end else "none"
+            row["fit"] = place.fit if is_known[number] else "none"
             if self._options.tokens:
                 row["tokens"] = self._tokens(batch, number, slice(first, end), fit.topics[first:end])
             if document.columns:

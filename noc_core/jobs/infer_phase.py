@@ -4,10 +4,16 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
+from noc_core.arrays import Array
 from noc_core.errors import InputError, NocError
 from noc_core.filesystems import files
 from noc_core.inference.tagging import Row, Tagger, TagOptions
 from noc_core.jobs.phases import Launcher, Phase, Record, Workspace
+from noc_core.jobs.shipping import ShippedEmbedder
+from noc_core.meaning.centroids import Meaning
+from noc_core.meaning.embedder import embedder_of
 from noc_core.model.model import Model
 from noc_core.reading.documents import Document
 from noc_core.storage.blocks import pack_in_turn, unpack
@@ -23,11 +29,13 @@ class InferPlan:
     prune: int
     options: TagOptions
     parts: list[str]
+    embedder: ShippedEmbedder | None
 
 
 @dataclass(frozen=True)
 class Part:
     rows: list[dict[str, Any]]  # the fields of each document, or its tags
+    vectors: Array | None = None  # [document]: the user's own
 
 
 def map_part(workspace: Workspace, plan: InferPlan, unit: int) -> Iterator[Record]:
@@ -36,7 +44,11 @@ def map_part(workspace: Workspace, plan: InferPlan, unit: int) -> Iterator[Recor
     blocks = Reread(workspace.shared.fetch, sections)
     model = unpack(Model, workspace.shared.fetch(head), find_sections=lambda _: blocks)
     tagger = Tagger(model, plan.options, prune=plan.prune)
-    rows = list(tagger.tag(Document(**fields) for fields in part.rows))
+    if plan.embedder:
+        plan.embedder.open(workspace)
+    vectors = [None] * len(part.rows) if part.vectors is None else part.vectors
+    documents = (Document(**fields, vector=vector) for fields, vector in zip(part.rows, vectors, strict=True))
+    rows = list(tagger.tag(documents))
     yield Record("tagged", f"{unit:08}", workspace.put("tagged", Part(rows)).encode())
 
 
@@ -53,11 +65,13 @@ def tag_in_job(
 ) -> Iterator[Row]:
     """Yields the rows in input order. `folder` is a new one that tasks can reach; the caller removes it."""
     workspace = Workspace(folder, launcher.memcached)
-    parts = [workspace.put("part", part) for part in _parts(documents)]
+    parts = [workspace.put("part", part) for part in _parts(documents, model.meaning)]
     if not parts:
         return
     names = [workspace.shared.publish("model", block) for block in pack_in_turn(model)]
-    plan = workspace.put("plan", InferPlan(names, prune, options, parts), shared=True)
+    wanted = model.meaning.embedder if model.meaning else None
+    embedder = ShippedEmbedder.of(embedder_of(wanted), workspace, "embedder", launcher) if wanted else None
+    plan = workspace.put("plan", InferPlan(names, prune, options, parts, embedder), shared=True)
     result = launcher.run(INFER, folder, files.join(folder, "job"), plan, len(parts))
     for record in result.under("refusal"):
         raise InputError(record.payload.decode())
@@ -67,14 +81,17 @@ def tag_in_job(
         yield from workspace.get(Part, record.payload.decode()).rows
 
 
-def _parts(documents: Iterable[Document]) -> Iterator[Part]:
-    part, characters = Part([]), 0
+def _parts(documents: Iterable[Document], meaning: Meaning | None) -> Iterator[Part]:
+    rows, vectors, characters = list[dict[str, Any]](), list[Array](), 0
     for document in documents:
-        part.rows.append(vars(document))
+        rows.append({name: value for name, value in vars(document).items() if name != "vector"})
+        if meaning:
+            meaning.check(document)
+            vectors += [] if document.vector is None else [document.vector]
         characters += sum(map(len, document.columns.values()))
         characters += len(document.text or "") + sum(len(word) for run in document.runs or () for word in run)
-        if characters >= PART_CHARACTERS or len(part.rows) >= PART_DOCUMENTS:
-            yield part
-            part, characters = Part([]), 0
-    if part.rows:
-        yield part
+        if characters >= PART_CHARACTERS or len(rows) >= PART_DOCUMENTS:
+            yield Part(rows, np.array(vectors) if vectors else None)
+            rows, vectors, characters = [], [], 0
+    if rows:
+        yield Part(rows, np.array(vectors) if vectors else None)

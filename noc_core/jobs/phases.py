@@ -107,6 +107,9 @@ class JobResult:
 
 class Launcher(Protocol):
     @property
+    def runner(self) -> str: ...
+
+    @property
     def reducers(self) -> int: ...
 
     @property

@@ -7,10 +7,11 @@ from functools import cached_property, partial
 import numpy as np
 
 from noc_core.arrays import Array, pair_keys, rows_by_group
-from noc_core.corpus.passages import Passages, cut_passages
-from noc_core.corpus.shard import Shard
+from noc_core.corpus.passages import Passages
 from noc_core.jobs.phases import Phase, Record, Workspace, total_of
+from noc_core.jobs.shard_passages import Shards
 from noc_core.randomness import Purpose, generator
+from noc_core.sampling.sampler import Assignments
 from noc_core.storage.blocks import pack
 from noc_core.tree_search.passage_sample import PassageSample
 from noc_core.tree_search.placement import Placed, Placement, place
@@ -22,8 +23,7 @@ from noc_core.tree_search.subtree import Graft, RegionSearch, Subtree
 class SearchPlan:
     folder: str
     step: int  # that will follow the proposal
-    shards: list[str]
-    tokens: int  # of the corpus
+    shards: Shards
     proposal: TreeProposal  # as it stands before this round
     search: RegionSearch
     source: str = ""  # the shared block of an earlier model, if that places the passages
@@ -44,23 +44,23 @@ class SearchedRegion:
 
 
 def map_outline(workspace: Workspace, plan: SearchPlan, unit: int) -> Iterator[Record]:
-    passages = _passages(workspace, plan, unit)
+    passages = plan.shards.open(workspace, unit).passages()
     return sample_regions(
         workspace, plan, unit, passages, Placement.in_one(len(passages)), np.full(len(passages), -1)
     )
 
 
 def map_divide(workspace: Workspace, plan: SearchPlan, unit: int) -> Iterator[Record]:
-    passages = _passages(workspace, plan, unit)
+    passages = plan.shards.open(workspace, unit).passages()
     placed = place_shard(workspace, plan.proposal, unit, passages, plan.next_subtrees)
     return sample_regions(workspace, plan, unit, passages, placed.following, placed.leaves)
 
 
 def sample_by_tokens(
-    workspace: Workspace, plan: SearchPlan, unit: int, passages: Passages, topics: Array
+    workspace: Workspace, plan: SearchPlan, unit: int, passages: Passages, assignments: Assignments
 ) -> Iterator[Record]:
-    """Each passage starts in the leaf that holds most of its tokens, whose `topics` are given."""
-    placement, leaves = Placement.of_tokens(passages, topics, plan.proposal.tree, plan.next_subtrees)
+    """Each passage starts in its vector's leaf, or else in the one that holds most of its tokens."""
+    placement, leaves = Placement.of_tokens(passages, assignments, plan.proposal.tree, plan.next_subtrees)
     return sample_regions(workspace, plan, unit, passages, placement, leaves)
 
 
@@ -107,10 +107,6 @@ def reduce_region(workspace: Workspace, plan: SearchPlan, key: str, records: lis
     subtree, graft = plan.search.run(region, sample, plan.random(Purpose.SEARCH, region))
     name = workspace.put(f"{plan.folder}/subtree-{region:04}", subtree, shared=True)
     return [Record("searched", key, pack(SearchedRegion(region, name, graft)))]
-
-
-def _passages(workspace: Workspace, plan: SearchPlan, unit: int) -> Passages:
-    return Passages.of(cut_passages(workspace.get(Shard, plan.shards[unit]).documents, plan.tokens))
 
 
 OUTLINE = Phase("outline", SearchPlan, map_outline, reduce_region)

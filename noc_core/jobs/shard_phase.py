@@ -6,11 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
-from noc_core.arrays import Array, rows_by_group
+from noc_core.arrays import Array, rows_by_group, split_keys
 from noc_core.corpus.hash_sample import HashSample
 from noc_core.corpus.shard import Shard
+from noc_core.jobs.chunk_meaning import KeyedVectors, join_vectors
+from noc_core.jobs.embed_phase import Spans
 from noc_core.jobs.phases import Phase, Record, Workspace, total_of
 from noc_core.jobs.vocabulary_phase import Chunk
+from noc_core.meaning.cache import VectorCache
 from noc_core.phrases.bridges import WordPairs
 from noc_core.storage.blocks import pack, unpack
 from noc_core.text.lexicon import Lexicon
@@ -33,6 +36,10 @@ class ShardPlan:
     partitions: int  # of the pairs of words
     hash_sample_share: float
     held_out_share: float | None  # None takes no hash sample
+    chunk_numbers: Array
+    dimensions: int  # of the vectors, if there are any
+    cache: VectorCache | None
+    span_slices: list[str]  # each is one more unit, after the chunks
 
     @cached_property
     def index(self) -> WordIndex:
@@ -48,6 +55,25 @@ class ShardSummary:
     name: str
     surface: str
     documents: int
+
+
+def map_unit(workspace: Workspace, plan: ShardPlan, unit: int) -> Iterator[Record]:
+    return (map_chunk if unit < len(plan.chunks) else map_cached)(workspace, plan, unit)
+
+
+def map_cached(workspace: Workspace, plan: ShardPlan, unit: int) -> Iterator[Record]:
+    """Sends a range of the cache's vectors to the shards, and stores them as one table for the next time."""
+    assert plan.cache is not None
+    spans, origin = workspace.get(Spans, plan.span_slices[unit - len(plan.chunks)]), f"{unit:08}"
+    table = plan.cache.gather(np.unique(spans.keys))
+    yield Record("cached", origin, plan.cache.put(table).encode())
+    chunks, documents = split_keys(spans.places)
+    places = np.array(plan.first_documents)[plan.chunk_numbers.searchsorted(chunks)] + documents
+    for shard, rows in enumerate(rows_by_group(places % plan.shards, plan.shards)):
+        if len(rows):
+            yield Record(
+                f"vectors-{shard:06}", origin, pack(KeyedVectors.of_table(table.only(spans.keys[rows])))
+            )
 
 
 def map_chunk(workspace: Workspace, plan: ShardPlan, unit: int) -> Iterator[Record]:
@@ -68,6 +94,8 @@ def map_chunk(workspace: Workspace, plan: ShardPlan, unit: int) -> Iterator[Reco
     for shard, rows in enumerate(rows_by_group(places % plan.shards, plan.shards)):
         if len(rows):
             yield Record(f"shard-{shard:06}", origin, pack(surface.select(kept[rows])))
+            if chunk.meaning:
+                yield Record(f"vectors-{shard:06}", origin, pack(chunk.meaning.select(kept[rows])))
     if plan.order > 1:
         pairs = WordPairs.of(tokens, plan.lexicon.terms)
         for partition, rows in enumerate(rows_by_group(pairs.partitions(plan.partitions), plan.partitions)):
@@ -76,8 +104,14 @@ def map_chunk(workspace: Workspace, plan: ShardPlan, unit: int) -> Iterator[Reco
 
 def reduce_shard(workspace: Workspace, plan: ShardPlan, key: str, records: list[Record]) -> Iterator[Record]:
     label = f"{plan.folder}/{key}"
-    if key == "held_out":
+    if key in ("held_out", "cached"):
         yield from records
+    elif key.startswith("vectors"):
+        embeddings = join_vectors(
+            [unpack(KeyedVectors, record.payload) for record in records], plan.dimensions
+        )
+        if len(embeddings.starts) > 1:  # or all its documents were left out, and there is no such shard
+            yield Record("embeddings", key, workspace.put(label, embeddings).encode())
     elif key == "hash_sample":
         hash_sample = HashSample.join([unpack(HashSample, record.payload) for record in records])
         yield Record(key, "", workspace.put(f"{plan.folder}/lottery", hash_sample).encode())
@@ -92,4 +126,4 @@ def reduce_shard(workspace: Workspace, plan: ShardPlan, key: str, records: list[
         yield Record("shard", key, pack(ShardSummary(name, surface_name, len(documents))))
 
 
-SHARDS = Phase("shards", ShardPlan, map_chunk, reduce_shard)
+SHARDS = Phase("shards", ShardPlan, map_unit, reduce_shard)

@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from noc_core.arrays import Array, Tally
-from noc_core.corpus.shard import Shard
 from noc_core.evaluation.coherence import count_documents
 from noc_core.filesystems import files
 from noc_core.jobs.phases import Phase, Record, Workspace, total_of
+from noc_core.jobs.shard_passages import Shards
+from noc_core.matrices import count_pairs
+from noc_core.meaning.centroids import VECTOR_DRAWS, VectorSums
 from noc_core.model.counts import Counts
 from noc_core.model.parameters import Parameters
 from noc_core.model.usage import WordUsage, fitting, main_topics
@@ -24,7 +26,7 @@ from noc_core.text.surface import SurfaceText, Tokens
 @dataclass(frozen=True)
 class SummaryPlan:
     folder: str
-    shards: list[str]
+    shards: Shards
     assignments: list[str]  # [shard]
     surfaces: list[str]  # [shard]
     lexicon: str
@@ -46,8 +48,9 @@ class Section:
 
 
 def map_shard(workspace: Workspace, plan: SummaryPlan, unit: int) -> Iterator[Record]:
-    origin, tree, shard = f"{unit:06}", plan.parameters.tree, workspace.get(Shard, plan.shards[unit])
-    yield Record("pairs", origin, pack(count_documents(shard.documents, plan.pairs)))
+    origin, tree, opened = f"{unit:06}", plan.parameters.tree, plan.shards.open(workspace, unit)
+    shard = opened.shard
+    yield Record("pairs", origin, pack(count_documents(opened.whole, plan.pairs)))
 
     assignments = workspace.get(Assignments, plan.assignments[unit])
     topics = plan.new_numbers[assignments.topics]
@@ -60,8 +63,14 @@ def map_shard(workspace: Workspace, plan: SummaryPlan, unit: int) -> Iterator[Re
     tokens = Tokens(workspace.get(SurfaceText, plan.surfaces[unit]), terms)
     # In an untied model, linked words may differ in topic.
     links = (assignments.links > 0) & (shared_topic_links(shard.documents, topics) > 0)
-    del shard
-    mains = fitting(tokens, topics, tree, main_topics(tokens, topics, tree))
+    if (vectors := opened.vectors()) is None or assignments.leaves is None:
+        mains = fitting(tokens, topics, tree, main_topics(tokens, topics, tree))
+    else:
+        leaves = plan.new_numbers[assignments.leaves]  # -1 for one that has lost all its tokens
+        yield Record("vector_sums", origin, pack(VectorSums.of(vectors, leaves, len(tree))))
+        owners, shape = tokens.owners[shard.documents.token_starts()[:-1]], (len(opened.whole), len(tree))
+        mains = main_topics(tokens, topics, tree, VECTOR_DRAWS * count_pairs(owners, leaves.clip(0), shape))
+    del shard, opened, vectors
     for section, usage in enumerate(WordUsage.of(tokens, mains, len(tree)).split(plan.bounds)):
         yield Record(f"usage-{section:04}", origin, pack(usage))
 
@@ -83,6 +92,8 @@ def reduce_counts(
 
     if key == "pairs":
         yield Record(key, "", pack(total_of(Tally, records, Tally.total)))
+    elif key == "vector_sums":
+        yield named(key, total_of(VectorSums, records, VectorSums.total))
     elif key.startswith("usage"):
         usage = total_of(WordUsage, records, WordUsage.total)
         yield named("usage", replace(usage, words=usage.words.at_least(plan.least_listed)))

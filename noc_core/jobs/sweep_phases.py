@@ -2,17 +2,14 @@
 
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-
-import numpy as np
 
 from noc_core.arrays import Tally
 from noc_core.baselines.bigrams import split_shared_bigrams
-from noc_core.corpus.passages import Passages, cut_passages
-from noc_core.corpus.shard import Shard
 from noc_core.jobs.phases import Phase, Record, Workspace, total_of
 from noc_core.jobs.search_phases import SearchPlan, place_shard, reduce_region, sample_by_tokens
+from noc_core.jobs.shard_passages import OpenShard, Shards
 from noc_core.model.counts import Counts
 from noc_core.model.parameters import Parameters
 from noc_core.randomness import Purpose, generator, kernel_seeds
@@ -32,8 +29,7 @@ class SweepPlan:
     step: int
     bounds: list[int]  # [partition + 1]: its first topic
     parameters: Parameters
-    shards: list[str]
-    tokens: int  # of the corpus
+    shards: Shards
     assignments: list[str]  # [shard], from the step before
     counts: list[str]  # [partition], from the step before
     sweeps: int = 0
@@ -43,7 +39,7 @@ class SweepPlan:
 
     @property
     def least_shared(self) -> int:
-        return least_shared(self.tokens, len(self.shards))
+        return least_shared(self.shards.tokens, len(self.shards))
 
     @property
     def sums(self) -> int:
@@ -75,28 +71,27 @@ class Merged:
 
 
 def map_start(workspace: Workspace, plan: SweepPlan, unit: int) -> Iterator[Record]:
-    shard, _ = open_shard(workspace, plan, unit)
-    return close_shard(workspace, plan, unit, shard, None)
+    return close_shard(workspace, plan, unit, plan.shards.open(workspace, unit), None)
 
 
 def map_merge(workspace: Workspace, plan: SweepPlan, unit: int) -> Iterator[Record]:
-    shard, _ = open_shard(workspace, plan, unit)
-    return close_shard(workspace, plan, unit, shard, workspace.get(Assignments, plan.assignments[unit]))
+    opened = plan.shards.open(workspace, unit)
+    return close_shard(workspace, plan, unit, opened, workspace.get(Assignments, plan.assignments[unit]))
 
 
 def map_sweep(workspace: Workspace, plan: SweepPlan, unit: int) -> Iterator[Record]:
-    shard, random = open_shard(workspace, plan, unit)
+    opened, random = plan.shards.open(workspace, unit), generator(plan.seed, plan.step, Purpose.SHARD, unit)
     assignments = workspace.get(Assignments, plan.assignments[unit])
     parts = (workspace.get(SharedCounts, name, shared=True) for name in plan.counts)
     own = assignments if plan.least_shared > 1 else None
-    counts = load_counts(shard, plan.parameters, parts, own)
-    sampler = build_sampler(shard, plan.parameters, counts, assignments)
+    counts = load_counts(opened.shard, plan.parameters, parts, own)
+    sampler = build_sampler(opened.shard, plan.parameters, counts, assignments)
     began = time.perf_counter()
     for seed in kernel_seeds(random, plan.sweeps):
         moves = sampler.sweep(seed)
     yield Record("effort", f"{unit:06}", pack(KernelWork(time.perf_counter() - began, *moves)))
     del sampler, counts
-    yield from close_shard(workspace, plan, unit, shard, assignments)
+    yield from close_shard(workspace, plan, unit, opened, assignments)
 
 
 def reduce_counts(workspace: Workspace, plan: SweepPlan, key: str, records: list[Record]) -> list[Record]:
@@ -120,18 +115,13 @@ def reduce_counts(workspace: Workspace, plan: SweepPlan, key: str, records: list
     return [Record("merged", key, pack(merged))]
 
 
-def open_shard(workspace: Workspace, plan: SweepPlan, unit: int) -> tuple[Shard, np.random.Generator]:
-    """Each passage has its own mix. With one for a whole book, nothing would hold its topics apart."""
-    shard = workspace.get(Shard, plan.shards[unit])
-    shard = replace(shard, documents=cut_passages(shard.documents, plan.tokens))
-    return shard, generator(plan.seed, plan.step, Purpose.SHARD, unit)
-
-
 def close_shard(
-    workspace: Workspace, plan: SweepPlan, unit: int, shard: Shard, assignments: Assignments | None
+    workspace: Workspace, plan: SweepPlan, unit: int, opened: OpenShard, assignments: Assignments | None
 ) -> Iterator[Record]:
     """Its random numbers are its own, so a later job can do the same from the stored assignments."""
-    passages = Passages.of(shard.documents)
+    shard = opened.shard
+    if plan.proposal or plan.search:
+        passages = opened.passages()
     if plan.proposal:
         placed = place_shard(workspace, plan.proposal, unit, passages)
         random = generator(plan.seed, plan.step, Purpose.DEALING, unit)
@@ -140,7 +130,7 @@ def close_shard(
         )
     assert assignments is not None
     if plan.search:
-        yield from sample_by_tokens(workspace, plan.search, unit, passages, assignments.topics)
+        yield from sample_by_tokens(workspace, plan.search, unit, passages, assignments)
     parameters, random = plan.parameters_after, generator(plan.seed, plan.step, Purpose.COUNTING, unit)
     # The name holds a digest, so it ties these counts to this attempt's assignments.
     name = workspace.put(f"{plan.folder}/assignments-{unit:06}", assignments)

@@ -14,7 +14,10 @@ from noc_core.arrays import Array
 from noc_core.corpus.hash_sample import content_hash
 from noc_core.errors import InputError
 from noc_core.filesystems import files
+from noc_core.jobs.chunk_meaning import ChunkMeaning, KeyedVectors
+from noc_core.jobs.embed_phase import list_spans
 from noc_core.jobs.phases import Phase, Record, Workspace, pass_on
+from noc_core.meaning.cache import VectorCache
 from noc_core.reading.documents import repeated_id
 from noc_core.reading.readers import Document, ReadOptions, read_documents
 from noc_core.storage.blocks import pack, unpack
@@ -26,6 +29,7 @@ from noc_core.text.text_rules import TextRules
 from noc_core.text.tokeniser import Tokeniser
 
 CHUNK_FORMS = 500_000
+MOST_CHUNKS = 1 << 24  # of one unit
 SAMPLE_TEXTS, SAMPLE_STEP, SAMPLE_CHARACTERS = 100, 7, 300
 PARTITION_CHARACTERS = 3  # of a key; folding may give two readings different ends
 REMEMBERED_FORMS = 200_000
@@ -41,6 +45,8 @@ class VocabularyPlan:
     min_count: int | None
     partitions: int
     hashes_texts: bool = False
+    cache: VectorCache | None = None  # if the texts are to be embedded
+    span_partitions: int = 1
 
 
 @dataclass(frozen=True)
@@ -48,6 +54,7 @@ class Chunk:
     forms: list[str]
     surface: SurfaceText  # no document is without a word
     hashes: Array  # [document]: see `HashSample`
+    meaning: KeyedVectors | None
 
 
 @dataclass(frozen=True)
@@ -56,6 +63,10 @@ class ChunkSummary:
     documents: int
     empty_documents: int
     sample_texts: list[str]
+    number: int  # rises through the corpus, with gaps
+    spans: int
+    dimensions: int  # of the user's own vectors
+    place: str  # of its first document
 
 
 @dataclass(frozen=True)
@@ -97,13 +108,23 @@ def map_files(workspace: Workspace, plan: VocabularyPlan, unit: int) -> Iterator
     form_partition = lru_cache(REMEMBERED_FORMS)(partial(_form_partition, speller=speller, plan=plan))
     for number, first in enumerate(documents):
         origin = f"{unit:06}-{number:06}"
-        ids, hashes, texts = _fill(tokeniser, chain([first], documents), plan.hashes_texts)
+        meaning = ChunkMeaning(first, embeds=plan.cache is not None)
+        ids, hashes, texts = _fill(tokeniser, meaning.watch(chain([first], documents)), plan.hashes_texts)
         surface, forms = tokeniser.take()
         lengths = surface.word_counts()
         kept = np.flatnonzero(lengths)
-        chunk = Chunk(forms, surface.select(kept), np.array(hashes)[kept] if hashes else np.zeros(0))
+        chunk_number = unit * MOST_CHUNKS + number
+        keyed, spans = meaning.take(kept, chunk_number)
+        chunk = Chunk(forms, surface.select(kept), np.array(hashes)[kept] if hashes else np.zeros(0), keyed)
         name = workspace.put(f"{plan.folder}/chunk-{origin}", chunk)
-        yield Record("chunk", origin, pack(ChunkSummary(name, len(kept), len(ids) - len(kept), texts)))
+        sizes = len(keyed.keys) if keyed else 0, meaning.dimensions
+        summary = ChunkSummary(
+            name, len(kept), len(ids) - len(kept), texts, chunk_number, *sizes, first.place
+        )
+        yield Record("chunk", origin, pack(summary))
+        for partition, part in enumerate(spans.partitioned(plan.span_partitions) if spans else ()):
+            if len(part.keys):
+                yield Record(f"spans-{partition:06}", origin, pack(part))
 
         censuses = [Census({}, [], int(lengths.sum())) for _ in range(plan.partitions)]
         for form, count in zip(forms, np.bincount(surface.forms).tolist(), strict=True):
@@ -118,6 +139,8 @@ def map_files(workspace: Workspace, plan: VocabularyPlan, unit: int) -> Iterator
 def reduce_census(
     workspace: Workspace, plan: VocabularyPlan, key: str, records: list[Record]
 ) -> list[Record]:
+    if plan.cache and key.startswith("spans"):
+        return [list_spans(workspace, plan.folder, plan.cache, records)]
     if not key.startswith("census"):
         return records
     form_counts: Counter[str] = Counter()
@@ -158,9 +181,14 @@ def _fill(
             hashes.append(content_hash(document))
         if document.text and len(ids) % SAMPLE_STEP == 1 and len(texts) < SAMPLE_TEXTS:
             texts.append(document.text[:SAMPLE_CHARACTERS])
-        if (size := size + tokeniser.add(document)) >= CHUNK_FORMS:
+        if (size := size + tokeniser.add(document) + _vector_forms(document)) >= CHUNK_FORMS:
             break
     return ids, hashes, texts
+
+
+def _vector_forms(document: Document) -> int:
+    """Says for how many forms the user's own vector counts, so that a chunk's memory stays bounded."""
+    return 0 if document.vector is None else len(document.vector) // 32
 
 
 def _form_partition(form: str, speller: Speller, plan: VocabularyPlan) -> int:

@@ -5,17 +5,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from noc_core.corpus.encoded import EncodedDocuments
-from noc_core.corpus.passages import Passages, cut_passages
-from noc_core.corpus.shard import Shard
+from noc_core.corpus.passages import Passages
+from noc_core.inference.draws import Draws
 from noc_core.inference.fitting import DocumentFitter
 from noc_core.inference.predictor import Predictor
 from noc_core.jobs.phases import Phase, Record, Workspace
 from noc_core.jobs.search_phases import SearchPlan, reduce_region, sample_by_tokens
-from noc_core.jobs.sweep_phases import SweepPlan, close_shard, open_shard, reduce_counts
+from noc_core.jobs.shard_passages import OpenShard
+from noc_core.jobs.sweep_phases import SweepPlan, close_shard, reduce_counts
+from noc_core.meaning.centroids import Meaning
+from noc_core.meaning.vectors import Embeddings
 from noc_core.model.counts import Seating
 from noc_core.model.parameters import Parameters
-from noc_core.randomness import Purpose
+from noc_core.randomness import Purpose, generator
 from noc_core.sampling.sampler import Assignments
 
 LEAST_CONCENTRATION = 5.0
@@ -28,13 +30,14 @@ class SharedModel:
     parameters: Parameters
     order: int  # of its n-grams
     seatings: list[str]  # [section]: its shared block
+    meaning: Meaning | None
 
 
 def draw_topics(
-    workspace: Workspace, source: str, documents: EncodedDocuments, random: np.random.Generator
+    workspace: Workspace, source: str, opened: OpenShard, random: np.random.Generator
 ) -> Assignments:
     """The model holds an old document's own n-grams, which lead it back to its topics."""
-    model = workspace.get(SharedModel, source, shared=True)
+    model, documents = workspace.get(SharedModel, source, shared=True), opened.shard.documents
     # With a small beta, a document would stay in whichever branch its first words point to.
     hyper = model.parameters.hyper
     hyper = replace(hyper, choice_concentrations=hyper.choice_concentrations.clip(LEAST_CONCENTRATION))
@@ -42,21 +45,28 @@ def draw_topics(
     predictor = Predictor.for_documents(
         replace(model.parameters, hyper=hyper), seatings, model.order, documents
     )
-    drawn = DocumentFitter(predictor, documents).fit(int(random.integers(2**63)))
-    return Assignments(drawn.topics, drawn.links)
+    seed, vectors = int(random.integers(2**63)), opened.vectors()
+    given = (
+        model.meaning.draws(Embeddings.one_each(vectors)) if model.meaning and vectors is not None else None
+    )
+    drawn = DocumentFitter(predictor, documents, None if given is None else Draws.of(given)).fit(seed)
+    if vectors is None:
+        return Assignments(drawn.topics, drawn.links)
+    leaves = Passages.of(documents).main_leaves(drawn.topics, model.parameters.tree, given)
+    # One with no token in any leaf starts in the last, and the search then finds it a better.
+    return Assignments(drawn.topics, drawn.links, (leaves % len(model.parameters.tree)).astype(np.int32))
 
 
 def map_warm_start(workspace: Workspace, plan: SweepPlan, unit: int) -> Iterator[Record]:
-    shard, random = open_shard(workspace, plan, unit)
-    assignments = draw_topics(workspace, plan.source, shard.documents, random)
-    yield from close_shard(workspace, plan, unit, shard, assignments)
+    opened, random = plan.shards.open(workspace, unit), generator(plan.seed, plan.step, Purpose.SHARD, unit)
+    return close_shard(workspace, plan, unit, opened, draw_topics(workspace, plan.source, opened, random))
 
 
 def map_pinned_outline(workspace: Workspace, plan: SearchPlan, unit: int) -> Iterator[Record]:
     """A cold search uses the last model only to start the leaves that edits rest on."""
-    documents = cut_passages(workspace.get(Shard, plan.shards[unit]).documents, plan.tokens)
-    topics = draw_topics(workspace, plan.source, documents, plan.random(Purpose.SHARD, unit)).topics
-    return sample_by_tokens(workspace, plan, unit, Passages.of(documents), topics)
+    opened = plan.shards.open(workspace, unit)
+    assignments = draw_topics(workspace, plan.source, opened, plan.random(Purpose.SHARD, unit))
+    return sample_by_tokens(workspace, plan, unit, opened.passages(), assignments)
 
 
 PINNED_OUTLINE = Phase("pinned_outline", SearchPlan, map_pinned_outline, reduce_region)

@@ -10,6 +10,7 @@ from scipy import sparse
 
 from noc_core.arrays import Array, Tally, sum_by
 from noc_core.matrices import matrix_of
+from noc_core.meaning.centroids import Meaning
 from noc_core.model.arrangement import Arrangement
 from noc_core.model.counts import Seating
 from noc_core.model.estimates import add_estimates
@@ -30,6 +31,7 @@ class StreamedModel:
     parameters: Parameters
     order: int  # of its n-grams
     seatings: Callable[[], Iterator[Seating]]
+    meaning: Meaning | None = None
 
 
 @stored_as("model", complete=add_estimates)
@@ -49,11 +51,16 @@ class Model:
     usage: WordUsage
     sized_by_score: bool = True  # whether the search chose the number of topics; if not, the tree may shrink
     arrangement: Arrangement | None = None  # if it was edited or guided
+    meaning: Meaning | None = None  # if it was trained with vectors
 
     @cached_property
     def derived(self) -> dict[Hashable, Any]:
         """Keeps what other packages build from this model, so that they build it only once."""
         return {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Lets scikit-learn copy a model that has been used."""
+        return {name: value for name, value in vars(self).items() if name != "derived"}
 
     def seatings(self) -> Iterator[Seating]:
         return (unpack(Seating, block, self.sections.source) for block in self.sections)

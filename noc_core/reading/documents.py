@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from noc_core.arrays import Array
 from noc_core.errors import InputError
 
 # Of one record as it stands in the file. War and Peace has about three million.
@@ -17,6 +18,7 @@ class ReadOptions:
     encoding: str = "utf-8"
     file_per_document: bool = False
     format: str | None = None  # None leaves it to each file's name
+    embedding_field: str | None = None
 
     def __post_init__(self) -> None:
         # Options are compared, and a list that comes back from JSON equals no tuple.
@@ -32,6 +34,7 @@ class Document:
     sublabel: str | None = None  # a finer class than `label`
     place: str = ""  # file:line, for messages
     columns: dict[str, str] = field(default_factory=dict)  # those asked for, by the names as given
+    vector: Array | None = None  # the user's own
 
 
 def too_large(place: str, remedy: str = "Split it into smaller documents.") -> InputError:

@@ -12,6 +12,7 @@ from noc_core.errors import InputError
 from noc_core.reading.documents import MAX_DOCUMENT_CHARACTERS, Document, too_large
 from noc_core.reading.formats.json_records import checked_runs
 from noc_core.reading.values import as_text
+from noc_core.reading.vectors import check_dimensions, checked_vector
 
 _EMPTY_CELLS = ("None", "nan", "<NA>", "NaT")  # as pandas and NumPy spell them
 _NO_MORE = object()
@@ -19,7 +20,7 @@ _SEQUENCES = (list, tuple, np.ndarray)
 _SAMPLED_ITEMS = 100
 
 
-def as_documents(items: Iterable[Any]) -> Iterator[Document]:
+def as_documents(items: Iterable[Any], embeddings: Iterable[Any] | None = None) -> Iterator[Document]:
     """Each item is a text, a list of runs, a list of words (one run), or a missing value."""
     if not _is_column(items):
         raise InputError(
@@ -31,7 +32,23 @@ def as_documents(items: Iterable[Any]) -> Iterator[Document]:
     rest = iter(items)
     head = list(islice(rest, _SAMPLED_ITEMS))
     _check_word_lists([item for item in head if isinstance(item, _SEQUENCES)])
-    return (_document(item, number) for number, item in enumerate(chain(head, rest)))
+    documents = (_document(item, number) for number, item in enumerate(chain(head, rest)))
+    return documents if embeddings is None else _with_vectors(documents, embeddings)
+
+
+def _with_vectors(documents: Iterable[Document], embeddings: Iterable[Any]) -> Iterator[Document]:
+    rows = np.asarray(embeddings) if hasattr(embeddings, "columns") else embeddings
+    if not _is_column(rows):
+        raise InputError(
+            f"embeddings is of type {type(rows).__name__}. Give an array with a row for each document."
+        )
+    dimensions = 0
+    for document, row in zip_longest(documents, rows, fillvalue=_NO_MORE):
+        if not isinstance(document, Document) or row is _NO_MORE:
+            raise InputError("There are not as many embeddings as documents. Give a row for each.")
+        document.vector = checked_vector([] if row is None else row, document.place)
+        check_dimensions(document, dimensions := dimensions or len(document.vector))
+        yield document
 
 
 def _is_column(items: object) -> bool:

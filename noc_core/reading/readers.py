@@ -20,6 +20,7 @@ from noc_core.reading.formats.tables import read_table
 from noc_core.reading.formats.workbooks import read_workbook
 from noc_core.reading.input_file import InputFile, split_extensions
 from noc_core.reading.notices import warn_once
+from noc_core.reading.vectors import parse_vector
 
 __all__ = ["Document", "ReadOptions", "read_documents", "readable_files"]
 
@@ -131,7 +132,11 @@ def _read(file: InputFile, options: ReadOptions, name: str, columns: Sequence[st
         column: value_at(file.partition, find_path(file.partition, column, file.name))
         for column in (*columns, LABEL_FIELD, SUBLABEL_FIELD)
     }
-    for row, document in enumerate(reader(file, options, columns), 1):
+    vectors = [options.embedding_field] if options.embedding_field else []
+    for row, document in enumerate(reader(file, options, [*columns, *vectors]), 1):
+        for column in vectors:
+            document.vector = parse_vector(document.columns.get(column, ""), document.place)
+            document.columns = {each: document.columns[each] for each in columns}
         if not document.id:
             document.id = name if reader is read_text_file else f"{name}:{row}"
         if file.partition:

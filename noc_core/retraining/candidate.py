@@ -13,6 +13,7 @@ from noc_core.editing.carrying import carry_edits, close_first_level, topics_to_
 from noc_core.editing.guiding import follow_guide
 from noc_core.errors import InputError
 from noc_core.filesystems import files
+from noc_core.meaning.cache import prune_cache
 from noc_core.model.model import Model
 from noc_core.model.model_file import write_model
 from noc_core.model.settings import option_name
@@ -28,6 +29,7 @@ from noc_core.retraining.store import (
 )
 from noc_core.retraining.translation import respelt, translate_model
 from noc_core.retraining.warm_start import (
+    has_same_vectors,
     obstacle,
     warm_sweeps,
     with_new_hyperparameters,
@@ -39,6 +41,7 @@ from noc_core.storage.layout import (
     CHECKPOINT_FILE,
     FIRST_SEEN_FILE,
     METRICS_FILE,
+    VECTORS_FOLDER,
     clear_work,
     remove_own,
 )
@@ -126,9 +129,13 @@ class Candidate:
                 "once the input is whole. An export should be written under a temporary name, and renamed."
             )
         last_model = self._last_model and respelt(self._last_model, corpus.text_rules, corpus.vocabulary)
+        if last_model and not has_same_vectors(last_model, corpus):
+            self._cold_because = self._cold_because or "the source of the vectors has changed"
+            last_model = replace(last_model, meaning=None)
         read_alike = not last_model or last_model.text_rules.version == corpus.text_rules.version
         objections = judge_corpus(corpus, current, policy, read_alike) if current else []
         self._heed(objections, "Check the input")
+        prune_cache(files.join(self._store, VECTORS_FOLDER), corpus.cached)
 
         if self._request.given.get("held_out") and corpus.held_out_share in (0, MOST_HELD_OUT):
             log.warning(
@@ -204,7 +211,7 @@ class Candidate:
                 log.warning(f"The unfinished work on version {self._number} is damaged, so it starts again.")
         clear_run(run)
         files.publish(files.join(run.folder, ATTEMPT_FILE), json.dumps(attempt).encode())
-        return driver.begin(run, request.source, request.settings, request.policy.held_out)
+        return driver.begin(run, request.source, request.settings, request.policy.held_out, self._store)
 
     def _train(
         self,
@@ -216,7 +223,8 @@ class Candidate:
     ) -> Model:
         """Trains the next version, with the last one's ids and edits."""
         settings, guide = self._request.settings, self._request.source.guide
-        seed_words, pinned = guide.seed_words(corpus.text_rules, corpus.vocabulary), np.zeros(0, np.int64)
+        seed_words = guide.seed_words(corpus.text_rules, corpus.vocabulary, self._request.source.embedder)
+        pinned = np.zeros(0, np.int64)
         if self._cold_because:
             log.info(f"Version {self._number} starts from nothing: {self._cold_because}")
             chain = Chain(self._run, corpus, settings, seed_words)

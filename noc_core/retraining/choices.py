@@ -2,6 +2,7 @@
 
 import logging
 import math
+import os
 import shlex
 import sys
 from collections.abc import Collection, Mapping
@@ -29,6 +30,7 @@ HOUSEKEEPING = ("keep", "max_perplexity_rise", "max_shrink")  # these change no 
 REMEMBERED = (
     *(field.name for group in (Settings, TextOptions, ReadOptions) for field in fields(group)),
     "guide",
+    "embedder",
     "held_out",
     *HOUSEKEEPING,
 )
@@ -40,6 +42,8 @@ def read_choices(given: Mapping[str, Any]) -> Choices:
     for name, value in choices.items():
         if name in FILES:
             choices[name] = {"file": files.absolute(value), "content": _read(name, value)}
+        elif name == "embedder" and os.path.isdir(value):  # cron has another working folder
+            choices[name] = os.path.abspath(value)
         elif isinstance(value, tuple):  # as it will come back from JSON
             choices[name] = list(value)
         elif value == math.inf:  # JSON has no such number
@@ -117,7 +121,7 @@ def train_alike(first: Choices, second: Choices) -> bool:
     def meaning(choices: Choices) -> list[object]:
         groups = [build(group, choices) for group in (Settings, ReadOptions)]
         rules, policy = build(TextOptions, choices).rules(), build(Policy, choices)
-        return [*groups, rules, guide_of(choices), policy.held_out]
+        return [*groups, rules, guide_of(choices), choices.get("embedder"), policy.held_out]
 
     try:
         return meaning(first) == meaning(second)

@@ -35,6 +35,8 @@ class Request:
     def recipe(self, fingerprint: str) -> str:
         """Makes a digest of all that decides the model, given the fingerprint of the input."""
         text = [asdict(self.source.text_rules), self.source.guide.digest()]
+        if self.source.embedder:
+            text.append(self.source.embedder.id.digest)
         return recipe_of(
             fingerprint, asdict(self.settings), asdict(self.source.options), text, self.policy.held_out
         )
@@ -68,5 +70,6 @@ def make_request(
             f"{error} The store remembers {as_options(taken)}; --forget NAME unsets one."
         ) from None
     policy = build(Policy, dict(given) | choices)
-    source = find_source(inputs, build(ReadOptions, choices), build(TextOptions, choices), guide)
+    options, text = build(ReadOptions, choices), build(TextOptions, choices)
+    source = find_source(inputs, options, text, guide, choices.get("embedder"))
     return Request(source, settings, policy, choices, given)

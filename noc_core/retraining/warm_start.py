@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 
+from noc_core.meaning.embedder import same_embedder
 from noc_core.model.model import Model
 from noc_core.model.settings import Settings, option_name
 from noc_core.randomness import Purpose, generator
 from noc_core.sampling.hyperparameters import draw_hyperparameters
-from noc_core.training.run import ChainState
+from noc_core.training.run import ChainState, Corpus
 
 SHAPING_SETTINGS = ("model", "ngram", "topics", "themes")
 FEWEST_SWEEPS = 5
@@ -24,6 +25,15 @@ def obstacle(model: Model, settings: Settings) -> str | None:
     if settings.most_topics < settings.kind.count_topics(len(model.parameters.tree)):
         return "the tree is larger than --max-topics"
     return None
+
+
+def has_same_vectors(model: Model, corpus: Corpus) -> bool:
+    """Of the user's own vectors, only the length is known."""
+    if not model.meaning:
+        return not corpus.dimensions
+    return len(model.meaning.centre) == corpus.dimensions and same_embedder(
+        model.meaning.embedder, corpus.embedder
+    )
 
 
 def warm_sweeps(settings: Settings, turnover: float) -> int:

@@ -14,6 +14,7 @@ from noc_core.baselines.extra_counts import ExtraCounts, switched_tokens
 from noc_core.baselines.untied import UntiedSweeps
 from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.corpus.shard import Shard
+from noc_core.meaning.centroids import VECTOR_DRAWS
 from noc_core.model.counts import Counts
 from noc_core.model.parameters import Parameters
 from noc_core.sampling.restaurants import Restaurants
@@ -26,6 +27,7 @@ from noc_core.storage.schema import stored_as
 class Assignments:
     topics: Array  # [token], int32
     links: Array  # [token], uint8: whether it continues the phrase of the word before
+    leaves: Array | None = None  # [passage], int32: the topic of its vector's draws, which no sweep moves
 
 
 @dataclass(frozen=True)
@@ -80,6 +82,8 @@ def build_sampler(
         extras.topic_switches(),
         extras.buddies,
         extras.bigram_prior,
+        assignments.leaves,
+        VECTOR_DRAWS,
     )
 
 

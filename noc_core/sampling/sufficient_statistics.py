@@ -11,6 +11,7 @@ from cython_ext.urns import count_draws
 from noc_core.arrays import Array, Tally, pair_keys, split_keys
 from noc_core.baselines.segments import Segments
 from noc_core.corpus.encoded import EncodedDocuments
+from noc_core.meaning.centroids import VECTOR_DRAWS
 from noc_core.model.kinds import ModelKind
 from noc_core.model.parameters import Parameters
 from noc_core.randomness import kernel_seeds
@@ -44,9 +45,7 @@ class DocumentStatistics:
     ) -> "DocumentStatistics":
         tree, kind, known = parameters.tree, parameters.kind, parameters.segment_topics()
         entries, tables = count_draws(
-            documents.token_starts(),
-            assignments.topics,
-            1 - assignments.links if kind.phrase_draws_once else np.ones_like(assignments.links),
+            *_draws(documents, assignments, kind),
             tree.parents,
             parameters.hyper.choice_concentrations[tree.levels() - 1] * parameters.weights,
             kernel_seeds(random, 1)[0],
@@ -119,6 +118,22 @@ Statistics = TypeVar("Statistics", DocumentStatistics, WordStatistics)
 def total(parts: Sequence[Statistics]) -> Statistics:
     names = [field.name for field in fields(parts[0])]
     return type(parts[0])(*(Tally.total([getattr(part, name) for part in parts]) for name in names))
+
+
+def _draws(
+    documents: EncodedDocuments, assignments: Assignments, kind: ModelKind
+) -> tuple[Array, Array, Array]:
+    """Gives the first arguments of `count_draws`. A vector's draws go in as tokens."""
+    starts, topics, links = documents.token_starts(), assignments.topics, assignments.links
+    draws = 1 - links if kind.phrase_draws_once else np.ones_like(links)
+    if assignments.leaves is None or kind.untied:
+        return starts, topics, draws
+    places = np.repeat(starts[:-1], VECTOR_DRAWS)
+    return (
+        starts + VECTOR_DRAWS * np.arange(len(starts)),
+        np.insert(topics, places, np.repeat(assignments.leaves, VECTOR_DRAWS)),
+        np.insert(draws, places, 1),
+    )
 
 
 def _leaders(unigrams: Tally, topics: Array) -> Tally:

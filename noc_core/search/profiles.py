@@ -48,8 +48,11 @@ def profiles_of(model: Model) -> Profiles:
 
 def nearest_topics(model: Model, text: str, top: int) -> list[tuple[int, float]]:
     """Gives the ids and scores of the nearest topics, without those that have nothing of the text."""
-    scores, ids = (
-        profiles_of(model).nearness_to_all(parse_query(model, text).encoded),
-        catalogue_of(model).ids,
-    )
+    query, catalogue = parse_query(model, text), catalogue_of(model)
+    scores, ids = profiles_of(model).nearness_to_all(query.encoded), catalogue.ids
+    if query.nearness is not None:
+        meant = np.zeros(len(ids))
+        np.maximum.at(meant, catalogue.shown_as, query.nearness)
+        meant[0] = 0  # the root stands for dropped topics too
+        scores = (scores + meant) / 2
     return [(ids[topic], float(scores[topic])) for topic in largest_places(scores, top) if scores[topic] > 0]

@@ -25,6 +25,7 @@ class Words(NamedTuple):
 
     text_rules: TextRules
     vocabulary: list[str]
+    meaning: None = None
 
 
 class Query(NamedTuple):
@@ -32,6 +33,7 @@ class Query(NamedTuple):
     marks: Array  # [word]
     words: list[str]  # as the model spells them
     text_rules: TextRules
+    nearness: Array | None  # [learnt topic]: its cosine with the query, if the model has an embedder
 
 
 def parse_query(model: KnownWords, text: str) -> Query:
@@ -41,7 +43,8 @@ def parse_query(model: KnownWords, text: str) -> Query:
     (query,) = document_batches(model, [Document("", text, given)])
     surface, speller = query.tokens.surface, Speller(model.text_rules)
     words = np.flatnonzero(surface.roles & WORD).tolist()
-    if not words:
+    nearness = model.meaning.nearness(text) if model.meaning and len(words) <= MAX_QUERY_WORDS else None
+    if not words and nearness is None:
         raise InputError(
             "The query has no word to look for: stop words, numbers and single letters are left out. "
             "Use words that `noc topics` could show."
@@ -50,12 +53,12 @@ def parse_query(model: KnownWords, text: str) -> Query:
         raise InputError(f"The query has {len(words):,} words, and may have {MAX_QUERY_WORDS}. Shorten it.")
     lacking = surface.forms[sorted(set(words).difference(query.tokens.places.tolist()))]
     unknown = ", ".join(dict.fromkeys(speller.shown(query.forms[form]) for form in lacking))
-    if not len(query.encoded.words):
+    if not len(query.encoded.words) and nearness is None:
         raise InputError(
             f"The model knows no word of the query ({unknown}). "
             "Check the spelling; a rare word needs a model trained with a lower --min-count."
         )
-    if unknown:
+    if unknown and nearness is None:
         log.warning(f"Left out of the query, as unknown to the model: {unknown}")
     spelt = [model.vocabulary[word] for word in query.encoded.words]
-    return Query(query.encoded, mark_tokens(query, speller), spelt, model.text_rules)
+    return Query(query.encoded, mark_tokens(query, speller), spelt, model.text_rules, nearness)

@@ -80,8 +80,12 @@ def rank(predictor: Predictor, segments: Iterable[IndexSegment], query: Query, t
                 break  # no likelihood could make up for that, so these documents need no fit
             documents = np.flatnonzero((missing == lacking) & (lengths > 0))
             pieces = segment.draws(documents).whole_mixes(prior)
-            topical = np.concatenate([text.probabilities(mixes, 0, len(words)) for mixes in pieces])
-            likelihoods = phrase_scores(hits, lengths, query.encoded, documents, topical).sum(axis=1)
+            topical, meant = zip(
+                *((text.probabilities(mixes, 0, len(words)), _meant(query, mixes)) for mixes in pieces),
+                strict=True,
+            )
+            scores = phrase_scores(hits, lengths, query.encoded, documents, np.concatenate(topical))
+            likelihoods = scores.sum(axis=1) + np.concatenate(meant)
             costs = MISSING_PHRASE * lacking - likelihoods
             leaders = np.argsort(costs, kind="stable")[:top]
             found = documents[leaders]
@@ -94,6 +98,15 @@ def rank(predictor: Predictor, segments: Iterable[IndexSegment], query: Query, t
         )
     shown = snippets(query, [text for *_, text in best])
     return [Result(name, -cost, snippet) for (cost, _, _, name, _), snippet in zip(best, shown, strict=True)]
+
+
+def _meant(query: Query, mixes: Array) -> Array:
+    """Gives the log likelihood of the query's vector under each mix, which is 0 at best."""
+    if query.nearness is None:
+        return np.zeros(len(mixes))
+    from noc_core.meaning.centroids import SHARPNESS  # late, as it loads SciPy
+
+    return np.log((mixes * np.exp(SHARPNESS * (query.nearness - query.nearness.max()))).sum(axis=1))
 
 
 def phrase_scores(

@@ -46,7 +46,9 @@ def search_with_index(
     stamp = _stamp(model, inputs, options)
     try:
         if (index := _open(path)) and index.values["stamp"] == stamp:
-            return rank(*_read(index, _parse(index, text)), top)
+            embeds = index.values.get("embeds")  # which takes the model itself
+            query = parse_query(read_model(model, whole=False), text) if embeds else _parse(index, text)
+            return rank(*_read(index, query), top)
     except DamageError:
         log.warning(f"{path} is damaged, and is built again.")
     trained = read_model(model)
@@ -60,7 +62,9 @@ def search_with_index(
             raise NocError("The model or the input changed while it was indexed. Run the command again.")
 
     plain = {name: value for name, value in vars(predictor_of(trained)).items() if np.isscalar(value)}
-    values = {"stamp": stamp, "text_rules": vars(trained.text_rules), "predictor": plain}
+    values: dict[str, Any] = {"stamp": stamp, "text_rules": vars(trained.text_rules), "predictor": plain}
+    if trained.meaning and trained.meaning.embedder:
+        values["embeds"] = True
     publish_stream(path, paged_chunks(f"noc-index {VERSION}\n".encode(), arrays(), values))
     with suppress(DamageError):
         if (index := _open(path)) and index.values["stamp"] == stamp:

@@ -20,7 +20,7 @@ def snippets(query: Query, texts: Sequence[str]) -> list[str]:
     def merits(batch: DocumentBatch, owners: Array) -> Array:
         postings = Postings.of(batch.encoded, mark_tokens(batch, Speller(query.text_rules)))
         hits = [postings.hits(known.vocabulary.index(word)) for word in query.words]
-        held = np.sum([np.bincount(each.documents, minlength=len(owners)) > 0 for each in hits], axis=0)
+        held = sum(np.bincount(each.documents, minlength=len(owners)) > 0 for each in hits)
         return held - (len(hits) + 1) * count_missing(query.marks, hits, len(owners))
 
     return best_excerpts(known, texts, merits)

@@ -13,6 +13,7 @@ WORK_FOLDER = "noc-work"
 INDEX_FILE = "store.json"
 VERSIONS_FOLDER = "versions"
 CANDIDATE_FOLDER = "candidate"
+VECTORS_FOLDER = "vectors"  # in a store, and in a run's work folder until it has its shards
 ATTEMPT_FILE = "attempt"
 FIRST_SEEN_FILE = "arrivals.noc"
 CHANGES_FILE = "changes.json"
@@ -27,7 +28,7 @@ DRAFT = r"\.[0-9a-f]{32}\.draft"
 BLOCK = r".+-[0-9a-f]{32}"
 CANDIDATE_FILES = _any_of(CHECKPOINT_FILE, MODEL_FILE, METRICS_FILE, ATTEMPT_FILE)
 VERSION_FILES = _any_of(MODEL_FILE, METRICS_FILE, FIRST_SEEN_FILE, CHANGES_FILE)
-_WORK_PARTS = r"corpus|chunks|summary|hadoop|step-\d{6,}|job-\w+-[0-9a-f]{12}"
+_WORK_PARTS = r"corpus|chunks|vectors|summary|hadoop|step-\d{6,}|job-\w+-[0-9a-f]{12}"
 
 # Patterns of the paths that are kept for noc. Either index would make the folder pass for the other kind.
 _EITHER = rf"{_any_of(CHECKPOINT_FILE, INDEX_FILE)}|\.lock(-\d+)?"
@@ -35,6 +36,7 @@ _RUN = re.compile(rf"({_EITHER}|{_any_of(MODEL_FILE, METRICS_FILE, WORK_FOLDER)}
 _STORE = re.compile(
     rf"({_EITHER})(/.*)?"
     rf"|{VERSIONS_FOLDER}(/\d{{6,}}(/{VERSION_FILES}(/.*)?)?)?"
+    rf"|{VECTORS_FOLDER}/{BLOCK}"
     rf"|{CANDIDATE_FOLDER}(/({CANDIDATE_FILES}|{WORK_FOLDER})(/.*)?)?",
     re.DOTALL,
 )

@@ -69,6 +69,7 @@ _PARAMETERS: Layout = {
     },
     "segments": {"weights": Array, "concentration": float, "shares": Array, "keeping": float},
 }
+_EMBEDDER: Layout = {"name": str, "digest": str, "probes": Array, "has_files": bool}
 _SEGMENT_STATISTICS = "segment_tables", "segment_sizes", "segment_draws", "segment_changes"
 _CHAIN: Layout = {
     "step": int,
@@ -173,6 +174,8 @@ def _corpus_to_3(corpus: Fields) -> None:
     options = corpus["options"]
     options["format"], options["text_fields"] = None, options.pop("text_field").split("\n")
     corpus["text_rules"]["stop_stems"] = []
+    options["embedding_field"], corpus["embedder"] = None, None
+    corpus["dimensions"], corpus["embeddings"], corpus["cached"] = 0, [], []
 
 
 def _checkpoint_to_3(checkpoint: Fields) -> None:
@@ -183,9 +186,13 @@ def _checkpoint_to_3(checkpoint: Fields) -> None:
 
 
 def _model_to_3(model: Fields) -> None:
-    model["text_rules"]["stop_stems"] = []
+    model["text_rules"]["stop_stems"], model["meaning"] = [], None
     if arrangement := model["arrangement"]:
         arrangement["suggestions"] = [""] * len(arrangement["names"])
+
+
+def _assignments_to_2(assignments: Fields) -> None:
+    assignments["leaves"] = None
 
 
 SCHEMAS = {
@@ -208,6 +215,7 @@ SCHEMAS = {
                 **dict.fromkeys(("topics", "occurrences", "alone", "documents", "shares"), Array),
             },
             "usage": {"documents": Array, "words": _TALLY},
+            "meaning": {"embedder": _EMBEDDER, "centre": Array, "centroids": Array},
             "arrangement": {
                 "ids": Array,
                 "parents": Array,
@@ -242,6 +250,7 @@ SCHEMAS = {
                 "encoding": str,
                 "file_per_document": bool,
                 "format": str | None,
+                "embedding_field": str | None,
             },
             "text_rules": _TEXT_RULES,
             "vocabulary": list[str],
@@ -253,6 +262,10 @@ SCHEMAS = {
             "bridges": list[str],
             ("lottery", "hash_sample"): str | None,
             "held_out_share": float,
+            "embedder": _EMBEDDER,
+            "dimensions": int,
+            "embeddings": list[str],
+            "cached": list[str],
         },
         (_corpus_to_2, _corpus_to_3),
     ),
@@ -261,7 +274,9 @@ SCHEMAS = {
     "lexicon": Schema({"forms": list[str], "terms": Array}),
     "word_pairs": Schema({"pairs": Array, ("joints", "connectors"): Array, "counts": Array}),
     "lottery": Schema({"documents": _DOCUMENTS, ("lots", "hashes"): Array}),
-    "assignments": Schema({"topics": Array, "links": Array}),
+    "assignments": Schema({"topics": Array, "links": Array, "leaves": Array | None}, (_assignments_to_2,)),
+    "embeddings": Schema({"vectors": Array, "starts": Array}),
+    "vectors": Schema({"keys": Array, "vectors": Array}),
     "seating": Schema(
         {
             "counts": {"ngrams": _NGRAMS, "occurrences": Array, "endings": Array | None},
@@ -287,6 +302,8 @@ SCHEMAS = {
             "counts": _TALLY,
             "prior": {"base": Array, "concentration": float, "new_group_log_prior": float},
             "rates": _TALLY,
+            "landmarks": {"centre": Array, "points": Array},
+            "directions": Array | None,
         }
     ),
     "placement": Schema({"first": Array, "second": Array}),

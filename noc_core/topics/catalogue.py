@@ -63,7 +63,7 @@ class Catalogue:
         owned = count_pairs(np.arange(len(self.shown_as)), self.shown_as, (len(self.shown_as), len(self)))
         return np.asarray(learnt @ owned)
 
-    def main_topics(self, tokens: Tokens, learnt: Array, draws: sparse.csr_matrix) -> Array:
+    def main_topics(self, tokens: Tokens, learnt: Array, draws: sparse.csr_matrix, by_vectors: bool) -> Array:
         """Finds each document's main topic from its learnt ones: the root if none fits, or DROPPED.
 
         The learnt tree decides, so that an edit moves no document but those of the topics that it names.
@@ -71,7 +71,9 @@ class Catalogue:
         tree = self._model.parameters.tree
         mains = main_topics(tokens, learnt, tree, draws)
         is_dropped = self._owners[mains] == DROPPED
-        return np.where(is_dropped, DROPPED, self.shown_as[fitting(tokens, learnt, tree, mains)])
+        if not by_vectors:  # with them, a text needs none of its topic's words
+            mains = fitting(tokens, learnt, tree, mains)
+        return np.where(is_dropped, DROPPED, self.shown_as[mains])
 
     @cached_property
     def dropped_ids(self) -> list[int]:

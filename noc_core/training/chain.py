@@ -123,7 +123,7 @@ class Chain:
             names.append(put(label, seating, shared=True))
             tokens = seating.counts.unigrams()
             sizes += sum_by(tokens.keys >> 32, tokens.values, len(sizes))
-        source = put(label, SharedModel(last.parameters, last.order, names), shared=True)
+        source = put(label, SharedModel(last.parameters, last.order, names, last.meaning), shared=True)
         return source, sizes if sizes.any() else sizes + 1  # The new corpus may have none of its words.
 
     def _actions(self, sweeps: int, merged_at: int | None, proposal: TreeProposal | None) -> SearchActions:
@@ -176,8 +176,7 @@ class Chain:
             step=given.step,
             bounds=[],
             parameters=given.parameters,
-            shards=self._corpus.shards,
-            tokens=self._corpus.tokens,
+            shards=self._corpus.for_tasks(),
             assignments=list(given.assignments),
             counts=list(given.counts),
             sweeps=sweeps,
@@ -188,7 +187,7 @@ class Chain:
         if actions.searches:
             effort = NEW_CORPUS if given.merged_at is None else ONWARD
             search = self._planner.again(given.step + 1, after.tree, given.sizes, given.pinned, effort)
-        bounds = topic_bounds(after, plan.tokens, self._run.launcher.reducing_threads)
+        bounds = topic_bounds(after, self._corpus.tokens, self._run.launcher.reducing_threads)
         plan = replace(plan, bounds=bounds, search=search)
         result = self._run.launch(phase, plan, len(plan.shards))
         parts = _accept(result, plan)

@@ -11,11 +11,12 @@ from noc_core.editing.guiding import follow_guide
 from noc_core.errors import InputError
 from noc_core.filesystems import files, lock
 from noc_core.jobs.phases import Launcher
+from noc_core.meaning.embedder import open_embedder, same_embedder
 from noc_core.model.model_file import read_model, write_model
 from noc_core.model.settings import Settings, option_name
 from noc_core.reading.inputs import find_files
 from noc_core.reading.readers import ReadOptions
-from noc_core.storage.layout import clear_work
+from noc_core.storage.layout import VECTORS_FOLDER, clear_work
 from noc_core.text.stop_words import TextOptions, same_choices
 from noc_core.training.chain import Chain, Progress
 from noc_core.training.preparation import Source, prepare_corpus, take_fingerprint
@@ -38,7 +39,7 @@ def train(source: Source, folder: str, settings: Settings, launcher: Launcher, r
         checkpoint, corpus = (
             _resume(run, checkpoint, source, settings) if checkpoint else begin(run, source, settings)
         )
-        seed_words = source.guide.seed_words(corpus.text_rules, corpus.vocabulary)
+        seed_words = source.guide.seed_words(corpus.text_rules, corpus.vocabulary, source.embedder)
         chain = Chain(run, corpus, settings, seed_words)
         checkpoint = run_chain(run, checkpoint, settings, chain, chain.start, report)
         assert checkpoint.chain is not None
@@ -64,9 +65,18 @@ def _has_whole_model(run: RunFolder) -> bool:
 
 
 def find_source(
-    inputs: Sequence[str], options: ReadOptions, text: TextOptions, guide: Guide = NO_GUIDE
+    inputs: Sequence[str],
+    options: ReadOptions,
+    text: TextOptions,
+    guide: Guide = NO_GUIDE,
+    embedder: object = None,
 ) -> Source:
-    return Source(find_files(inputs, options), options, text.rules(), guide)
+    if embedder is not None and options.embedding_field:
+        raise InputError("--embedder and --embedding-field would both give the vectors. Give just one.")
+    if embedder is None and (described := [topic.name for topic in guide.topics if topic.description]):
+        raise InputError(f"The guide's {described[0]!r} has a description, which needs --embedder.")
+    paths, rules = find_files(inputs, options), text.rules()
+    return Source(paths, options, rules, guide, None if embedder is None else open_embedder(embedder))
 
 
 def run_chain(
@@ -108,12 +118,14 @@ def warn_of_shape(run: RunFolder, corpus: Corpus, settings: Settings) -> None:
 
 
 def begin(
-    run: RunFolder, source: Source, settings: Settings, held_out: int | None = None
+    run: RunFolder, source: Source, settings: Settings, held_out: int | None = None, store: str | None = None
 ) -> tuple[Checkpoint, Corpus]:
     try:
-        corpus = prepare_corpus(run, source, settings, held_out)
+        corpus = prepare_corpus(
+            run, source, settings, held_out, files.join(store or run.work, VECTORS_FOLDER)
+        )
     except InputError:
-        clear_work(run.work)
+        clear_work(run.work, {VECTORS_FOLDER})
         raise
     checkpoint = Checkpoint(
         settings, run.workspace.put(f"{CORPUS_FOLDER}/corpus", corpus), [], guide=source.guide.digest()
@@ -154,6 +166,8 @@ def _resume(
         differences.append("other stop words or word forms (--language, --stop-words, --fold-words)")
     if checkpoint.guide != source.guide.digest():
         differences.append("another --guide" if checkpoint.guide else "no --guide")
+    if not same_embedder(corpus.embedder, source.embedder.id if source.embedder else None):
+        differences.append(f"--embedder {corpus.embedder.name}" if corpus.embedder else "no --embedder")
     if differences:
         raise InputError(
             f"{run.folder} holds a run with other settings: {', '.join(differences)}. "

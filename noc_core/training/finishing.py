@@ -12,6 +12,7 @@ from noc_core.filesystems import files
 from noc_core.jobs.partitions import count_partitions, topic_bounds
 from noc_core.jobs.phases import JobResult, Record, total_of
 from noc_core.jobs.summary_phase import SUMMARY, Section, SummaryPlan
+from noc_core.meaning.centroids import Meaning, VectorSums
 from noc_core.model.model import Model
 from noc_core.model.settings import Settings
 from noc_core.model.usage import WordUsage
@@ -41,7 +42,7 @@ def finish(run: RunFolder, corpus: Corpus, settings: Settings, state: ChainState
     sizes = sum_by(new_numbers[sizes > 0], sizes[sizes > 0], len(tree))
     plan = SummaryPlan(
         folder=SUMMARY_FOLDER,
-        shards=corpus.shards,
+        shards=corpus.for_tasks(),
         assignments=state.assignments,
         surfaces=corpus.surfaces,
         lexicon=corpus.lexicon,
@@ -79,6 +80,7 @@ def finish(run: RunFolder, corpus: Corpus, settings: Settings, state: ChainState
         cooccurrence=unpack(Tally, result.under("pairs")[0].payload),
         phrases=phrases,
         usage=WordUsage.join([unpack(WordUsage, record.payload) for record in _named(run, result, "usage")]),
+        meaning=_meaning(corpus, _named(run, result, "vector_sums")),
     )
     run.note(SUMMARY, result)
     return model, np.append(new_numbers, [-1])[state.pinned]
@@ -90,6 +92,13 @@ def _phrases(run: RunFolder, corpus: Corpus, plan: SummaryPlan, found: list[Reco
     stretches = total_of(CommonStretches, found, partial(CommonStretches.total, limits=plan.stretch_limits))
     lexicon = run.workspace.get(Lexicon, plan.lexicon, shared=True)
     return tabulate(stretches, lexicon, Speller(corpus.text_rules), len(plan.parameters.tree))
+
+
+def _meaning(corpus: Corpus, found: list[Record]) -> Meaning | None:
+    if not found:
+        return None
+    sums = unpack(VectorSums, found[0].payload)
+    return Meaning(corpus.embedder, sums.centre(), sums.centroids(sums.centre()))
 
 
 def _named(run: RunFolder, result: JobResult, key: str) -> list[Record]:

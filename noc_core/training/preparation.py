@@ -13,6 +13,7 @@ from noc_core.corpus.passages import passage_length
 from noc_core.editing.guide import NO_GUIDE, Guide
 from noc_core.errors import InputError
 from noc_core.filesystems import files
+from noc_core.jobs.embed_phase import SpanLists
 from noc_core.jobs.partitions import PARTITION_BYTES, count_partitions
 from noc_core.jobs.phases import JobResult
 from noc_core.jobs.shard_phase import SHARDS, ShardPlan, ShardSummary
@@ -24,15 +25,19 @@ from noc_core.jobs.vocabulary_phase import (
     VocabularyPlan,
     check_vocabulary_size,
 )
+from noc_core.meaning.cache import VectorCache
+from noc_core.meaning.embedder import Embedder
 from noc_core.model.settings import Settings
 from noc_core.reading.inputs import name_files
 from noc_core.reading.readers import ReadOptions
+from noc_core.reading.vectors import wrong_dimensions
 from noc_core.storage.blocks import unpack
 from noc_core.text.hints import language_hint, segmenting_hint
 from noc_core.text.lexicon import build_lexicon
 from noc_core.text.spelling import Speller
 from noc_core.text.text_rules import TextRules
-from noc_core.training.run import CORPUS_FOLDER, Corpus, RunFolder
+from noc_core.training.embedding import embed_spans
+from noc_core.training.run import CHUNKS_FOLDER, CORPUS_FOLDER, Corpus, RunFolder
 
 log = logging.getLogger(__name__)
 
@@ -41,6 +46,8 @@ HASH_SAMPLE_DOCUMENTS = 20_000
 HASH_SAMPLE_TOKENS = 2_000_000
 SHARDS_FROM_TOKENS = {0: 1, 100_000: 2, 1_000_000: 4, 4_000_000: 8}
 SHARD_TOKENS = 2_000_000
+SHARD_NUMBERS = 40_000_000  # in its vectors
+SPAN_PARTITION_BYTES = 25_000_000  # of input
 MAX_SHARD_TOKENS = 50_000_000
 
 
@@ -50,6 +57,7 @@ class Source:
     options: ReadOptions
     text_rules: TextRules
     guide: Guide = NO_GUIDE
+    embedder: Embedder | None = None
 
 
 def default_shards(tokens: int) -> int:
@@ -63,13 +71,16 @@ def take_fingerprint(run: RunFolder, source: Source, settings: Settings) -> str:
     return _fingerprint(run.launch(FINGERPRINT, plan, len(plan.groups)))
 
 
-def prepare_corpus(run: RunFolder, source: Source, settings: Settings, held_out: int | None = None) -> Corpus:
+def prepare_corpus(
+    run: RunFolder, source: Source, settings: Settings, held_out: int | None, cache_folder: str
+) -> Corpus:
     """With `held_out`, takes a hash sample and keeps about that many documents out of the shards."""
     source.guide.check(settings)
-    plan = replace(_vocabulary_plan(run, source, settings), hashes_texts=held_out is not None)
+    cache = VectorCache(cache_folder, source.embedder.id.digest) if source.embedder else None
+    plan = replace(_vocabulary_plan(run, source, settings), hashes_texts=held_out is not None, cache=cache)
     counted = run.launch(VOCABULARY, plan, len(plan.groups))
     chunks = [unpack(ChunkSummary, record.payload) for record in counted.under("chunk")]
-    rules = source.text_rules
+    rules, dimensions = source.text_rules, _dimensions(source, chunks)
     terms = [term for record in counted.under("terms") for term in unpack(Terms, record.payload).form_counts]
     lexicon, word_counts, connector_counts = build_lexicon(terms, Speller(rules))
     texts = [text for chunk in chunks[:: 1 + len(chunks) // 20] for text in chunk.sample_texts]
@@ -89,11 +100,15 @@ def prepare_corpus(run: RunFolder, source: Source, settings: Settings, held_out:
     run.note(VOCABULARY, counted, words=len(vocabulary), tokens=tokens)
 
     *firsts, total = starts_of([chunk.documents for chunk in chunks]).tolist()
-    shards = settings.shards or default_shards(tokens)
+    numbers = dimensions * sum(chunk.spans for chunk in chunks)
+    shards = settings.shards or max(default_shards(tokens), math.ceil(numbers / SHARD_NUMBERS))
     if tokens / shards > MAX_SHARD_TOKENS:
         raise InputError(
             f"A shard may hold {MAX_SHARD_TOKENS:,} tokens, and there are {tokens:,}. Raise --shards."
         )
+    lists = [unpack(SpanLists, record.payload) for record in counted.under("span_lists")]
+    if source.embedder and cache:
+        embed_spans(run, source.embedder, cache, lists)
     share = None if held_out is None else share_to_hold_out(held_out, total)
     shard_plan = ShardPlan(
         folder=CORPUS_FOLDER,
@@ -108,8 +123,12 @@ def prepare_corpus(run: RunFolder, source: Source, settings: Settings, held_out:
         partitions=count_partitions(tokens, run.launcher.reducing_threads),
         hash_sample_share=min(HASH_SAMPLE_DOCUMENTS / total, HASH_SAMPLE_TOKENS / tokens),
         held_out_share=share,
+        chunk_numbers=np.array([chunk.number for chunk in chunks]),
+        dimensions=dimensions,
+        cache=cache,
+        span_slices=[name for each in lists for name in each.slices],
     )
-    dealt = run.launch(SHARDS, shard_plan, len(chunks))
+    dealt = run.launch(SHARDS, shard_plan, len(chunks) + len(shard_plan.span_slices))
     summaries = [unpack(ShardSummary, record.payload) for record in dealt.under("shard")]
     documents = sum(summary.documents for summary in summaries)
     if not documents:
@@ -141,7 +160,20 @@ def prepare_corpus(run: RunFolder, source: Source, settings: Settings, held_out:
         bridges=[record.payload.decode() for record in dealt.under("bridges")],
         hash_sample=next((record.payload.decode() for record in dealt.under("hash_sample")), None),
         held_out_share=share or 0.0,
+        embedder=source.embedder.id if source.embedder else None,
+        dimensions=dimensions,
+        embeddings=[record.payload.decode() for record in dealt.under("embeddings")],
+        cached=[record.payload.decode() for record in dealt.under("cached")],
     )
+
+
+def _dimensions(source: Source, chunks: list[ChunkSummary]) -> int:
+    if source.embedder:
+        return source.embedder.id.probes.shape[1]
+    for chunk in chunks:
+        if chunk.dimensions != chunks[0].dimensions:
+            raise wrong_dimensions(chunk.place, chunk.dimensions, chunks[0].dimensions)
+    return chunks[0].dimensions if chunks else 0
 
 
 def _vocabulary_plan(run: RunFolder, source: Source, settings: Settings) -> VocabularyPlan:
@@ -150,7 +182,15 @@ def _vocabulary_plan(run: RunFolder, source: Source, settings: Settings) -> Voca
     groups = [[named[index] for index in part] for part in parts]
     size = sum(files.size(group[0][0]) * len(group) for group in groups)
     partitions = max(run.launcher.reducers, math.ceil(size / PARTITION_BYTES))
-    return VocabularyPlan("chunks", groups, source.options, source.text_rules, settings.min_count, partitions)
+    return VocabularyPlan(
+        CHUNKS_FOLDER,
+        groups,
+        source.options,
+        source.text_rules,
+        settings.min_count,
+        partitions,
+        span_partitions=max(partitions, math.ceil(size / SPAN_PARTITION_BYTES)),
+    )
 
 
 def _fingerprint(result: JobResult) -> str:

@@ -3,7 +3,7 @@
 import json
 import time
 import uuid
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from noc_core.arrays import Array
@@ -12,6 +12,9 @@ from noc_core.corpus.shard import Shard
 from noc_core.errors import InputError
 from noc_core.filesystems import files
 from noc_core.jobs.phases import JobResult, Launcher, Phase, Workspace
+from noc_core.jobs.shard_passages import Shards
+from noc_core.meaning.embedder import EmbedderId
+from noc_core.meaning.vectors import Embeddings
 from noc_core.model.parameters import Parameters
 from noc_core.model.settings import Settings
 from noc_core.phrases.bridges import WordPairs
@@ -36,7 +39,7 @@ from noc_core.tree_search.placement import Placement
 from noc_core.tree_search.proposal import TreeProposal
 from noc_core.tree_search.subtree import Subtree
 
-CORPUS_FOLDER, SUMMARY_FOLDER = "corpus", "summary"
+CHUNKS_FOLDER, CORPUS_FOLDER, SUMMARY_FOLDER = "chunks", "corpus", "summary"
 
 
 @stored_as("corpus")
@@ -54,10 +57,17 @@ class Corpus:
     bridges: list[str]  # [partition]
     hash_sample: str | None = None  # drawn only for a store
     held_out_share: float = 0.0  # documents with a lower content hash are in no shard
+    embedder: EmbedderId | None = None
+    dimensions: int = 0  # of its vectors
+    embeddings: list[str] = field(default_factory=list)  # [shard], if the corpus has vectors
+    cached: list[str] = field(default_factory=list)  # the tables of the cache that hold all of those
 
     @property
     def tokens(self) -> int:
         return sum(self.word_counts)
+
+    def for_tasks(self) -> Shards:
+        return Shards(self.shards, self.embeddings, self.tokens)
 
 
 @dataclass(frozen=True)
@@ -149,6 +159,7 @@ class RunFolder:
         corpus, chain = self._completed(read(Corpus, checkpoint.corpus)), checkpoint.chain
         needed: dict[type, list[str]] = {
             Shard: corpus.shards,
+            Embeddings: corpus.embeddings,
             SurfaceText: corpus.surfaces,
             Lexicon: [corpus.lexicon],
             WordPairs: corpus.bridges,

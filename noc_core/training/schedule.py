@@ -11,10 +11,7 @@ SETTLED_GAIN = 0.02  # of the log-likelihood of a word, in a sweep
 
 
 def last_sweep(settings: Settings, metrics: Sequence[Mapping[str, Any]]) -> int:
-    """Without --sweeps, a chain ends ten sweeps after the first five that gained little.
-
-    Its last job is then known beforehand, and spends nothing on a search that no sweep would follow.
-    """
+    """Without --sweeps, a chain ends ten sweeps after the first five that gained little."""
     if settings.sweeps:
         return settings.sweeps
     likelihoods = {line["sweeps"]: line["log_likelihood"] for line in metrics if "log_likelihood" in line}
@@ -49,7 +46,9 @@ def actions_at(
         return SearchActions(False, False)
     merged_at = sweeps if follows else merged_at
     next_end = sweeps if merged_at is None else sweeps + job_sweeps(sweeps, settings)
-    return SearchActions(follows, next_end <= end and _is_due(next_end, merged_at, settings))
+    # A run of given length may be extended, so it has the search that a longer one would have.
+    latest = end if settings.sweeps else min(end, sweeps + CLOSING_SWEEPS) - 1
+    return SearchActions(follows, next_end <= latest and _is_due(next_end, merged_at, settings))
 
 
 def _is_due(sweeps: int, merged_at: int | None, settings: Settings) -> bool:

@@ -63,7 +63,7 @@ class SearchPlanner:
 
     def _plan(self, step: int, proposal: TreeProposal, division: Division, effort: Effort) -> SearchPlan:
         # A guide's seeds can only start a leaf where the search sees the whole corpus, or each region would.
-        pins = Pins(proposal.pinned, self._seed_words if division.hosts is None else [])
+        pins = Pins(proposal.pinned, self._seed_words if division.is_whole else [])
         shared_words = np.unique(split_keys(proposal.shared_rates.keys)[0])
         search = RegionSearch(division, self._settings, effort, pins, shared_words)
-        return SearchPlan(step_folder(step), step, self._corpus.shards, self._corpus.tokens, proposal, search)
+        return SearchPlan(step_folder(step), step, self._corpus.for_tasks(), proposal, search)

@@ -40,8 +40,10 @@ def follow_proposal(
         lengths = np.diff(firsts, append=len(topics))
         topics = np.repeat(topics[firsts + random.integers(lengths)], lengths)
     if kind.phrases is PhraseRule.ALWAYS:
-        return Assignments(topics, (documents.places() > 0).view(np.uint8))
-    return Assignments(topics, links if kind.switched else shared_topic_links(documents, topics))
+        links = (documents.places() > 0).view(np.uint8)
+    elif not kind.switched:
+        links = shared_topic_links(documents, topics)
+    return Assignments(topics, links, placed.leaves.astype(np.int32) if placed.by_vectors else None)
 
 
 def _likely_links(documents: EncodedDocuments, random: np.random.Generator) -> Array:

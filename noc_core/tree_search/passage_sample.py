@@ -31,16 +31,15 @@ class PassageSample:
     @classmethod
     def total(cls, parts: Sequence["PassageSample"]) -> "PassageSample":
         """Joins the parts, and thins the result if it is too large for one search."""
-        lengths = np.concatenate([part.passages.lengths for part in parts])
         joined = cls(
-            Passages(np.concatenate([part.passages.words for part in parts]), lengths),
+            Passages.concatenate([part.passages for part in parts]),
             np.concatenate([part.places for part in parts]),
             np.concatenate([part.leaves for part in parts]),
             np.concatenate([part.draws for part in parts]),
             sum(part.offered for part in parts),
         )
         order = np.argsort(joined.draws, kind="stable")
-        fitting = load_of(np.cumsum(lengths[order]), 1 + np.arange(len(order))) <= OVERFILL
+        fitting = load_of(np.cumsum(joined.passages.lengths[order]), 1 + np.arange(len(order))) <= OVERFILL
         return joined if fitting.all() else joined.select(np.sort(order[fitting]))
 
     def __len__(self) -> int:

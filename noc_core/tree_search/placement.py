@@ -11,7 +11,10 @@ from cython_ext.score import Scorer
 from noc_core.arrays import Array, Tally, find_sorted, pair_keys, split_keys, starts_of
 from noc_core.corpus.passages import Passages
 from noc_core.matrices import count_by_row, largest_columns, matrix_of, product, with_columns
+from noc_core.meaning.centroids import SHARPNESS
+from noc_core.meaning.vectors import paired_cosines
 from noc_core.portable_math import log
+from noc_core.sampling.sampler import Assignments
 from noc_core.storage.schema import stored_as
 from noc_core.tree import Tree
 from noc_core.tree_search.proposal import TreeProposal
@@ -36,10 +39,11 @@ class Placement:
 
     @classmethod
     def of_tokens(
-        cls, passages: Passages, topics: Array, tree: Tree, subtrees: Array
+        cls, passages: Passages, assignments: Assignments, tree: Tree, subtrees: Array
     ) -> tuple["Placement", Array]:
         """Goes by where the sampler has the tokens. It also gives each passage's main leaf, or -1."""
-        leaves = passages.main_leaves(topics, tree)
+        topics = assignments.topics
+        leaves = passages.main_leaves(topics, tree) if assignments.leaves is None else assignments.leaves
         counts = count_by_row(topics, starts_of(passages.lengths), len(tree))
         first = subtrees[np.where(leaves < 0, largest_columns(counts), leaves)]
         is_other = subtrees[counts.indices] != np.repeat(first, np.diff(counts.indptr))
@@ -54,6 +58,7 @@ class Placed:
     leaves: Array  # [passage]: its topic
     following: Placement  # among the subtrees of the next round
     rates: Tally  # (word, leaf's topic) -> its rate there, for the shard's words that may rise above a leaf
+    by_vectors: bool
 
 
 def place(
@@ -97,7 +102,7 @@ def place(
     rival = np.take_along_axis(topics, fits.argmax(axis=1)[:, None], 1)[:, 0]
     second = np.where(fits.max(axis=1) > -np.inf, families[rival], -1)
     following = Placement(families[best[:, 0]].astype(np.int32), second.astype(np.int32))
-    return Placed(best[:, 0], following, Tally.total(rates))
+    return Placed(best[:, 0], following, Tally.total(rates), passages.vectors is not None)
 
 
 def _best_leaves(
@@ -110,9 +115,12 @@ def _best_leaves(
     bags, prior, leaves = passages.features(), subtree.prior, len(subtree.members)
     columns = find_sorted(subtree.features, np.arange(bags.shape[1]))
     unseen = np.flatnonzero((columns < 0) & (bags.getnnz(axis=0) > 0))
-    columns[unseen] = len(subtree.features) + np.arange(len(unseen))
+    columns[unseen] = len(prior.base) + np.arange(len(unseen))
     base = np.append(prior.base, np.full(len(unseen), UNSEEN_SHARE * prior.base.min()))
     bags, sums = with_columns(bags, columns, len(base)), matrix_of(subtree.counts, (leaves, len(base)))
+    if subtree.landmarks and passages.vectors is not None:
+        near = subtree.landmarks.features(passages.vectors)
+        bags += with_columns(near, len(subtree.features) + np.arange(near.shape[1]), len(base))
     members = np.append(np.ones(len(passages)), subtree.members).astype(np.int32)
     scorer = Scorer(
         sparse.vstack([bags, sums], "csr"), members, base, prior.concentration, prior.new_group_log_prior
@@ -122,4 +130,9 @@ def _best_leaves(
     )
     best, fits = mixture.rank(counted.astype(np.int32), families.astype(np.int32))
     # A fit is relative to the region's own base and sample, so it needs both to be compared with another's.
-    return best, fits + (product(bags, log(base)) - log(subtree.share))[:, None]
+    fits += (product(bags, log(base)) - log(subtree.share))[:, None]
+    if subtree.directions is not None and passages.vectors is not None:
+        # Any region has landmarks that are the nearest, however far off they are.
+        for rank in range(best.shape[1]):
+            fits[:, rank] += SHARPNESS * paired_cosines(passages.vectors, subtree.directions[best[:, rank]])
+    return best, fits

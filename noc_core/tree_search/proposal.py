@@ -60,7 +60,7 @@ class TreeProposal:
     ) -> "TreeProposal":
         """Puts each region's new topics in the place of its leaves. An empty region is not `found`."""
         old, parents = len(self.tree), self.tree.parents
-        is_leaf, is_divided = self.tree.child_counts() == 0, division.hosts is not None
+        is_leaf, is_divided = self.tree.child_counts() == 0, not division.is_whole
         stays = (division.regions < 0) & is_leaf
         leaves, loads, passages = [np.flatnonzero(stays)], [self.loads[stays]], [self.passages[stays]]
         kept = stays[self.leaf_topics.values]

@@ -29,6 +29,10 @@ class Division:
     def __len__(self) -> int:
         return len(self.shares)
 
+    @property
+    def is_whole(self) -> bool:
+        return self.hosts is None
+
     @classmethod
     def whole(cls, tree: Tree, load: float, settings: Settings) -> "Division":
         """One search makes a new tree."""

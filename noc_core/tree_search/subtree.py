@@ -7,13 +7,16 @@ from scipy import sparse
 
 from noc_core.arrays import Array, Tally, split_keys, sum_by
 from noc_core.matrices import count_pairs, largest_columns, sum_rows, tally_of
+from noc_core.meaning.vectors import as_vectors, sum_vectors
 from noc_core.model.settings import Settings
 from noc_core.storage.schema import stored_as
 from noc_core.tree import Tree
 from noc_core.tree_search.anchors import Pins, anchor
 from noc_core.tree_search.branches import MOST_CHILDREN, grow_branches
+from noc_core.tree_search.copies import find_originals
 from noc_core.tree_search.grouping import Grouping, Prior
 from noc_core.tree_search.hosts import choose_hosts, newborn
+from noc_core.tree_search.landmarks import Landmarks, leaf_neighbours
 from noc_core.tree_search.leaves import find_leaves, first_grouping
 from noc_core.tree_search.passage_sample import PassageSample, load_of
 from noc_core.tree_search.regions import Division
@@ -32,10 +35,12 @@ class Subtree:
     places: Tally  # (shard, passage) -> leaf, for the sample
     share: float  # of the region's passages, that the sample had
     members: Array  # [leaf]: its passages in the sample
-    features: Array  # [column]
+    features: Array  # [column]; those of the landmarks follow
     counts: Tally  # (leaf, column) -> passages
     prior: Prior
     rates: Tally  # (word, leaf) -> its rate there, for the words that the topics above may hold
+    landmarks: Landmarks | None = None
+    directions: Array | None = None  # [leaf]: of its passages' vectors
 
 
 @dataclass(frozen=True)
@@ -67,24 +72,28 @@ class RegionSearch:
     shared_words: Array  # that the topics of earlier rounds hold
 
     def run(self, region: int, sample: PassageSample, random: np.random.Generator) -> tuple[Subtree, Graft]:
-        division, settings, is_whole = self.division, self.settings, self.division.hosts is None
+        division, settings, is_whole = self.division, self.settings, self.division.is_whole
         sample, anchors = anchor(sample, self.pins)
         bags, features = sample.bags()
-        words = sample.passages.word_counts()
-        grouping = first_grouping(bags, self._first_groups(sample, anchors, random), anchors, random)
+        words, vectors, landmarks = sample.passages.word_counts(), sample.passages.vectors, None
+        terms = words
+        if vectors is not None:
+            landmarks = Landmarks.fit(vectors, random)
+            near = landmarks.features(vectors)
+            bags, terms = sparse.hstack([bags, near], "csr"), sparse.hstack([words, near], "csr")
+        # In a small corpus, even a few copies of a text are a fair share of it.
+        originals = np.arange(len(sample)) if is_whole else find_originals(words, anchors >= 0)
+        rows, places = np.unique(originals, return_inverse=True)
+        searched, anchored = sample.select(rows), anchors[rows]
+        grouping = first_grouping(
+            bags[rows], self._first_groups(searched, anchored, random), anchored, random
+        )
         budget, given = int(division.budgets[region]), settings.given_leaves
-        if given and self.effort.starts_from_groups:
-            grouping.take_up(base=True)
-        else:
-            find_leaves(grouping, words, budget, self.effort)
-        halved = is_whole and grouping.count < (settings.themes or 0)
-        # Beyond what the corpus bears, the cheapest split would be a single passage.
-        grouping.halve_largest((given or settings.themes or 1) if is_whole else 1)
-        if given:
-            resize(grouping, given)
-        counts, parents, leaves, limited = self._arrange(grouping, sample, budget, random)
+        halved = self._find_leaves(grouping, terms[rows], budget)
+        parents, leaves, limited = self._arrange(grouping, searched, budget, random)
 
-        groups = grouping.groups
+        groups = grouping.groups[places]
+        counts = sum_rows(bags, groups, len(leaves))
         members, leaf_words = np.bincount(groups, minlength=len(leaves)), sum_rows(words, groups, len(leaves))
         rates = self._shared_rates(leaf_words, parents, leaves)
         subtree = Subtree(
@@ -96,6 +105,8 @@ class RegionSearch:
             counts=tally_of(counts[:0] if is_whole and sample.share == 1 else counts),
             prior=grouping.prior,
             rates=leaf_rates(leaf_words, np.union1d(self.shared_words, split_keys(rates.keys)[0])),
+            landmarks=landmarks,
+            directions=None if vectors is None else as_vectors(sum_vectors(vectors, groups, len(leaves))),
         )
         pinned = np.full(len(self.pins.leaves), -1)
         pinned[anchors[anchors >= 0]] = leaves[groups[anchors >= 0]]
@@ -115,10 +126,24 @@ class RegionSearch:
             shared_rates=rates,
             pinned=pinned,
             successors=self._successors(sample.leaves, parents, leaves[groups]),
-            score=grouping.score() / len(sample),
+            score=grouping.score() / len(searched),
             limited=limited,
             halved=halved,
         )
+
+    def _find_leaves(self, grouping: Grouping, terms: sparse.csr_matrix, budget: int) -> bool:
+        """Tells whether the corpus bears fewer leaves than --themes."""
+        settings, given, is_whole = self.settings, self.settings.given_leaves, self.division.is_whole
+        if given and self.effort.starts_from_groups:
+            grouping.take_up(base=True)
+        else:
+            find_leaves(grouping, terms, budget, self.effort)
+        halved = is_whole and grouping.count < (settings.themes or 0)
+        # Beyond what the corpus bears, the cheapest split would be a single passage.
+        grouping.halve_largest((given or settings.themes or 1) if is_whole else 1)
+        if given:
+            resize(grouping, given)
+        return halved
 
     def _first_groups(self, sample: PassageSample, anchors: Array, random: np.random.Generator) -> Array:
         """A pin's anchors start a group of their own, unless the search goes on from their leaf."""
@@ -126,7 +151,7 @@ class RegionSearch:
         if self.effort.starts_from_groups:
             groups, founders = sample.leaves.copy(), (anchors >= 0) & (pinned < 0)
         else:
-            starts = (self.settings.topics or 1) if self.division.hosts is None else 1
+            starts = (self.settings.topics or 1) if self.division.is_whole else 1
             groups, founders = random.integers(starts, size=len(sample)), anchors >= 0
             # The other passages of a pinned leaf start with its anchors.
             pin_of = np.full(len(self.division.tree) + 1, -1)
@@ -138,10 +163,10 @@ class RegionSearch:
 
     def _arrange(
         self, grouping: Grouping, sample: PassageSample, budget: int, random: np.random.Generator
-    ) -> tuple[sparse.csr_matrix, Array, Array, bool]:
-        """Merges leaves until the topics fit the budget. Gives their counts, and three fields of `Graft`."""
+    ) -> tuple[Array, Array, bool]:
+        """Merges leaves until the topics fit the budget. Gives three fields of `Graft`."""
         most, limited = budget, False
-        least = (self.settings.themes or 1) if self.division.hosts is None else 1
+        least = (self.settings.themes or 1) if self.division.is_whole else 1
         while True:
             if grouping.count > most:
                 resize(grouping, most)
@@ -149,14 +174,19 @@ class RegionSearch:
             counts = sum_rows(
                 grouping.bags, grouping.groups, max(grouping.count, self.settings.given_leaves or 0)
             )
-            hang = self._hang_from_root if self.division.hosts is None else self._hang_from_hosts
-            parents, leaves = hang(counts, grouping.groups, sample.leaves, random)
+            hang = self._hang_from_root if self.division.is_whole else self._hang_from_hosts
+            marks = counts
+            if (vectors := sample.passages.vectors) is not None:
+                marks = sparse.hstack(
+                    [counts, leaf_neighbours(vectors, grouping.groups, counts.shape[0])], "csr"
+                )
+            parents, leaves = hang(marks, grouping.groups, sample.leaves, random)
             # An old leaf still counts if it keeps several children.
             was_leaf = self.division.tree.child_counts() == 0
             children = np.bincount(parents, minlength=len(was_leaf))[: len(was_leaf)]
             excess = len(parents) + np.count_nonzero((was_leaf & (children > 1))[1:]) - budget
             if excess <= 0 or most == least:
-                return counts, parents, leaves, limited
+                return parents, leaves, limited
             most = max(grouping.count - int(excess), least)
 
     def _hang_from_root(
@@ -190,13 +220,13 @@ class RegionSearch:
         tree = self.division.tree
         if self.settings.kind.flat:
             return Tally.of(np.zeros(0, np.int64), np.zeros(0))
-        has_old_children = (tree.child_counts() > 0) & (self.division.hosts is not None)
+        has_old_children = (tree.child_counts() > 0) & (not self.division.is_whole)
         inner = np.setdiff1d(parents, np.flatnonzero(has_old_children))
         return shared_rates(words, np.append(tree.parents, parents), leaves, inner)
 
     def _successors(self, old_leaves: Array, parents: Array, new_leaves: Array) -> Array:
         old = len(self.division.tree)
-        if self.division.hosts is None:
+        if self.division.is_whole:
             tree = Tree(np.append([-1], (parents - old + 1).clip(0)))
             found = find_successors(self.division.tree, tree, old_leaves, new_leaves - old + 1)
             return np.where(found > 0, found + old - 1, -1)

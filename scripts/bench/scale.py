@@ -93,7 +93,7 @@ def watch_peaks(command: list[str]) -> dict[str, float]:
                 ):
                     for role in ["driver_mb"] if process is driver else _roles(process.cmdline()):
                         peaks[role] = max(peaks[role], int(kibibytes) * 1024 / 1e6)
-        time.sleep(0.1)
+        time.sleep(0.3)
     if driver.returncode:
         raise subprocess.CalledProcessError(driver.returncode, command)
     return peaks

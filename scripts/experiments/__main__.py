@@ -10,6 +10,7 @@ from scripts.experiments.growth import growth
 from scripts.experiments.guided import guided
 from scripts.experiments.hidden_words import perplexity, queries
 from scripts.experiments.labels import labels
+from scripts.experiments.meaning import meaning
 from scripts.experiments.samples import LONG_SWEEPS, Study
 from scripts.experiments.sizes import sizes
 from scripts.experiments.splits import splits
@@ -23,6 +24,7 @@ PARTS: dict[str, Part[Study]] = {
     for part in (
         labels,
         growth,
+        meaning,
         truth,
         guided,
         starts,

@@ -48,30 +48,49 @@ def growth(lab: Lab, study: Study) -> list[str]:
 
 def route(scratch: Path, corpus: Path, every: int, **options: Any) -> dict[str, Any]:
     """Trains on every so many of the first nine tenths, and scores the last tenth."""
+    known, new = split_off_tenth(corpus, scratch / "train.jsonl", every)
+    figures = time_training(scratch, scratch / "train.jsonl", **options)
+    model = read_model(str(scratch / "run"))
+    tree, (routed, topics) = model.parameters.tree, routing(model, known, new)
+    by_level = [tree.ancestors_at(level)[topics] for level in range(1, tree.levels().max() + 1)]
+    return (
+        figures
+        | routed
+        | {
+            "levels": len(by_level),
+            "children": int(tree.child_counts().max()),
+            "top": adjusted_mutual_info_score([each.label for each in new], by_level[0]),
+            "best": max(
+                adjusted_mutual_info_score([each.sublabel for each in new], level) for level in by_level
+            ),
+            "perplexity": evaluate(model, new[-SCORED_DOCUMENTS:])["perplexity"],
+        }
+    )
+
+
+def split_off_tenth(corpus: Path, train: Path, every: int = 1) -> tuple[list[Document], list[Document]]:
+    """Writes the training documents, and gives them and the last tenth."""
     documents = list(documents_of(corpus))
     cut = len(documents) * 9 // 10
     with gzip.open(corpus) as lines:
-        (scratch / "train.jsonl").write_bytes(b"".join(lines.readlines()[:cut:every]))
-    figures = time_training(scratch, scratch / "train.jsonl", **options)
-    model, known, new = read_model(str(scratch / "run")), documents[:cut:every], documents[cut:]
+        train.write_bytes(b"".join(lines.readlines()[:cut:every]))
+    return documents[:cut:every], documents[cut:]
+
+
+def routing(model: Model, known: list[Document], new: list[Document]) -> tuple[dict[str, Any], list[int]]:
+    """Each topic stands for the commonest class of its known documents. Also gives the new ones' topics."""
     votes: dict[int, Counter[str | None]] = defaultdict(Counter)
     for document, topic in zip(known, _main_topics(model, known), strict=True):
         votes[topic][document.sublabel] += 1
     classes = {topic: counts.most_common(1)[0][0] for topic, counts in votes.items()}
-    tree, topics = model.parameters.tree, _main_topics(model, new)
-    by_level = [tree.ancestors_at(level)[topics] for level in range(1, tree.levels().max() + 1)]
-    return figures | {
-        "leaves": int((tree.child_counts() == 0).sum()),
-        "levels": len(by_level),
-        "children": int(tree.child_counts().max()),
+    topics = _main_topics(model, new)
+    return {
+        "leaves": int((model.parameters.tree.child_counts() == 0).sum()),
         "accuracy": np.mean(
             [classes.get(topic) == each.sublabel for topic, each in zip(topics, new, strict=True)]
         ),
         "classes": len(set(classes.values())),
-        "top": adjusted_mutual_info_score([each.label for each in new], by_level[0]),
-        "best": max(adjusted_mutual_info_score([each.sublabel for each in new], level) for level in by_level),
-        "perplexity": evaluate(model, documents[-SCORED_DOCUMENTS:])["perplexity"],
-    }
+    }, topics
 
 
 def _main_topics(model: Model, documents: list[Document]) -> list[int]:

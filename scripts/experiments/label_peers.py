@@ -1,5 +1,6 @@
 """How other tools group a labelled corpus."""
 
+import time
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,12 +18,12 @@ from noc_core.jobs.vocabulary_phase import default_min_count
 from noc_core.reading.documents import Document
 from noc_core.text.stop_words import TextOptions
 from noc_core.text.tokeniser import Tokeniser
+from scripts.experiments.vectors import StoredEmbedder
 from scripts.measure.ours import documents_of
 
 LDA_SWEEPS, HLDA_SWEEPS = 500, 200
 HLDA_PRIORS = {"alpha": 10.0, "eta": 0.5, "gamma": 10.0}  # with its defaults, the tree hardly grows
 DIMENSIONS = 100
-EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 
 
 def agreement(documents: Sequence[Document], top: Array, fine: Array) -> dict[str, Any]:
@@ -68,15 +69,11 @@ def hlda_agreement(scratch: Path, corpus: Path, seed: int) -> dict[str, Any]:
 def bertopic_agreement(scratch: Path, corpus: Path, seed: int, themes: int) -> dict[str, Any]:
     """On the raw text. Outliers join their nearest topic, and for the top level the topics are merged."""
     from bertopic import BERTopic
-    from sentence_transformers import SentenceTransformer
     from umap import UMAP
 
     documents = list(documents_of(corpus))
     texts = [document.text or "" for document in documents]
-    if not (stored := scratch.parent / f"embeddings-{corpus.name}.npy").exists():  # they are the slow part
-        np.save(scratch / stored.name, SentenceTransformer(EMBEDDER).encode(texts))
-        (scratch / stored.name).replace(stored)
-    embeddings = np.load(stored)
+    embeddings, began = StoredEmbedder(scratch).of_documents(documents), time.process_time()
     # BERTopic's own settings, with a seed.
     model = BERTopic(umap_model=UMAP(15, 5, "cosine", min_dist=0.0, random_state=seed))
     model.fit(texts, embeddings)
@@ -88,9 +85,29 @@ def bertopic_agreement(scratch: Path, corpus: Path, seed: int, themes: int) -> d
             model.reduce_outliers(texts, model.topics_, strategy="embeddings", embeddings=embeddings)
         )
 
-    fine = assigned()
+    fine, seconds = assigned(), time.process_time() - began
     model.reduce_topics(texts, themes + (-1 in model.topics_))
-    return agreement(documents, assigned(), fine)
+    return agreement(documents, assigned(), fine) | {"seconds": seconds}
+
+
+def topeax_agreement(scratch: Path, corpus: Path, seed: int) -> dict[str, Any]:
+    """It finds one number of topics, which is set against both kinds of labels."""
+    from turftopic import Topeax
+
+    documents, embedder = list(documents_of(corpus)), StoredEmbedder(scratch)
+    embeddings, began = embedder.of_documents(documents), time.process_time()
+    model = Topeax(encoder=embedder, random_state=seed)
+    found = model.fit_transform([each.text or "" for each in documents], embeddings=embeddings).argmax(axis=1)
+    return {"seconds": time.process_time() - began} | agreement(documents, found, found)
+
+
+def vector_k_means(scratch: Path, corpus: Path, field: str, groups: int, seed: int) -> dict[str, Any]:
+    documents = list(documents_of(corpus))
+    embeddings, began = StoredEmbedder(scratch).of_documents(documents), time.process_time()
+    found = KMeans(groups, n_init=3, random_state=seed).fit_predict(
+        normalize(embeddings - embeddings.mean(axis=0))
+    )
+    return {"seconds": time.process_time() - began, field: agreement(documents, found, found)[field]}
 
 
 def _lda(texts: list[list[str]], groups: int, seed: int) -> Array:

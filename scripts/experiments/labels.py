@@ -5,10 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from noc_core.arrays import Array
 from noc_core.evaluation.held_out import main_places
 from noc_core.inference.batches import document_batches
 from noc_core.inference.tagging import infer_draws
+from noc_core.model.model import Model
 from noc_core.model.model_file import read_model
+from noc_core.reading.documents import Document
 from scripts.experiments.label_peers import (
     PEERS,
     agreement,
@@ -87,14 +90,19 @@ def labels(lab: Lab, study: Study) -> list[str]:
 def tree_agreement(scratch: Path, corpus: Path, **options: Any) -> dict[str, Any]:
     time_training(scratch, corpus, **options)
     model, documents = read_model(str(scratch / "run")), list(documents_of(corpus))
-    found = []
-    for batch in document_batches(model, documents):
-        draws = infer_draws(model, batch.encoded, 1)
-        found.append(np.where(np.diff(draws.starts) > 0, main_places(model, draws), -1))
-    branches, leaves = np.concatenate(found, axis=1)
+    branches, leaves = places_of(model, documents)
     children = model.parameters.tree.child_counts()
     return {
         **agreement(documents, branches, leaves),
         "branches": int(children[0]),
         "leaves": int((children == 0).sum()),
     }
+
+
+def places_of(model: Model, documents: list[Document]) -> Array:
+    """Gives [(branch, leaf), document], with -1 for a document of which the model knows nothing."""
+    found = []
+    for batch in document_batches(model, documents):
+        draws = infer_draws(model, batch, 1)
+        found.append(np.where(np.diff(draws.starts) > 0, main_places(model, draws), -1))
+    return np.concatenate(found, axis=1)

@@ -1,8 +1,11 @@
 """The report inside a notebook's page."""
 
+import pytest
 from shop import shop_documents
 
 from noc_core import load
+
+pytestmark = pytest.mark.browser
 
 
 def test_a_link_opens_a_topic_and_stays_in_the_frame(page, shop_run, tmp_path):

@@ -13,6 +13,7 @@ from cluster import faulty_node
 from cluster.drivers import applications, script
 from pymemcache.client.base import Client
 from pymemcache.exceptions import MemcacheServerError
+from toy_embedder import write_embedder
 
 from noc_core.filesystems import files
 
@@ -23,15 +24,19 @@ NODE_VARIABLES = ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_EC2_METADAT
 
 
 def test_failed_slow_and_duplicate_attempts_and_a_failing_cache(
-    training, inline_model, start_memcached, tmp_path
+    noc, training, inline_model, start_memcached, tmp_path
 ):
-    expected = inline_model()
+    """It trains and tags with an embedder, too."""
+    words = sorted(set(b" ".join(training.files.values()).decode().split()))
+    embedder = f"--embedder={write_embedder(tmp_path / 'embedder', more_words=words)}"
+    expected = inline_model(embedder)
     server, cache = start_memcached()
     events = tmp_path / "events"
     events.mkdir()
     with training.driver(
         f"--python-bin={sys.executable} {faulty_node.__file__} {events} {server.pid}",
         f"--memcached={cache}",
+        embedder,
         "--reducers=2",
         f"--jobconf=mapreduce.task.timeout={faulty_node.TASK_TIMEOUT_SECONDS}000",
         "--jobconf=mapreduce.task.timeout.check-interval-ms=500",
@@ -51,6 +56,9 @@ def test_failed_slow_and_duplicate_attempts_and_a_failing_cache(
     assert "cache_misses" not in jobs["vocabulary"]
     assert jobs["shards"]["cache_misses"] >= 4  # flushed
     assert "cache_hits" not in jobs["summary"] and jobs["summary"]["cache_write_failures"]  # killed
+    assert jobs["embed"]["embedded"] == 200 and jobs["embed"]["map_attempts"] >= 2
+    tag = "infer", training.run, training.corpus
+    assert noc(*tag, "--runner=hadoop", f"--python-bin={sys.executable}").stdout == noc(*tag).stdout
 
 
 def fill(cache):

@@ -100,8 +100,9 @@ def test_kept_columns_overwrite_nothing(infer, tmp_path):
 
 @pytest.mark.parametrize("level", [[], ["--level", 1]], ids=str)
 def test_a_tag_says_how_well_it_fits(noc, infer, small_run, tmp_path, level):
-    labels = {topic["id"]: topic["label"] for topic in noc("topics", small_run, "--json")["topics"]}
-    texts = [["b0l1w0", "b0l1w1"] * 4, ["b0w1"], [f"rootw{n}" for n in range(8)], ["b0l1w0", *["zzqx"] * 9]]
+    topics = noc("topics", small_run, "--json")["topics"]
+    labels, shared = {topic["id"]: topic["label"] for topic in topics}, topics[1]["words"][0]["text"]
+    texts = [["b0l1w0", "b0l1w1"] * 4, [shared], [f"rootw{n}" for n in range(8)], ["b0l1w0", *["zzqx"] * 9]]
     documents = [{"tokens": [words]} for words in texts]
     rows = infer(documents, *level, model=small_run)
     leaf, branch = (labels[row["topic"]] for row in rows[:2])

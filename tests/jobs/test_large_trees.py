@@ -86,10 +86,16 @@ def encoded(model, documents):
     return EncodedDocuments.concatenate([batch.encoded for batch in document_batches(model, documents)])
 
 
+def draws_of(model, documents):
+    return draws.Draws.concatenate(
+        [infer_draws(model, batch, 1) for batch in document_batches(model, documents)]
+    )
+
+
 def share_found(model, documents, leaves):
     """Of the planted leaves, those that are among as many of their document's heaviest leaves."""
     tree = model.parameters.tree
-    found = infer_draws(model, encoded(model, documents), 1).dense(len(tree)) * (tree.child_counts() == 0)
+    found = draws_of(model, documents).dense(len(tree)) * (tree.child_counts() == 0)
     heaviest = np.argsort(-found, axis=1)[:, : leaves.shape[1]]
     return (leaves[:, :, None] == heaviest[:, None, :]).any(axis=2).mean()
 
@@ -122,7 +128,7 @@ def test_tags_do_not_depend_on_the_other_documents(deep, monkeypatch):
 def test_light_subtrees_are_handed_up_without_a_change_in_the_tags(deep, edits, least):
     model = edit_model(deep.model, edits) if edits else deep.model
     catalogue, laid_out = catalogue_of(model), predictor_of(model)
-    found = infer_draws(model, encoded(model, deep.documents(50, 2, 2)[0]), 1)
+    found = draws_of(model, deep.documents(50, 2, 2)[0])
     whole = np.concatenate(list(whole_mixes(catalogue, laid_out, found)))
     heavy = heavy_mixes(catalogue, laid_out, found, least)
     due, given = (catalogue.tree.subtree_sums(mixes.T) for mixes in (whole, heavy.toarray()))

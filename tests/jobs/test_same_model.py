@@ -74,6 +74,7 @@ def test_a_run_extended_to_more_sweeps(noc, small_corpus, tmp_path, expected):
     assert (tmp_path / "model.noc").read_bytes() == expected
     metrics = (tmp_path / "metrics.jsonl").read_text()
     assert [line["sweeps"] for line in map(json.loads, metrics.splitlines()) if line["job"] == "sweep"] == [
+        5,
         10,
         20,
     ]

@@ -75,11 +75,11 @@ def descend(story, dishes, words, used, most_listed, most_opened):
     return listed
 
 
-def fit(story, dishes, switches, buddies, runs, budget=None):
+def fit(story, dishes, switches, buddies, runs, budget=None, given=None):
     """The document's expected draws, and for each run the probability of each of its states."""
     topics = range(len(story.parents))
-    draws, posteriors = [0.0 for _ in topics], []
-    used = set()
+    draws, posteriors = [(given or {}).get(topic, 0.0) for topic in topics], []
+    used = {node for topic in given or {} for node in story.path(topic)}
 
     def mix(settled, shares, kept):
         sums = [sum(share[topic] for share in shares) * (topic in kept) for topic in topics]

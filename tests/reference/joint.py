@@ -24,6 +24,7 @@ class Story:
     untied: bool = False  # a linked word draws its own topic; without a switch, all are linked
     # Each run is a segment: (each segment topic's Dirichlet prior, their shares, the chance of keeping).
     segments: tuple | None = None
+    given_draws: list | None = None  # [document]: the topics of its draws that belong to no word
     model: str = "noc"  # the product's name for such a story
 
     def switch(self, word, topic):
@@ -132,8 +133,8 @@ def joint(story, documents, states):
     """`states` has one entry for each run of the corpus."""
     states, probability = iter(states), 1.0
     customers, switches, buddies = {}, Counter(), Counter()
-    for document in documents:
-        draws, segments = [], []
+    for number, document in enumerate(documents):
+        draws, segments = list(story.given_draws[number] if story.given_draws else ()), []
         for run in document:
             state = next(states)
             segments.append([topic for topic, _ in state])

@@ -133,3 +133,12 @@ def test_threads_reducers_and_a_resume_change_no_divided_model(learn, tmp_path, 
     assert '"divide"' in (tmp_path / "third/metrics.jsonl").read_text()
     learn(*given, name="third")
     assert len({(tmp_path / name / "model.noc").read_bytes() for name in ("first", "second", "third")}) == 1
+
+
+def test_copies_of_a_document_do_not_earn_it_a_leaf(noc, tmp_path, monkeypatch):
+    monkeypatch.setattr(passage_sample, "SAMPLE_TOKENS", 12_000)
+    random = np.random.default_rng(0)
+    texts = [[[f"t{number % 3}w{word}"] for word in random.choice(200, 40)] for number in range(300)]
+    corpus = write_documents(tmp_path / "corpus.jsonl", [{"tokens": text} for text in texts * 8])
+    noc("train", corpus, "-o", tmp_path / "run", "--sweeps", 5)
+    assert len(noc("topics", tmp_path / "run", "--json")["topics"]) < 60

@@ -14,6 +14,7 @@ def test_chain_frequencies_match_the_enumerated_posterior(case):
         ("sweep.pxd", "uniform(&state.random) * before * forward <", "0 <", "repeated trigram"),
         ("restaurant.pxd", "concentration + process.discount * context_tables", "concentration", "bigrams"),
         ("mix.pxd", "found *= mix.nodes[topic].descend", "found *= 1", "four levels"),
+        ("state.pxd", "    take_up_draws(mix, leaves[before])", "    pass", "vectors"),
         ("switches.pxd", "prior.ended + uses.ended", "prior.ended + uses.ended + uses.went_on", "crf-bc"),
         (
             "untied.pyx",
@@ -27,6 +28,7 @@ def test_chain_frequencies_match_the_enumerated_posterior(case):
         "no Metropolis correction",
         "backoff without the tables",
         "weights without their ancestors",
+        "the last document's vector lingers",
         "a switch counted twice",
         "one switch taken for two",
         "no segment keeps its topic",

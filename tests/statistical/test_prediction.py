@@ -75,6 +75,11 @@ def test_a_descent_is_that_of_the_reference(name, order, budget):
     assert misfit(name, order, budget) < ROUNDING
 
 
+@pytest.mark.parametrize("budget", [None, (2, 9)], ids=str)
+def test_a_vectors_draws_come_first_as_in_the_reference(budget):
+    assert misfit("noc-buddy", 3, budget, given={4: 3.0, 6: 1.0}) < ROUNDING
+
+
 @pytest.mark.parametrize(
     ("right", "wrong"),
     [("+= children[child].gain", "-= children[child].gain"), ("else descent.log_priors[child]", "else 0")],

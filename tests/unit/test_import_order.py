@@ -20,6 +20,7 @@ reading
 corpus
 text
 phrases
+meaning
 sampling.slice_sampling
 baselines.segments
 model

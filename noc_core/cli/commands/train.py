@@ -42,6 +42,6 @@ def train(inputs: tuple[str, ...], output: str, quiet: bool, **values: Any) -> N
     launcher = make_launcher(values, inputs, output)
     warn(settings.unheeded(given_options()) + launcher.unheeded(given_options()))
     text, guide = gather(TextOptions, values), read_guide(values["guide"])
-    path = run_training(inputs, output, settings, options, text, launcher, quiet, guide)
+    path = run_training(inputs, output, settings, options, text, launcher, quiet, guide, values["embedder"])
     if not quiet:
         echo(f"The model is {path}. See it with `noc topics` or `noc report`.", err=True)

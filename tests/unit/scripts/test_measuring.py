@@ -114,7 +114,7 @@ def test_the_sizing_estimate_extends_a_known_power_law():
     text = "\n".join(sizing.estimate(small, big, 1.6e9))
     for expected in (
         "model 4.0 GB",
-        "0.2 hours for 30 sweeps",
+        "0.1 hours for 20 sweeps",
         "32 GB",
         "2.0 | 20.0 | no",
         "4,000 | 2,000 | **yes**",

@@ -1,0 +1,1 @@
+"""Sentence embedders, and the vectors that they give texts (docs/meaning.md)."""

@@ -1,0 +1,72 @@
+"""A store embeds each text once."""
+
+import json
+from pathlib import Path
+
+import pytest
+from planted import write_documents
+from toy_embedder import requests, write_embedder
+
+from noc_core.meaning.cache import VectorTable
+from noc_core.model.model_file import model_path
+from noc_core.storage.blocks import unpack
+
+DOCUMENTS = list({each["text"]: each for each in requests(500)}.values())[:400]
+
+
+@pytest.fixture
+def store(tmp_path):
+    return tmp_path / "store"
+
+
+@pytest.fixture
+def retrain(noc, store, tmp_path):
+    """Gives how the new version started, and how many spans it embedded."""
+
+    def run(documents, *options, exit_code=0):
+        noc(
+            "retrain",
+            store,
+            write_documents(tmp_path / "all.jsonl", documents),
+            *options,
+            exit_code=exit_code,
+        )
+        lines = Path(model_path(str(store))).with_name("metrics.jsonl").read_text().splitlines()
+        embedded = sum(json.loads(line).get("embedded", 0) for line in lines)
+        return noc("versions", store, "--json")["versions"][-1]["start"], embedded
+
+    return run
+
+
+def kept_vectors(store):
+    return sum(len(unpack(VectorTable, path.read_bytes()).keys) for path in store.glob("vectors/*"))
+
+
+def test_a_retrain_embeds_only_new_texts_and_keeps_its_topics(retrain, store, embedder, strangers, themes):
+    assert retrain(DOCUMENTS[:300], "--embedder", embedder, "--themes", 4) == ("cold", 300)
+    before = themes(store, strangers)
+    assert retrain(DOCUMENTS[:19:-1]) == ("warm", 100)
+    assert themes(store, strangers) == before and len(before) == 4
+    assert kept_vectors(store) == 380  # those of the texts that left are gone
+    assert retrain(DOCUMENTS[20:], "--from-scratch") == ("cold", 0)
+
+
+def test_a_corpus_that_is_refused_costs_no_vectors(retrain, embedder):
+    retrain(DOCUMENTS[:300], "--embedder", embedder)
+    retrain(DOCUMENTS[:100], exit_code=3)
+    assert retrain(DOCUMENTS[:310]) == ("warm", 10)
+
+
+def test_damaged_vectors_are_embedded_again(retrain, store, embedder):
+    retrain(DOCUMENTS[:300], "--embedder", embedder)
+    for path in store.glob("vectors/*"):
+        path.write_bytes(path.read_bytes()[:-1])
+    assert retrain(DOCUMENTS[:310]) == ("warm", 310)
+
+
+def test_another_embedder_or_none_starts_cold(noc, retrain, store, tmp_path):
+    retrain(DOCUMENTS, "--embedder", write_embedder(tmp_path / "embedder"))
+    noc("edit", store, "--name", "1=Mine")
+    write_embedder(tmp_path / "embedder", seed=1)
+    assert retrain(DOCUMENTS, "--force") == ("cold", 400) and kept_vectors(store) == 400
+    assert retrain(DOCUMENTS, "--forget", "embedder", "--force") == ("cold", 0) and not kept_vectors(store)
