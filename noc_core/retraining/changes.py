@@ -61,6 +61,8 @@ def _topics(catalogue: Catalogue) -> dict[int, Topic]:
     return {
         topic_id: {
             "is_empty": not held[topic],
+            "name": catalogue.names[topic] or catalogue.suggestions[topic],
+            "document_share": float(held[topic] / max(held[0], 1)),
             "parent": catalogue.ids[catalogue.tree.parents[topic]] if topic else None,
             "share": float(catalogue.sizes[topic] / tokens),
             "words": [catalogue.vocabulary[word] for word in catalogue.top_words(topic, SHOWN_WORDS)[0]],
@@ -101,11 +103,15 @@ def _changes(
             "words": (new or old)["words"],
             "share": round(new.get("share", 0.0), 6),
             "share_change": round(new.get("share", 0.0) - old.get("share", 0.0), 6),
+            "document_share_change": round(
+                new.get("document_share", 0.0) - old.get("document_share", 0.0), 6
+            ),
         }
         if new:
             entry["new_phrases"] = phrases.get(topic_id, [])
         if old and new:
-            changes["kept"].append(entry | {"similarity": round(similarities[topic_id], 3)})
+            entry |= {"similarity": round(similarities[topic_id], 3), "renamed": old["name"] != new["name"]}
+            changes["kept"].append(entry)
             if old["parent"] != new["parent"]:
                 changes["moved"].append({"id": topic_id, "from": old["parent"], "to": new["parent"]})
             if new["is_empty"] and not old["is_empty"]:
