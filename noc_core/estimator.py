@@ -19,7 +19,9 @@ from sklearn.utils.validation import check_is_fitted
 from mrjobs.runners.launch import JobLauncher, available_cores
 from noc_core import notebook
 from noc_core.arrays import Array
-from noc_core.breakdown.counting import Breakdown, fill_breakdown
+from noc_core.breakdown.counting import Breakdown, count_topics
+from noc_core.breakdown.in_memory import are_several, chosen, with_columns
+from noc_core.breakdown.table import Table
 from noc_core.editing.edits import Edits, edit_model
 from noc_core.editing.guide import NO_GUIDE, Guide, parse_guide, read_guide
 from noc_core.editing.splitting import Splits, edit_and_split
@@ -37,7 +39,7 @@ from noc_core.model.model_file import read_model, write_model
 from noc_core.model.settings import Settings
 from noc_core.quotes import EXAMPLES
 from noc_core.reading.documents import Document, ReadOptions
-from noc_core.reading.in_memory import as_documents, with_column
+from noc_core.reading.in_memory import as_documents
 from noc_core.reading.values import as_text
 from noc_core.storage.encoding import Sections
 from noc_core.storage.outputs import Folder, check_outputs, publish_stream
@@ -200,7 +202,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         full_text: bool = False,
         title: str = "Topics",
     ) -> notebook.Report:
-        """Gives the page of `noc report`, and writes it if there is a path. `by` is as in `breakdown`."""
+        """Gives the page of `noc report`, and writes it if there is a path. `by` is one column."""
         options = notebook.ReportOptions(by, period, date_order, full_text, title)
         return notebook.write_report(self._named(), X, path, options, self._threads())
 
@@ -244,18 +246,30 @@ class TopicModel(TransformerMixin, BaseEstimator):
     def breakdown(
         self,
         X: Iterable[Any],
-        by: Iterable[Any],
+        by: Any,
         *,
         period: str | None = None,
         level: int | None = None,
         date_order: str | None = None,
+        where: Iterable[bool] | None = None,
     ) -> list[dict[str, Any]]:
-        """Gives the rows of `noc breakdown`. `by` has a value for each document."""
+        """Gives the rows of `noc breakdown`.
+
+        by: a value for each document, or several such columns in a dictionary or a pandas frame.
+        where: for each document, whether it counts.
+        """
         self._shown(level)
-        model, column = self._named(), notebook.column_name(by)
-        counts = Breakdown(catalogue_of(model), column, period, date_order)
-        fill_breakdown(counts, model, with_column(as_documents(X), column, by), self._threads())
-        return [row | {"value": row[counts.key]} for row in counts.rows(level)]
+        model, named = self._named(), by if are_several(by) else {notebook.column_name(by): by}
+        columns = {str(name): values for name, values in named.items()}
+        counter = Breakdown(catalogue_of(model), list(columns), period, date_order)
+        documents = with_columns(as_documents(X), columns)
+        count_topics(
+            counter, model, documents if where is None else chosen(documents, where), self._threads()
+        )
+        table = Table(counter, catalogue_of(model))
+        if are_several(by):
+            return list(table.rows(level))
+        return [row | {"value": row[table.keys[counter.column]]} for row in table.rows(level)]
 
     @property
     def components_(self) -> Array:

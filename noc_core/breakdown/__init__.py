@@ -1,1 +1,1 @@
-"""Counts topics by a column or by date (docs/tables.md)."""
+"""Counts topics by columns or by date, and tells which differences are real (docs/tables.md)."""

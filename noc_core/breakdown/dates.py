@@ -61,6 +61,16 @@ def is_missing(text: str) -> bool:
     return text.casefold() in _MISSING
 
 
+def period_number(name: str, period: str) -> int:
+    """Numbers a period by its name, so that the next one has the next number."""
+    parts = list(map(int, re.findall(r"\d+", name)))
+    if period == "day":
+        return date.fromisoformat(name).toordinal()
+    if period == "week":
+        return date.fromisocalendar(parts[0], parts[1], 1).toordinal() // 7
+    return parts[0] * {"year": 1, "quarter": 4, "month": 12}[period] + sum(parts[1:])
+
+
 def read_date(text: str, order: str, is_given: bool = True) -> PartialDate | None:
     """Reads the day as written, in any time zone. `order` is for a date of three numbers, as 03/04/21.
 

@@ -7,7 +7,6 @@ import numpy as np
 from noc_core.arrays import Array
 from noc_core.evaluation.tree_scores import topic_coherence
 from noc_core.model.model import Model
-from noc_core.text.spelling import Speller
 from noc_core.text.stop_words import TextOptions
 from noc_core.topics.catalogue import catalogue_of
 from noc_core.topics.descriptions import describe_topics
@@ -35,7 +34,7 @@ def model_data(model: Model) -> dict[str, Any]:
         topics.append(
             {key: topic[key] for key in ("id", "parent", "level", "label", "tokens")}
             | {
-                "named": bool(catalogue.names[number]),
+                "named": bool(catalogue.names[number] or catalogue.suggestions[number]),
                 "coherence": coherence[number],
                 "words": list(
                     zip(texts, tokens[wanted].tolist(), totals[words[wanted]].tolist(), strict=True)
@@ -43,18 +42,16 @@ def model_data(model: Model) -> dict[str, Any]:
                 "phrases": [(phrase["written"], phrase["count"]) for phrase in topic["phrases"]],
             }
         )
-    speller = Speller(rules)
-    folded = {word for topic in topics for word, *_ in topic["words"]} if rules.fold_words else ()
-    function_words = TextOptions(",".join(rules.languages) or "en").rules().stop_words
+    languages = rules.languages or ["en"]
     return {
         "model": model.settings.model,
         "sweeps": model.settings.sweeps,
         "listed": LISTED,
         "searched": {"words": searched_words, "phrases": searched_phrases},
-        # The user's own stop words may be the very names that were to be kept out.
-        "stopWords": sorted(set(rules.stop_words).intersection(function_words)),
-        "negations": rules.negations,
-        "stems": {word: speller.word_key(word) for word in sorted(folded)},
+        "flat": model.settings.kind.flat,
+        "language": languages[0],
+        # Not the user's own stop words, which may be the very names that were to be kept out.
+        "functionWords": TextOptions(",".join(languages)).rules().stop_words,
         "topics": topics,
         "unit": "training document",
         "sizes": dict(zip(catalogue.ids, map(round, catalogue.documents), strict=True)),

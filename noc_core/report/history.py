@@ -7,16 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from noc_core.errors import InputError
 from noc_core.filesystems import files
+from noc_core.report.changes import edits_data, retrain_data, store_of, versions_since_retrain
 from noc_core.storage.layout import CHANGES_FILE, METRICS_FILE, MODEL_FILE
-from noc_core.storage.versions import read_index
-from noc_core.text.personal_data import holds_personal_data
+from noc_core.storage.versions import version_folder
 from noc_core.topics.catalogue import Catalogue
 
 log = logging.getLogger(__name__)
 
-CHANGE_KINDS = ("born", "merged", "retired", "moved", "kept")
 PLOTTED = {
     "log_likelihood": "Log-likelihood",
     "topics": "Topics",
@@ -59,38 +57,16 @@ def _plots(data: bytes) -> list[dict[str, Any]]:
 
 
 def _changes(data: bytes, model_file: str, catalogue: Catalogue) -> dict[str, Any] | None:
-    """An earlier release may have listed more than may be shown, and a drop is listed as an ending."""
-    changes = json.loads(data)
-    if changes["format"] != 1:
-        raise ValueError("unknown format")
-    if changes["previous"] is None:
-        return None
-    if not _is_retrained(model_file, changes["version"]):
-        changes["retired"] = []
-    withheld, dropped = catalogue.disclosure.withheld_words(), set(catalogue.dropped_ids)
-    phrases = set(map(catalogue.phrasebook.speller.plain, catalogue.disclosure.phrases.written))
-    shown = {key: changes[key] for key in ("version", "previous")}
-    for kind in CHANGE_KINDS:
-        shown[kind] = [
-            topic
-            | {
-                "words": [
-                    word
-                    for word in topic.get("words", ())
-                    if word not in withheld and not holds_personal_data(word)
-                ],
-                "new_phrases": [phrase for phrase in topic.get("new_phrases", ()) if phrase in phrases],
-            }
-            for topic in changes[kind]
-            if topic["id"] not in dropped
-        ]
-    return shown
+    def read(number: int) -> dict[str, Any]:
+        path = files.join(version_folder(store_of(model_file), number), CHANGES_FILE)
+        changes = own if number == own["version"] else json.loads(files.read(path))
+        if changes["format"] != 1:
+            raise ValueError("unknown format")
+        return changes
 
-
-def _is_retrained(model_file: str, number: int) -> bool:
-    """Tells whether its store says that this version came from a retrain, and not from an edit."""
-    try:
-        version = read_index(model_file.rsplit("/", 3)[0]).find(number)
-    except InputError:
-        return False
-    return version is not None and version.start != "edit"
+    own = json.loads(data)
+    retrain, edited = versions_since_retrain(model_file, own["version"])
+    last = read(retrain) if retrain else None
+    shown = retrain_data(last, catalogue) if last and last["previous"] else None
+    edits = [edit for each in map(read, edited) if each["previous"] for edit in edits_data(each, catalogue)]
+    return {"retrain": shown, "edits": edits} if shown or edits else None

@@ -2,8 +2,6 @@
 
 const map = byId("map");
 const tiles = new Map(); // kept between drawings, so that zooming moves them
-const ruler = document.createElement("canvas").getContext("2d");
-const typeface = getComputedStyle(map).fontFamily;
 const LINE_HEIGHT = 1.2; // as in the style sheet
 const NARROWEST = 34; // pixels, for a name that is cut short
 const ROOMY = 110;
@@ -21,16 +19,21 @@ function squarify(members, { x, y, width, height }) {
       return Math.max(1 / aspect(members[first]), aspect(members[last]));
     };
     let [last, total] = [first, members[first].size];
-    while (last + 1 < members.length && worstAspect(last + 1, total + members[last + 1].size) <= worstAspect(last, total)) {
+    while (
+      last + 1 < members.length &&
+      worstAspect(last + 1, total + members[last + 1].size) <= worstAspect(last, total)
+    ) {
       total += members[++last].size;
     }
     const [upright, thickness] = [width >= height, (span * total) / remaining];
     let along = 0;
     for (const topic of members.slice(first, last + 1)) {
       const length = (side * topic.size) / total;
-      boxes.push(upright
-        ? { topic, x, y: y + along, width: thickness, height: length }
-        : { topic, x: x + along, y, width: length, height: thickness });
+      boxes.push(
+        upright
+          ? { topic, x, y: y + along, width: thickness, height: length }
+          : { topic, x: x + along, y, width: length, height: thickness },
+      );
       along += length;
     }
     if (upright) [x, width] = [x + thickness, width - thickness];
@@ -42,7 +45,7 @@ function squarify(members, { x, y, width, height }) {
 
 function childBoxes(topic, box) {
   const scaled = (each, factor) => ({ ...each, x: each.x * factor, width: each.width * factor });
-  const members = topic.children.filter((child) => child.size).sort((first, second) => second.size - first.size);
+  const members = topic.children.filter((child) => child.size);
   return squarify(members, scaled(box, 1 / ASPECT)).map((child) => scaled(child, ASPECT));
 }
 
@@ -53,12 +56,11 @@ function inset(box, gap, top = gap) {
 
 // How many lines the text takes, or Infinity if one of its words is too wide.
 function linesOf(text, size, weight, width) {
-  ruler.font = `${weight} ${size}px ${typeface}`;
   let [lines, line] = [1, ""];
   for (const word of text.split(/(?<=[ -])/)) {
-    if (ruler.measureText(word.trimEnd()).width > width) return Infinity;
+    if (widthOf(word.trimEnd(), size, weight) > width) return Infinity;
     line += word;
-    if (ruler.measureText(line.trimEnd()).width > width) [lines, line] = [lines + 1, word];
+    if (widthOf(line.trimEnd(), size, weight) > width) [lines, line] = [lines + 1, word];
   }
   return lines;
 }
@@ -66,8 +68,16 @@ function linesOf(text, size, weight, width) {
 // The first choice of [parts of the label, font size] that fits whole; failing that, the first part cut short.
 function fitLabel(box, counts, sizes, height) {
   const margin = Math.min(box.inner ? 5 : 7, box.width / 14);
-  const fitted = (parts, size, lines) => ({ ...box, parts, size, margin, textHeight: lines * size * LINE_HEIGHT + 1.5 * margin });
-  for (const [count, size] of counts.flatMap((count) => sizes.slice(0, count > 1 ? 1 : undefined).map((size) => [count, size]))) {
+  const fitted = (parts, size, lines) => ({
+    ...box,
+    parts,
+    size,
+    margin,
+    textHeight: lines * size * LINE_HEIGHT + 1.5 * margin,
+  });
+  for (const [count, size] of counts.flatMap((count) =>
+    sizes.slice(0, count > 1 ? 1 : undefined).map((size) => [count, size]),
+  )) {
     const parts = partsOf(box.topic).slice(0, count);
     const choice = fitted(parts, size, linesOf(parts.join(", "), size, 600, box.width - 2 * margin - 1));
     if (choice.textHeight <= height) return choice;
@@ -80,10 +90,12 @@ function layOut(focus) {
   return childBoxes(focus, { x: 0, y: 0, width: map.clientWidth, height: map.clientHeight }).flatMap((outer) => {
     const [box, { topic }] = [inset(outer, 2), outer];
     const heading = fitLabel(box, [1], [13, 12, 11, 10], Math.min(44, box.height - 20));
-    if (!topic.children.length || !heading.parts) return [fitLabel(box, [Infinity, 2, 1], [13, 12, 11, 10], box.height)];
+    if (!topic.children.length || !heading.parts)
+      return [fitLabel(box, [Infinity, 2, 1], [13, 12, 11, 10], box.height)];
     const line = fitLabel(box, [Infinity, 3, 2], [13], heading.textHeight);
     const inside = childBoxes(topic, inset(box, 3, heading.textHeight - 1)).map((child) =>
-      fitLabel({ ...inset(child, 1), inner: true }, [3, 2, 1], [11, 10, 9], child.height - 2));
+      fitLabel({ ...inset(child, 1), inner: true }, [3, 2, 1], [11, 10, 9], child.height - 2),
+    );
     return [{ ...(line.parts && !line.cut ? line : heading), filled: true }, ...inside];
   });
 }
@@ -97,8 +109,44 @@ function contentOf({ topic, parts, filled, inner, width, height, textHeight }) {
   return [nameOf(topic, parts), ...shown.map((text) => element("small", {}, text))];
 }
 
-function drawMap({ selected, found }) {
+function mapFigure(focus) {
+  const boxes = layOut(focus);
+  const tile = ({ topic, x, y, width, height, inner, parts, size, margin }) =>
+    tinted(
+      shape(
+        "g",
+        { class: inner ? "area inner" : "area" },
+        shape("rect", { x, y, width, height, rx: inner ? 3 : 7 }),
+        parts
+          ? shape(
+              "text",
+              { x: x + margin, y: y + margin + size - 2, "font-size": size },
+              clipped(parts.join(", "), width - 2 * margin, size),
+            )
+          : "",
+      ),
+      topic,
+    );
+  return {
+    title: `${titleOf(focus)}: ${data.unit}s by topic`,
+    panels: [{ drawing: shape("svg", { width: map.clientWidth, height: map.clientHeight }, ...boxes.map(tile)) }],
+    table: [
+      ["topic", "label", "parent", "documents", "share"],
+      ...boxes.map(({ topic }) => [
+        ownerOf(topic).id,
+        titleOf(topic),
+        topic.parent.id,
+        topic.size,
+        topic.size / root.size,
+      ]),
+    ],
+  };
+}
+
+function drawMap() {
+  const { topic: selected } = view;
   const focus = selected.children.length ? selected : (selected.parent ?? root);
+  byId("map-save").replaceChildren(...saveButtons("the map", () => mapFigure(focus)));
   byId("overview").hidden = !root.children.length;
   byId("crumbs").replaceChildren(...selected.path.map((topic) => linkTo(topic, briefName(topic))));
   map.classList.toggle("zoomed", selected !== root || Boolean(found));
@@ -113,7 +161,7 @@ function drawMap({ selected, found }) {
     const { topic, x, y, width, height, inner = false, size = 0, margin = 0 } = box;
     if (!tiles.has(topic)) tiles.set(topic, map.appendChild(linkTo(topic)));
     const tile = tiles.get(topic);
-    tile.className = "tile";
+    Object.assign(tile, { className: "tile", href: addressOfTopic(topic) });
     tile.classList.toggle("inner", inner);
     tile.classList.toggle("cut", Boolean(box.cut));
     tile.classList.toggle("matched", Boolean(found?.topics.has(topic)));

@@ -3,16 +3,31 @@
 const outline = byId("outline");
 const rows = new Map(); // of the topics in view, from the top
 
-function drawOutline({ selected, open, found }) {
+function drawOutline() {
+  const { topic: selected, open } = view;
   const focused = [...rows].find(([, row]) => row === document.activeElement)?.[0];
   // A search leaves the selected topic and its siblings in view.
-  const kept = found && new Set([selected, ...(selected.parent?.children ?? []), ...found.topics.keys()].flatMap((topic) => topic.path));
+  const kept =
+    found &&
+    new Set([selected, ...(selected.parent?.children ?? []), ...found.topics.keys()].flatMap((topic) => topic.path));
   const draw = (topic) => {
-    const children = topic.children.filter((child) => !kept || kept.has(child));
-    const row = linkTo(topic, element("span", { className: "twist" }), nameOf(topic), element("span", { className: "count" }, topic.share));
+    const children = partsInOrder(topic).filter(
+      (child) => selected.path.includes(child) || (kept ? kept.has(child) : child.size || !isFiltered()),
+    );
+    const row = linkTo(
+      topic,
+      element("span", { className: "twist" }),
+      nameOf(topic),
+      element("span", { className: "count" }, topic.share),
+    );
     const terms = found?.topics.get(topic);
     if (terms?.length) row.append(element("span", { className: "match" }, terms.join(", ")));
-    Object.assign(row, { topic, role: "treeitem", title: `${titleOf(topic)} (${several(topic.size, data.unit)})`, tabIndex: -1 });
+    Object.assign(row, {
+      topic,
+      role: "treeitem",
+      title: `${titleOf(topic)} (${several(topic.size, data.unit)})`,
+      tabIndex: -1,
+    });
     Object.assign(row, { ariaLevel: topic.level + 1, ariaSelected: topic === selected });
     if (children.length && topic !== root) row.ariaExpanded = open.has(topic);
     row.style.setProperty("--depth", Math.max(topic.level - 1, 0));
@@ -35,14 +50,17 @@ function revealRow(topic) {
   if (top < 0 || top > outline.clientHeight - 90) outline.scrollTop = row.offsetTop - outline.clientHeight / 4;
 }
 
-function listenToOutline(state) {
-  const toggle = (topic) => {
-    if (!state.open.delete(topic)) state.open.add(topic);
-    drawOutline(state);
-  };
+function listenToOutline() {
+  const toggle = (topic) =>
+    adjust({
+      open: new Set(view.open.has(topic) ? [...view.open].filter((each) => each !== topic) : [...view.open, topic]),
+    });
+  // A level at a time, since all of a large tree is too long to read.
+  byId("expand").addEventListener("click", () => adjust({ open: new Set([...view.open, ...rows.keys()]) }));
+  byId("collapse").addEventListener("click", () => adjust({ open: new Set() }));
   outline.addEventListener("click", (event) => {
     const row = event.target.closest("a[aria-expanded]");
-    if (!row || !(event.target.matches(".twist") || row.topic === state.selected)) return;
+    if (!row || !(event.target.matches(".twist") || row.topic === view.topic)) return;
     event.preventDefault();
     toggle(row.topic);
   });
@@ -51,7 +69,8 @@ function listenToOutline(state) {
     const action = {
       ArrowDown: () => row.nextSibling?.focus(),
       ArrowUp: () => (row.previousSibling ?? byId("search")).focus(),
-      ArrowRight: () => (row.ariaExpanded === "false" ? toggle(row.topic) : row.ariaExpanded && row.nextSibling.focus()),
+      ArrowRight: () =>
+        row.ariaExpanded === "false" ? toggle(row.topic) : row.ariaExpanded && row.nextSibling.focus(),
       ArrowLeft: () => (row.ariaExpanded === "true" ? toggle(row.topic) : rows.get(row.topic.parent)?.focus()),
       Home: () => outline.firstChild.focus(),
       End: () => outline.lastChild.focus(),

@@ -1,93 +1,112 @@
-// Turns a query into patterns. Queries, topics and documents are all folded alike, much as the model does it.
+// Reads a query, and says how. A term is a word, or words in a row, with a pattern for searchable texts.
 
-const SAME_LETTERS = { ı: "i", ς: "σ", ß: "ss", ی: "ي", ک: "ك", ٱ: "ا" };
-const UNSPACED = String.raw`[\p{sc=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}]`;
-const LETTER = String.raw`[[\p{L}\p{N}\p{M}]--${UNSPACED}]`;
-const JOINER = String.raw`(?:[.&_\-]|'(?!(?:ll|re|d)\b))?`; // email is e-mail, but well is not we'll
-const BETWEEN = String.raw`(?:'s)?[^\p{L}\p{N}.!?\n]{0,3}`;
-const QUERY_WORD = /[\p{L}\p{N}\p{M}]+(?:['.&_-][\p{L}\p{N}\p{M}]+)*(?:\+\+|#|\*)?/gu;
-const MOST_WORDS = 12;
-const LONGEST_WORD = 60;
-const LONGEST_ENDING = 4; // that folding may have cut from a word
-const isUnspaced = new RegExp(UNSPACED, "v");
+const QUERY_TERM = /([-−]|NOT\s+)?(?:["“„«]([^"“”„«»]*)["”“»]?|([^\s"“”„«»]+))/g;
+const FORMS_TOLD = 8;
 
-// Without case, accents, optional marks, and the several ways to type one sign.
-function fold(text) {
-  if (!/[^\0-_a-~]/.test(text)) return text.toLowerCase();
-  return text
-    .replace(/[‘’ʼ´`]/g, "'")
-    .replace(/[\p{So}\u200b]/gu, " ")
-    .normalize("NFKD")
-    .toLowerCase()
-    .replace(/[\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u0640\u064b-\u0655\u0670\p{Default_Ignorable_Code_Point}]/gu, "")
-    .replace(/[ıςßیکٱ‐]/g, (letter) => SAME_LETTERS[letter] ?? "-");
+const anyOf = (texts) =>
+  `(?:${[...new Set(texts)].map((text) => text.replace(/[.+*?^$|\\()[\]{}]/g, "\\$&")).join("|")})`;
+const patternOf = (source, flags) => new RegExp(` (?:${source})(?= )`, flags);
+
+// A compound is also found with spaces, and its last piece in any of its variants.
+function sourceOf(forms, variantsOf) {
+  return anyOf(
+    forms.flatMap((form) => {
+      const pieces = piecesOf(form);
+      const endings = [pieces.at(-1), ...(pieces.length > 1 ? variantsOf(pieces.at(-1)) : [])];
+      return endings.map((ending) => [...pieces.slice(0, -1), ...piecesOf(ending)].join(" "));
+    }),
+  );
 }
 
-const stopWords = new Set(data.stopWords.map(fold));
-const negations = new Set(data.negations.map(fold));
-const stems = new Map(Object.entries(data.stems).map((pair) => pair.map(fold)));
-const knownStems = new Set(stems.values());
-const isSmall = (word) => stopWords.has(word) || /^(\P{L}*|\p{sc=Latin})$/u.test(word);
-
-function wordsOf(query) {
-  // Firefox does not mark every Chinese word as `isWordLike`.
-  const segmenter = new Intl.Segmenter(undefined, { granularity: "word" });
-  const cut = (word) => [...segmenter.segment(word)].flatMap(({ segment }) => segment.match(QUERY_WORD) ?? []);
-  return (fold(query).match(QUERY_WORD) ?? [])
-    .flatMap((word) => (isUnspaced.test(word) ? cut(word) : word))
-    .flatMap((word) => {
-      // NASA's, l'été
-      const [, before, after] = (!stopWords.has(word) && word.match(/^(.+)'(.+)$/)) || [];
-      if (after === "s") return before;
-      return stopWords.has(after) || stopWords.has(before) ? [before, after] : word;
-    })
-    .slice(0, MOST_WORDS)
-    .map((word) => [...word].slice(0, LONGEST_WORD).join(""));
+function readTerm(text, isExact, lexicon) {
+  const [words, isStart] = [wordsOf(text), text.endsWith("*")];
+  const variantsOf = isExact ? lexicon.spellingsOf : lexicon.formsOf;
+  const forms = words.map((word, place) =>
+    isStart && place === words.length - 1 ? lexicon.startingWith(word) : variantsOf(word),
+  );
+  const inRow = words
+    .map((word, place) => sourceOf([word, ...forms[place]], isStart ? () => [] : variantsOf))
+    .join(" ");
+  const term = { text, words, isExact, variantsOf, sources: [inRow], forms: words.length === 1 ? forms[0] : [] };
+  if (words.length > 1) addCompound(term, words, lexicon);
+  return term;
 }
 
-// For a model that folds word forms. The page has no stemmer, so a new form takes the longest stem that it starts with.
-function stemOf(word) {
-  const starts = Array.from({ length: LONGEST_ENDING + 1 }, (_, cut) => word.slice(0, word.length - cut));
-  const guesses = starts.flatMap((start) => [start, start.replace(/y$/, "i"), `${start}e`]);
-  return stems.get(word) ?? guesses.find((guess) => guess.length > 2 && knownStems.has(guess));
+// Where the texts have both wi-fi and wifi, the words wi fi mean that too.
+function addCompound(term, words, lexicon) {
+  if (!lexicon.has(words.join("-")) || !lexicon.has(words.join(""))) return;
+  const forms = term.variantsOf(words.join(""));
+  term.sources.push(sourceOf(forms, term.variantsOf));
+  term.forms = [...term.forms, ...forms];
 }
 
-function spelt(word, ending) {
-  const [first, ...others] = [...word];
-  const sign = (letter) => (/['.&_-]/.test(letter) ? String.raw`[\s'.&_\-]?` : JOINER + letter.replace("+", "\\+"));
-  if (isUnspaced.test(word)) return word.replace(/[^\p{L}\p{N}\p{M}]/gu, "");
-  // The first letter comes before the look behind, which is slow to try at every place.
-  return `${first}(?<!${LETTER}.)${others.map(sign).join("")}${ending}`;
-}
-
-function wordPattern(word, asStart) {
-  const end = `(?!${LETTER})`;
-  if (word.endsWith("*")) return spelt(word.slice(0, -1), `${LETTER}*`);
-  if (isSmall(word)) return spelt(word, end);
-  if (asStart) return spelt(word.replace(/(?<=...)s$/, ""), `${LETTER}*`);
-  const stem = stemOf(word);
-  const forms = [...stems].filter((pair) => pair[1] === stem).map(([form]) => form);
-  const spellings = new Set([word, ...forms, ...(stem ? [stem] : [])]);
-  const ending = stem ? `${LETTER}{0,${stem.length > 3 ? LONGEST_ENDING - 1 : 1}}` : "s?";
-  return `(?:${[...spellings].map((form) => spelt(form, ending + end)).join("|")})`;
-}
-
-// `row` is all the words in their order. `pieces` are those that carry meaning, each with its negation.
-function readQuery(words, asStart) {
-  const pieces = [];
-  let negation = "";
-  for (const word of words) {
-    if (negations.has(word)) negation = `${wordPattern(word)}(?: ${LETTER}+){0,2} `;
-    else if (!isSmall(word)) {
-      pieces.push(negation + wordPattern(word, asStart));
-      negation = "";
+// A text must have a term of each of the `clauses`, and none of the `excluded`.
+function readQuery(query, lexicon) {
+  const [clauses, excluded] = [[], []];
+  let isAlternative = false;
+  for (const [, minus, quoted, bare] of query.matchAll(QUERY_TERM)) {
+    if (!minus && (bare === "OR" || bare === "AND")) {
+      isAlternative = bare === "OR" && clauses.length > 0;
+    } else if (wordsOf(quoted ?? bare).length) {
+      const term = readTerm((quoted ?? bare).trim(), quoted !== undefined, lexicon);
+      if (minus) excluded.push(term);
+      else if (isAlternative) clauses.at(-1).push(term);
+      else clauses.push([term]);
+      isAlternative = false;
     }
   }
-  const row = words.map((word) => wordPattern(word, asStart)).join(BETWEEN);
-  const compile = (pattern) => new RegExp(pattern, "v");
+  const anyTerm = (terms) => `(?:${terms.flatMap(({ sources }) => sources).join("|")})`;
+  const row = clauses.map(anyTerm).join(" ");
+  clauses.slice(1).forEach(([second], place) => {
+    const pair = [clauses[place][0], second];
+    if (pair.every(({ isExact }) => !isExact))
+      for (const term of pair)
+        addCompound(
+          term,
+          pair.flatMap(({ words }) => words),
+          lexicon,
+        );
+  });
+  const isSlight = ({ words }) => words.every((word) => isFunctionWord(word) || !/\p{L}/u.test(word));
+  const weighty = clauses.filter((terms) => !terms.every(isSlight));
+  const required = (some) => some.map((terms) => patternOf(anyTerm(terms)));
   return {
-    row: compile(row),
-    pieces: (pieces.length ? pieces : [row]).map(compile),
-    anywhere: new RegExp([row, ...pieces].join("|"), "gv"),
+    clauses,
+    excluded,
+    required: required(clauses),
+    weighty: required(weighty.length ? weighty : clauses), // a topic lists no function words or numbers
+    barred: excluded.map((term) => patternOf(anyTerm([term]))),
+    row: patternOf(row),
+    asTyped: patternOf(
+      anyOf([
+        clauses
+          .flat()
+          .flatMap(({ words }) => words.flatMap(piecesOf))
+          .join(" "),
+      ]),
+    ),
+    anywhere: clauses.length ? patternOf(`${row}|${anyTerm((weighty.length ? weighty : clauses).flat())}`, "g") : null,
   };
+}
+
+function howRead({ clauses, excluded }) {
+  const told = ({ text, words, isExact, forms }) => {
+    const others = forms.filter((form) => form !== words[0]).sort((first, second) => first.length - second.length);
+    const more = others.length > FORMS_TOLD ? ` and ${number(others.length - FORMS_TOLD)} more` : "";
+    const notes = [
+      words.length > 1 ? "in a row" : isExact && "in this form",
+      others.length && `also ${others.slice(0, FORMS_TOLD).join(", ")}${more}`,
+    ].filter(Boolean);
+    return [element("b", {}, text), notes.length ? hint(` (${notes.join("; ")})`) : ""];
+  };
+  const joined = (parts, word) => parts.flatMap((part, place) => (place ? [word, ...part] : part));
+  const wanted = joined(
+    clauses.map((terms) => joined(terms.map(told), " or ")),
+    ", and ",
+  );
+  return [
+    "Read as: ",
+    ...(wanted.length ? wanted : ["anything"]),
+    ...excluded.flatMap((term) => [", but not ", ...told(term)]),
+  ];
 }

@@ -1,35 +1,43 @@
 // Finds topics and documents, and says what it looked at.
 
 const BEST_TOPICS = 8;
+let lexicon = null; // made at the first search, so that the page opens quickly
 
-function termsOf(topic) {
-  topic.terms ??= [...topic.phrases, ...topic.words].map(([text, uses]) => ({ text, uses, folded: fold(text) }));
-  return [...partsOf(topic).map((text) => ({ text, uses: 0, folded: fold(text) })), ...topic.terms];
+function prepareTexts() {
+  for (const each of data.documents) each.searchable ??= searchable(each.text);
+  for (const topic of data.topics) {
+    const terms = [...partsOf(topic).map((text) => [text, 0]), ...topic.phrases, ...topic.words];
+    topic.terms = terms.map(([text, uses]) => ({ text, uses, searchable: searchable(text) }));
+    topic.searchable = topic.terms.map((term) => term.searchable).join("|");
+  }
+  return makeLexicon();
 }
+
+const meets = ({ searchable }, required, barred) =>
+  required.every((each) => each.test(searchable)) && !barred.some((each) => each.test(searchable));
 
 // From each topic found to its matching terms, best first.
-function findTopics({ row, pieces }, loose) {
-  const found = data.topics.flatMap((topic) => {
-    const having = (pattern) => termsOf(topic).filter(({ folded }) => pattern.test(folded));
-    const [whole, apart] = [having(row), pieces.map(having)];
-    if (!whole.length && !apart[loose ? "some" : "every"]((terms) => terms.length)) return [];
-    const uses = (terms) => Math.max(0, ...terms.map((term) => term.uses));
-    const terms = (whole.length ? whole : apart.flat()).sort((first, second) => second.uses - first.uses);
-    const merit = whole.length ? 1 + uses(whole) : 1 - 1 / (1 + sum(apart.map((each) => Math.log1p(uses(each)))));
-    return { topic, merit, texts: [...new Set(terms.map(({ text }) => text))] };
-  });
-  return new Map(found.sort((first, second) => second.merit - first.merit).map(({ topic, texts }) => [topic, texts]));
+function findTopics({ row, weighty, barred }) {
+  const matches = data.topics
+    .filter((topic) => weighty.length && (topic.size || !isFiltered()) && meets(topic, weighty, barred))
+    .map((topic) => {
+      const having = (pattern) => topic.terms.filter((term) => pattern.test(term.searchable));
+      const [whole, apart] = [having(row), weighty.map(having)];
+      const uses = (terms) => Math.max(0, ...terms.map((term) => term.uses));
+      const terms = (whole.length ? whole : apart.flat()).sort((first, second) => second.uses - first.uses);
+      const merit = whole.length ? 1 + uses(whole) : 1 - 1 / (1 + sum(apart.map((each) => Math.log1p(uses(each)))));
+      return { topic, merit, texts: [...new Set(terms.map(({ text }) => text))] };
+    });
+  return new Map(matches.sort((first, second) => second.merit - first.merit).map(({ topic, texts }) => [topic, texts]));
 }
 
-// Those with the words in a row come first.
-function findDocuments({ row, pieces }, loose, exact) {
-  const [whole, apart] = [[], []];
-  for (const each of data.documents) {
-    const folded = (each.folded ??= fold(each.text).replace(/\n(?!\n)/g, " "));
-    if (row.test(folded)) whole.push(each);
-    else if (!exact && pieces[loose ? "some" : "every"]((piece) => piece.test(folded))) apart.push(each);
-  }
-  return [...whole, ...apart];
+// The words as they were typed come first, then the words in a row, and then the rest.
+function findDocuments({ asTyped, row, required, barred }) {
+  const matches = filtered(data.documents).filter((each) => meets(each, required, barred));
+  const ranks = Map.groupBy(matches, ({ searchable }) =>
+    [asTyped, row].findIndex((pattern) => pattern.test(searchable)),
+  );
+  return [0, 1, -1].flatMap((rank) => ranks.get(rank) ?? []);
 }
 
 // Pairs of a topic and how many of the documents it holds, most first.
@@ -38,55 +46,43 @@ function holdersOf(documents) {
   return homes.map(([topic, held]) => [topic, [several(held.length, DOCUMENT)]]);
 }
 
-// The query is read ever more loosely, until it finds something.
 function search(query) {
   if (!query.trim()) return null;
-  const words = wordsOf(query);
-  const nothing = { topics: new Map(), documents: [], notes: [] };
-  if (!words.length) return { ...nothing, notes: ["The query has no letters or digits."] };
-  const exact = /^\s*["“„«].*["”“»]\s*$/.test(query);
-  const readings = [readQuery(words, false), { ...readQuery(words, true), note: "Words that start so count too." }];
-  const numbered = /^\s*#?\d+\s*$/.test(query) && places.get(words[0]);
-  for (const loose of [false, true]) {
-    for (const reading of readings) {
-      const listing = new Map([...(numbered ? [[numbered, []]] : []), ...findTopics(reading, loose)]);
-      const documents = findDocuments(reading, loose, exact && !loose);
-      if (!listing.size && !documents.length) continue;
-      // Documents with the words in a row are a better guide than a topic that lists them apart.
-      const inRow = ({ folded }) => reading.row.test(folded);
-      const isListed = numbered || [...listing.keys()].flatMap(termsOf).some(inRow);
-      const guides = isListed ? [] : listing.size ? documents.filter(inRow) : documents;
-      return {
-        topics: new Map([...holdersOf(guides), ...listing]),
-        documents,
-        notes: [
-          loose && "Nothing has all the words, so these have some.",
-          reading.note,
-          !listing.size && "No topic lists this, but their documents have it.",
-        ].filter(Boolean),
-        pattern: exact && !loose ? new RegExp(reading.row, "gv") : reading.anywhere,
-      };
-    }
-  }
-  return nothing;
+  const reading = readQuery(query, (lexicon ??= prepareTexts()));
+  if (!reading.clauses.length && !reading.excluded.length)
+    return { topics: new Map(), documents: [], told: ["The query has no words."] };
+  const numbered = places.get(query.match(/^\s*#?(\d+)\s*$/)?.[1]);
+  const listing = new Map([...(numbered ? [[numbered, []]] : []), ...findTopics(reading)]);
+  const documents = findDocuments(reading);
+  // Documents with the words in a row are a better guide than a topic that lists them apart.
+  const inRow = ({ searchable }) => reading.row.test(searchable);
+  const guides = numbered || [...listing.keys()].some(inRow) ? [] : listing.size ? documents.filter(inRow) : documents;
+  return {
+    topics: new Map([...holdersOf(guides), ...listing]),
+    documents,
+    told: howRead(reading),
+    pattern: reading.anywhere,
+  };
 }
 
-function drawResults(found) {
+function drawResults() {
   byId("results").hidden = !found;
   const amount = (count, noun) => (count ? several(count, noun) : `No ${noun}s`);
   byId("found").textContent = found ? `${amount(found.topics.size, "topic")} found` : `Share of ${data.unit}s`;
   if (!found) return;
   const { words, phrases } = data.searched;
-  const texts = { whole: `all ${several(data.documents.length, "document")}`, excerpts: "the page's excerpts, but not whole documents" };
+  const held = several(filtered(data.documents).length, DOCUMENT) + (isFiltered() ? " within the filter" : "");
+  const texts = { whole: `, and all ${held}.`, excerpts: `, and the page's ${held}, but not whole documents.` };
   byId("tally").replaceChildren(
     amount(found.topics.size, "topic"),
     ...(data.texts ? [" and ", linkTo(root, amount(found.documents.length, DOCUMENT).toLowerCase())] : []),
   );
-  byId("searched").textContent = [
-    ...found.notes,
-    `Searched each topic's name, id, ${words} commonest words and ${phrases} best phrases`,
-  ].join(" ") + (data.texts ? `, and ${texts[data.texts]}.` : ". The page has no documents.");
+  byId("read-as").replaceChildren(...found.told);
+  byId("searched").textContent =
+    `Searched each topic's name, id, ${words} commonest words and ${phrases} best phrases` +
+    (texts[data.texts] ?? ". The page has no documents.") +
+    ' You can use "an exact phrase", -without, this OR that, and begin*.';
   const chip = ([topic, terms]) =>
-    tinted(linkTo(topic, nameOf(topic, topic.isRest ? [titleOf(topic)] : briefParts(topic)), hint(terms.slice(0, 2).join(", "))), topic);
+    tinted(linkTo(topic, nameOf(topic, briefParts(topic)), hint(terms.slice(0, 2).join(", "))), topic);
   byId("best").replaceChildren(...[...found.topics].slice(0, BEST_TOPICS).map(chip));
 }

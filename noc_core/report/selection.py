@@ -48,7 +48,8 @@ class Selection:
         # By main topic, each a heap of (clearness, lateness negated, entry).
         self._kept: dict[int, list[tuple[float, int, dict[str, Any]]]] = defaultdict(list)
 
-    def add(self, batch: DocumentBatch, tags: Tags) -> None:
+    def add(self, batch: DocumentBatch, tags: Tags, fields: dict[str, list[Any]]) -> None:
+        """Each of the `fields` has a value for each document, which goes into its entry."""
         marker, owners, mains = (
             Marker(self._catalogue.phrasebook, batch, tags),
             batch.tokens.owners,
@@ -68,9 +69,9 @@ class Selection:
                 continue
             entry = {
                 "id": batch.documents[document].id[:ID_CHARACTERS],
-                "value": "".join(batch.documents[document].columns.values())[:ID_CHARACTERS],
                 "topic": self._catalogue.ids[main],
                 "original": original,
+                **{name: values[document] for name, values in fields.items()},
                 **self._passage(*marker.mark(document), main),
             }
             put = heapq.heapreplace if is_full else heapq.heappush

@@ -4,64 +4,92 @@ const data = JSON.parse(byId("data").textContent);
 const root = data.topics[0];
 const topics = new Map(data.topics.map((topic) => [topic.id, topic]));
 const GOLDEN_ANGLE = 137.508;
+const HUE_STEPS = [0, 180, 60, 240, 120, 300];
+const COLOURS = HUE_STEPS.length; // more could not be told apart
 
 for (const topic of data.topics) {
-  Object.assign(topic, { children: [], size: data.sizes[topic.id], parent: topics.get(topic.parent) });
+  Object.assign(topic, {
+    children: [],
+    parent: topics.get(topic.parent),
+    given: { label: topic.label, named: topic.named },
+  });
   topic.parent?.children.push(topic);
 }
-// Topics come after their parents, so backwards each one's size is complete before it is passed up.
-for (const topic of [...data.topics].reverse()) {
-  topic.children.sort((first, second) => second.size - first.size);
-  if (topic.parent) topic.parent.size += topic.size;
-  // What none of the subtopics holds is shown as one more of them, so that the parts add up to the whole.
-  if (topic.children.length && data.sizes[topic.id]) {
-    const label = topic === root ? "no topic" : "general";
-    const [id, size, level] = [`${topic.id}-rest`, data.sizes[topic.id], topic.level + 1];
-    topic.rest = { id, label, size, level, parent: topic, isRest: true, children: [], words: [], phrases: [] };
-    topic.children.push(topic.rest);
-  }
+// What none of the subtopics holds is shown as one more of them, so that the parts add up to the whole.
+for (const topic of data.topics.filter(({ children, id }) => children.length && data.sizes[id])) {
+  const [id, label] = [`${topic.id}-rest`, topic === root ? "no topic" : "general"];
+  topic.rest = { id, label, level: topic.level + 1, parent: topic, isRest: true, children: [], words: [], phrases: [] };
+  topic.children.push(topic.rest);
 }
-const places = new Map(); // the topics and their rests, as the address names them
-(function settle(topic, thousandths) {
-  places.set(String(topic.id), topic);
-  const rank = root.children.indexOf(topic);
-  topic.hue = rank >= 0 ? (250 + rank * GOLDEN_ANGLE) % 360 : (topic.parent?.hue ?? 250);
-  topic.path = [...(topic.parent?.path ?? []), topic];
-  topic.share = topic.size && !thousandths ? "<0.1%" : percent(thousandths / 1000);
-  // Rounded by largest remainder, so that the shares add up as they are printed.
-  const exact = topic.children.map((child) => (1000 * child.size) / (root.size || 1));
-  const rounded = exact.map(Math.floor);
-  const order = [...exact.keys()].sort((first, second) => (exact[second] % 1) - (exact[first] % 1));
-  for (const place of order.slice(0, thousandths - sum(rounded))) rounded[place]++;
-  topic.children.forEach((child, place) => settle(child, rounded[place]));
-})(root, root.size ? 1000 : 0);
 
+const ownerOf = (topic) => (topic.isRest ? topic.parent : topic);
 const placeOf = (id) => topics.get(id).rest ?? topics.get(id); // of the documents with that main topic
 const subtopicsOf = (topic) => topic.children.filter((child) => !child.isRest);
-const addressOf = (topic) => `#topic-${topic.id}`;
-const linkTo = (topic, ...children) => element("a", { href: addressOf(topic) }, ...children);
-const titleOf = (topic) => (topic.isRest && topic.parent !== root ? `${topic.label}: ${topic.parent.label}` : topic.label);
+const allBelow = (topic) => [topic, ...topic.children.flatMap(allBelow)];
+
+// Sizes the tree, given the documents of each main topic.
+function measure(documentsOf) {
+  (function addUp(topic) {
+    topic.size = topic.children.length ? sum(topic.children.map(addUp)) : documentsOf(ownerOf(topic).id);
+    topic.children.sort((first, second) => second.size - first.size || first.id - second.id);
+    return topic.size;
+  })(root);
+  (function shareOut(topic, thousandths) {
+    topic.share = topic.size && !thousandths ? "<0.1%" : `${(thousandths / 10).toFixed(1)}%`;
+    // Rounded by largest remainder, so that the shares add up as they are printed.
+    const exact = topic.children.map((child) => (1000 * child.size) / (root.size || 1));
+    const rounded = exact.map(Math.floor);
+    const order = [...exact.keys()].sort((first, second) => (exact[second] % 1) - (exact[first] % 1));
+    for (const place of order.slice(0, thousandths - sum(rounded))) rounded[place]++;
+    topic.children.forEach((child, place) => shareOut(child, rounded[place]));
+  })(root, root.size ? 1000 : 0);
+}
+
+const partsInOrder = (topic) => [...subtopicsOf(topic), ...(topic.rest ? [topic.rest] : [])];
+
+measure((id) => data.sizes[id]);
+const places = new Map(allBelow(root).map((topic) => [String(topic.id), topic])); // as the address names them
+partsInOrder(root).forEach((theme, rank) => (theme.hue = (250 + rank * GOLDEN_ANGLE) % 360));
+for (const topic of places.values()) {
+  topic.hue ??= topic.parent?.hue ?? 250;
+  topic.path = [...(topic.parent?.path ?? []), topic];
+}
+
+const titleOf = (topic) =>
+  topic.isRest && topic.parent !== root ? `${topic.label}: ${topic.parent.label}` : topic.label;
 const partsOf = (topic) => (topic.named ? [topic.label] : topic.label.split(", "));
+const openingsOf = (topic) => partsOf(topic).map((_, last, parts) => parts.slice(0, last + 1).join(", "));
+let openings; // of all the labels, each as often as it occurs
+
+// Gives the topics their labels, or the names that their reader has chosen.
+function relabel(nameOfTopic) {
+  for (const topic of data.topics)
+    Object.assign(topic, nameOfTopic(topic) ? { label: nameOfTopic(topic), named: true } : topic.given);
+  openings = Map.groupBy(data.topics.flatMap(openingsOf), (opening) => opening);
+}
 
 // As few of the label's parts as tell the topic from all the others.
 function briefParts(topic) {
-  const parts = partsOf(topic);
-  const rivals = topic.isRest ? [] : data.topics.filter((other) => other !== topic).map(partsOf);
-  const isTelling = (_, last) => !rivals.some((rival) => parts.slice(0, last + 1).every((part, place) => part === rival[place]));
-  return parts.slice(0, parts.findIndex(isTelling) + 1 || undefined);
+  if (topic.isRest) return [topic === root.rest ? topic.label : `${topic.label}: ${briefName(topic.parent)}`];
+  return partsOf(topic).slice(
+    0,
+    openingsOf(topic).findIndex((opening) => openings.get(opening).length === 1) + 1 || undefined,
+  );
 }
 
 const briefName = (topic) => briefParts(topic).join(", ");
+// Siblings share a hue, so where they stand side by side the hues are dealt anew.
+const dealtHue = (first, rank) => first.hue + HUE_STEPS[rank % COLOURS];
 
 function tinted(node, topic, hue = topic.hue) {
   node.classList.add("hued");
-  node.classList.toggle("grey", topic === root.rest);
+  node.classList.toggle("grey", topic === root.rest && hue === topic.hue);
   node.style.setProperty("--hue", hue);
   return node;
 }
 
 // A label with its first part in bold.
 function nameOf(topic, [first, ...others] = partsOf(topic)) {
-  const className = `name${topic.isRest ? " rest" : ""}${fateOf(topic) ? " gone" : ""}`;
+  const className = `name${topic.isRest ? " rest" : ""}${isGone(topic) ? " gone" : ""}`;
   return element("span", { className }, element("b", {}, first), others.map((part) => `, ${part}`).join(""));
 }

@@ -1,11 +1,16 @@
 """Headless Chromium and Firefox. Every test also fails on a script's error or a network request."""
 
+import base64
+import csv
+import io
 import os
+import re
 import shutil
 
 import pytest
 from selenium import webdriver
 from selenium.webdriver.common.by import By
+from selenium.webdriver.support.select import Select
 from selenium.webdriver.support.wait import WebDriverWait
 
 CHROMIUM_FLAGS = (
@@ -27,6 +32,17 @@ FIREFOX_SETTINGS = {
     "network.connectivity-service.enabled": False,
     "ui.prefersReducedMotion": 1,
 }
+CATCH_DOWNLOAD = """
+const [button, done] = arguments;
+HTMLAnchorElement.prototype.click = () => {};
+URL.createObjectURL = (blob) => {
+  const reader = new FileReader();
+  reader.onload = () => done(reader.result.split(",")[1]);
+  reader.readAsDataURL(blob);
+  return "";
+};
+button.click();
+"""
 
 
 def program(*names):
@@ -99,7 +115,36 @@ class Page:
 
     def search(self, query):
         self.fill("#search", query)
-        WebDriverWait(self.driver, 20, 0.02).until(lambda _: self.find('#outline[aria-busy="false"]'))
+        self.until(lambda: self.find('#outline[aria-busy="false"]'))
+
+    def choose(self, selector, text):
+        Select(self.find(selector)).select_by_visible_text(text)
+        self.settle()
+
+    def topics(self, selector):
+        """Lists the topics that these links lead to."""
+        links = self.run("return [...document.querySelectorAll(arguments[0])].map((a) => a.hash)", selector)
+        return [int(re.match(r"#topic-(\d+)", link)[1]) for link in links]
+
+    def saved(self, selector):
+        """Presses a button, and gives the bytes that the browser would have saved."""
+        return base64.b64decode(self.driver.execute_async_script(CATCH_DOWNLOAD, self.find(selector)))
+
+    def table(self, selector):
+        return list(
+            csv.DictReader(io.StringIO(self.saved(f"{selector} button:last-child").decode("utf-8-sig")))
+        )
+
+    def until(self, condition):
+        WebDriverWait(self.driver, 60, 0.02).until(lambda _: condition())
+
+    def reload(self):
+        self.driver.refresh()
+        self.settle()
+
+    def back(self):
+        self.driver.back()
+        self.settle()
 
     def go(self, topic):
         self.run("location.hash = arguments[0]", f"topic-{topic}")
@@ -138,3 +183,18 @@ def report(noc, tmp_path_factory):
         return path
 
     return write
+
+
+@pytest.fixture(scope="session")
+def ids(noc, shop_run):
+    """The topic of each of the shop's subjects."""
+    topics = noc("topics", shop_run, "--json", "--top", 30)["topics"][1:]
+    return {
+        subject: next(topic["id"] for topic in topics if word in [each["text"] for each in topic["words"]])
+        for subject, word in {"phone": "charger", "kitchen": "kettle", "book": "novel"}.items()
+    }
+
+
+@pytest.fixture(scope="session")
+def whole(report, shop_run, shop_corpus):
+    return report(shop_run, "--corpus", shop_corpus, "--full-text", "--by", "rating")

@@ -1,13 +1,15 @@
 """The tree: its map, outline and figures."""
 
-import json
 import shutil
 
 import pytest
 from everyday import reviews
+from large_model import large_model
 from planted import planted_documents, write_documents
 from selenium.webdriver import Keys
-from shop import MARKUP
+from shop import MARKUP, page_data
+
+from noc_core.model.model_file import write_model
 
 pytestmark = pytest.mark.browser
 
@@ -75,8 +77,7 @@ def test_the_map_follows_size_and_zooms(page, report, small_run, topics, leaf):
     assert len(page.texts("#map .name:not(.rest)")) == sum(
         topic["parent"] == leaf["parent"] for topic in topics
     )
-    page.driver.back()
-    page.settle()
+    page.back()
     assert page.text("#label") == "all topics" and not page.has_focus("body")
 
 
@@ -132,14 +133,12 @@ def test_markup_is_shown_as_text(noc, page, report, tmp_path):
     corpus = write_documents(tmp_path / "corpus.jsonl", documents)
     noc("train", corpus, "-o", tmp_path / "run", "--sweeps", 5, "--depth", 2)
     page.open(report(tmp_path / "run", "--corpus", corpus, "--title", MARKUP, "--full-text", "--by", MARKUP))
-    assert MARKUP in page.text("#movers") and MARKUP in page.text("#part-charts")
+    assert MARKUP in page.text("#findings") and MARKUP in page.text("#part-charts")
     page.click("#outline a:nth-child(2)")
     page.search(MARKUP)
     page.click("#documents a")
-    places = (
-        "h1 #label #words #phrases #best .caption blockquote .column #own-chart #document-id #text #copies"
-    )
-    for place in places.split():
+    places = "h1 #label #words #phrases #best .caption blockquote #own-title #own-chart #filters #document-id"
+    for place in [*places.split(), "#text", "#copies"]:
         assert MARKUP in page.text(place), place
     assert page.run("return document.images.length") == 0 and page.driver.title.endswith(MARKUP)
 
@@ -158,23 +157,47 @@ def test_an_old_model_is_measured_in_documents_too(page, report, request):
     assert "24 training documents" in page.text("#facts")
 
 
-def test_changes_and_damaged_metrics(page, report, small_run, leaf, tmp_path, caplog):
+def test_noise_in_a_curve_looks_flat(page, report, small_run, tmp_path, caplog):
     shutil.copy(small_run / "model.noc", tmp_path)
-    phrase = leaf["phrases"][0]["written"]
-    topic = {"id": leaf["id"], "words": [MARKUP], "share_change": 0.02}
-    topic["new_phrases"] = [phrase, "solid state"]
-    gone = topic | {"id": 999, "into": leaf["parent"]}
-    moved = {"id": leaf["id"], "from": 0, "to": leaf["parent"]}
-    changes = {"born": [topic], "kept": [topic], "merged": [gone], "retired": [gone], "moved": [moved]}
-    (tmp_path / "changes.json").write_text(json.dumps({"format": 1, "version": 3, "previous": 2, **changes}))
-    (tmp_path / "metrics.jsonl").write_text('{"sweeps": ')
+    lines = [
+        {"sweeps": 10 * n, "acceptance": 0.834 - n / 500, "log_likelihood": -6.27 + n / 500}
+        for n in (1, 2, 3)
+    ]
+    metrics = write_documents(tmp_path / "metrics.jsonl", lines)
     page.open(report(tmp_path))
-    assert "metrics.jsonl is damaged" in caplog.text
-    for text in ["from version 2 to 3", "+2.00 points", phrase, f"Topic 999: {MARKUP}", "Moved (1)"]:
-        assert text in page.text("#changes")
-    assert "solid state" not in page.text("#changes")  # only a phrase that the model may show is listed
-    page.click(link("#changes", leaf["id"]))
-    assert page.text("#label") == leaf["label"]
+    heights = page.run(
+        "return [...document.querySelectorAll('#plots .line')].map((line) => line.getBBox().height)"
+    )
+    assert len(heights) == 2 and max(heights) < 2
+    assert [row["sweep"] for row in page.table("#plots .save")] == ["10", "20", "30"]
+    metrics.write_text('{"sweeps": ')
+    page.open(report(tmp_path))
+    assert "metrics.jsonl is damaged" in caplog.text and not page.texts("#training")
+
+
+@pytest.fixture(scope="module")
+def large(report, tmp_path_factory):
+    model = tmp_path_factory.mktemp("large") / "large.noc"
+    write_model(str(model), large_model(2000, words=5000, tokens=50, phrases=2))
+    return report(model)
+
+
+def test_thousands_of_topics_are_walked_a_few_at_a_time(page, large):
+    topics = page_data(large)["topics"]
+    deep, *_, other = (topic for topic in topics if topic["level"] == 4)
+    page.open(large, f"#topic-{deep['id']}")
+    assert len(page.texts("#crumbs a")) == 5 and len(page.texts("#outline a")) < 100
+    assert 0 < page.top('#outline [aria-selected="true"]') < 800
+    page.click("#collapse")
+    page.click("#expand")
+    rows = page.texts("#outline a")
+    assert page.texts('#outline [aria-level="3"]') and not page.texts('#outline [aria-level="4"]')
+    page.reload()
+    assert page.texts("#outline a") == rows
+    page.click("#move")
+    assert len(page.texts("#target option")) <= 100
+    page.press(str(other["id"]), Keys.ENTER)
+    assert f"--move {deep['id']}={other['id']}" in page.text("#command")
 
 
 def test_300_topics_take_under_5_mb(noc, page, report, tmp_path):

@@ -3,12 +3,16 @@ import io
 import json
 from collections import Counter
 from datetime import date, datetime, timedelta
+from itertools import compress
 
 import pytest
 import xlsxwriter
 from planted import planted_documents, write_documents
+from shop import shop_documents
 
-from noc_core.breakdown.counting import MAX_VALUES
+from noc_core import load
+from noc_core.breakdown.column import MAX_VALUES
+from noc_core.errors import InputError
 
 TEXT = "b0l1w0 b0l1w1"
 
@@ -46,7 +50,7 @@ def test_the_counts_are_those_of_infer(noc, small_run, tmp_path, level):
         (tag.get("topic", 0), tag.get("topic_label", "no topic"), tag["stars"]) for tag in tags
     )
     rows = table(noc("breakdown", small_run, corpus, "--by", "stars", *level).stdout)
-    assert list(rows[0]) == ["topic", "label", "stars", "documents", "share"]
+    assert list(rows[0])[:3] == ["topic", "label", "stars"]
     found = Counter({(int(row["topic"]), row["label"], row["stars"]): int(row["documents"]) for row in rows})
     assert found == expected and len(found) == len(rows)
     sizes = dict(totals(rows, "stars"))
@@ -107,7 +111,10 @@ def test_the_cells_of_a_workbook(noc, small_run, tmp_path):
         ([str(date(2020, 1, 1) + timedelta(n)) for n in range(MAX_VALUES + 1)], [], ["add --period"]),
         (["x" * 1001], [], ["over 1,000 characters"]),
         (["x"], ["--date-order=dmy"], ["Add --period"]),
-        (["x"], ["--by=text"], ["one column"]),
+        (["x"], ["--by=a", "--by=b", "--by=c", "--by=d"], ["1 to 4 columns"]),
+        (["x"], ["--where=when"], ["COLUMN=VALUE"]),
+        (["x"], ["--where=when=x", "--where=when=X"], ["No document has 'X' in 'when'", "Some are 'x'"]),
+        (["x"], ["--where=stars=1"], ["no field is named 'stars'"]),
     ],
 )
 def test_a_refusal_names_its_cause_and_loses_nothing(breakdown, tmp_path, values, options, parts):
@@ -121,3 +128,47 @@ def test_bad_outputs_and_a_missing_column(noc, small_run, small_corpus, breakdow
     assert "is also an input" in breakdown(["x"], "-o", tmp_path / "in.jsonl", exit_code=2)
     assert "End -o in .csv" in breakdown(["x"], "-o", tmp_path / "out.xlsx", exit_code=2)
     assert "no field is named 'z'" in noc("breakdown", small_run, small_corpus, "--by=z", exit_code=2).stderr
+
+
+def test_several_columns_and_where(noc, shop_run, shop_corpus):
+    options = "--by rating --by date --period quarter --where label=phone --where label=book --level 1"
+    rows = table(noc("breakdown", shop_run, shop_corpus, *options.split()).stdout)
+    documents = list(shop_documents())
+    kept = [each["label"] in ("phone", "book") for each in documents]
+    expected = Counter(
+        (str(each["rating"]), f"2024-Q{(int(each['date'][5:7]) + 2) // 3}")
+        for each in compress(documents, kept)
+    )
+    assert {(row["rating"], row["date"]): int(row["out_of"]) for row in rows} == expected
+    assert sum(int(row["documents"]) for row in rows) == 120
+    for row in rows:
+        assert float(row["share_low"]) <= float(row["share"]) <= float(row["share_high"])
+        assert row["thin"] == str(int(row["out_of"]) < 30)
+
+    model, texts = load(shop_run), [each["text"] for each in documents]
+    by = {name: [each[name] for each in documents] for name in ("rating", "date")}
+    ours = model.breakdown(texts, by, period="quarter", level=1, where=kept)
+    assert [{key: str(value) for key, value in row.items()} for row in ours] == rows
+    for where in (kept[1:], [*kept, True], {"label": "phone"}, True):
+        with pytest.raises(InputError, match="True or False for each"):
+            model.breakdown(texts, by, where=where)
+
+
+def test_the_table_says_what_rises_and_what_marks_a_value(noc, shop_run, shop_corpus):
+    def findings(*options):
+        rows = table(noc("breakdown", shop_run, shop_corpus, *options).stdout)
+        return {
+            (subjects.get(row["topic"]), row.get("rating"), row["finding"]) for row in rows if row["finding"]
+        }
+
+    tags = map(json.loads, noc("infer", shop_run, shop_corpus, "--keep", "label").stdout.splitlines())
+    subjects = {str(tag["topic"]): tag["label"] for tag in tags if tag["label"]}
+    assert findings("--by", "date", "--period", "month") == {
+        ("book", None, "rising"),
+        ("phone", None, "falling"),
+    }
+    marks = findings("--by", "rating")
+    assert {(rating, kind) for subject, rating, kind in marks if subject == "phone"} == {
+        ("1", "marks"),
+        ("2", "marks"),
+    }

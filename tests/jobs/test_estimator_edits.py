@@ -67,7 +67,7 @@ def test_breakdown_gives_the_rows_of_the_command(noc, model, records, small_run,
     table = noc("breakdown", small_run, small_corpus, "--by", "label", "--level", 1).stdout
     rows = model.breakdown(records["tokens"], records["label"], level=1)
     assert [row.pop("value") for row in rows] == [row["input_label"] for row in rows]
-    pd.testing.assert_frame_equal(pd.DataFrame(rows), pd.read_csv(io.StringIO(table)), atol=1e-4)
+    pd.testing.assert_frame_equal(pd.DataFrame(rows), pd.read_csv(io.StringIO(table)).fillna(""), atol=1e-4)
     assert next(csv.reader([table.splitlines()[0]])) == list(rows[0])
     dates = pd.Series(pd.date_range("2021-01-01", periods=len(records)), name="day")
     assert len({row["day"] for row in model.breakdown(records["tokens"], dates, period="month")}) == 5
@@ -78,7 +78,7 @@ def test_breakdown_gives_the_rows_of_the_command(noc, model, records, small_run,
 def test_only_a_missing_value_is_empty(model, records):
     rows = model.breakdown(records["tokens"][:4], ["None", None, pd.NA, "Mild"], level=1)
     assert {row["value"] for row in rows} == {"Mild", "None", ""}
-    for one in ("rating", None, {0: "a"}, records[["label"]]):
+    for one in ("rating", None, {0: "a"}):
         with pytest.raises(InputError, match="Give a column"):
             model.breakdown(records["tokens"][:1], one)
 

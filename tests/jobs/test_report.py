@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from pathlib import Path
 
 import pytest
 from everyday import reviews
@@ -9,7 +10,11 @@ from planted import write_documents
 from shop import page_data
 
 from noc_core.inference import batches
+from noc_core.model.model_file import read_model
 from noc_core.report import page, selection
+from noc_core.report.changes import retrain_data
+from noc_core.text.languages import LANGUAGE_NAMES
+from noc_core.topics.catalogue import catalogue_of
 
 
 @pytest.fixture
@@ -124,9 +129,37 @@ def test_near_copies_count_once(report, monkeypatch, batch_size):
 
 def test_the_breakdown_counts_every_document(report):
     data = report("--by", "date", "--period", "month")
-    assert data["breakdown"]["values"] == [f"2024-{month:02}" for month in range(1, 13)] + [""]
-    totals = {topic: sum(count for _, count in pairs) for topic, pairs in data["breakdown"]["counts"].items()}
-    assert Counter(totals) == Counter(data["sizes"])
+    assert data["breakdown"]["columns"][0]["values"] == [f"2024-{month:02}" for month in range(1, 13)] + [""]
+    assert {topic: sum(counts) for topic, (_, counts) in data["breakdown"]["counts"].items()} == data["sizes"]
+
+
+def test_where_keeps_the_other_documents_out_of_the_page(report):
+    data = report("--where", "label=book", "--full-text")
+    assert sum(data["sizes"].values()) == len(data["documents"]) == 60
+    assert all("Bank of England" in each["text"] for each in data["documents"])
+
+
+def test_changes_of_an_earlier_release_list_only_what_may_be_shown(shop_run):
+    catalogue = catalogue_of(read_model(str(shop_run)))
+    kept = {"id": 1, "new_phrases": ["battery life", "solid state"], "share_change": 0.1}
+    gone = {"id": 99, "words": ["kettle", "oven", "5558675309"], "into": 0}
+    lists = {"born": [], "kept": [kept], "moved": [], "merged": [gone], "retired": []}
+    shown = retrain_data({"version": 2, "previous": 1} | lists, catalogue)
+    assert shown["kept"] == [{"id": 1, "change": None, "phrases": ["battery life"]}]
+    ((words, (successor,)),) = ((topic["words"], topic["into"]) for topic in shown["ended"])
+    assert words == ["kettle", "oven"]
+    assert catalogue.vocabulary.index("kettle") in catalogue.top_words(catalogue.ids.index(successor), 30)[0]
+
+
+def test_each_language_with_a_stemmer_has_it_and_its_licence():
+    stemmed = [code for code, name in LANGUAGE_NAMES.items() if f"new {name}Stemmer" in _page_in(code)]
+    assert {"en", "de", "ru"} < set(stemmed) and "zh" not in stemmed
+    assert len(stemmed) == len(list(Path(page.__file__).parent.glob("snowball/*-stemmer.js"))) - 1
+    assert "Dr Martin Porter" in _page_in("en")
+
+
+def _page_in(language):
+    return page.render_page({"title": "", "language": language}).decode()
 
 
 def test_the_model_is_named_as_it_was_typed(noc, run, tmp_path, monkeypatch):
@@ -143,7 +176,8 @@ def test_the_model_is_named_as_it_was_typed(noc, run, tmp_path, monkeypatch):
         ("--by rating", "Add --corpus"),
         ("--corpus CORPUS --period month", "Name it with --by"),
         ("--corpus CORPUS --by stars", "stars"),
-        ("--corpus CORPUS --by rating --by date", "--by takes one column"),
+        ("--where rating=1", "--where needs the documents"),
+        ("--corpus CORPUS --where rating=1 --where label=book", "No document meets all"),
         ("--corpus CORPUS --by label --period month", "not a date"),
         ("-o a.jsonl", "End -o in .html"),
     ],

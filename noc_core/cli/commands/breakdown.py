@@ -5,13 +5,14 @@ from typing import Any
 import click
 
 from mrjobs.runners.launch import available_cores
-from noc_core.breakdown.counting import Breakdown, fill_breakdown
+from noc_core.breakdown.counting import Breakdown, count_topics
 from noc_core.breakdown.dates import ORDERS, PERIODS
+from noc_core.breakdown.table import Table
+from noc_core.breakdown.where import matching, read_conditions
 from noc_core.cli.guard import guard_outputs
 from noc_core.cli.options import gather, quiet_option
 from noc_core.cli.read_options import read_options
 from noc_core.cli.results import write_result
-from noc_core.errors import InputError
 from noc_core.export.table_formats import Datum, output_format, table_lines
 from noc_core.model.model_file import read_model
 from noc_core.reading.ids import with_distinct_ids
@@ -23,13 +24,17 @@ from noc_core.topics.catalogue import catalogue_of
 date_order_option = click.option(
     "--date-order", type=click.Choice(ORDERS), help="How to read 03/04/21.  [default: as other dates show]"
 )
+where_option = click.option(
+    "--where", multiple=True, metavar="COLUMN=VALUE", help="Keep only such documents; may be repeated."
+)
 
 
 @click.command()
 @click.argument("source", metavar="MODEL")
 @click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
-@click.option("--by", required=True, multiple=True, metavar="COLUMN", help="The column or field to count by.")
-@click.option("--period", type=click.Choice(PERIODS), help="Read the column as dates, and count by this.")
+@click.option("--by", required=True, multiple=True, metavar="COLUMN", help="Count by it; may be repeated.")
+@where_option
+@click.option("--period", type=click.Choice(PERIODS), help="Count the --by column of dates by this.")
 @date_order_option
 @click.option("--level", type=click.IntRange(0), help="Roll deeper topics up to this level of the tree.")
 @click.option("-o", "--output", metavar="FILE", help=".csv or .tsv.  [default: CSV on standard output]")
@@ -38,25 +43,26 @@ date_order_option = click.option(
 def breakdown(
     source: str, inputs: tuple[str, ...], by: tuple[str, ...], output: str | None, quiet: bool, **values: Any
 ) -> None:
-    """Count each topic's documents by the values of a column, or by date.
+    """Count each topic's documents by the values of columns, or by date.
 
     \b
     Examples:
       noc breakdown runs/reviews reviews.csv --by rating --level 1
-      noc breakdown runs/reviews reviews.csv --by date --period month -o trend.csv
+      noc breakdown runs/reviews reviews.csv --by date --period month --where rating=1 -o trend.csv
     """
-    if len(set(by)) > 1:  # click would keep the last in silence
-        raise InputError("--by takes one column. Run the command for each, or see `noc infer --keep`.")
     guard_outputs({"-o": output}, source)
     extension = output_format(output) if output else ".csv"
-    model = read_model(source)
-    table = Breakdown(catalogue_of(model), by[0], values["period"], values["date_order"])
-    documents = with_distinct_ids(read_inputs(inputs, gather(ReadOptions, values), by[:1]))
-    fill_breakdown(table, model, documents, available_cores())
+    conditions, model = read_conditions(values["where"]), read_model(source)
+    counter = Breakdown(catalogue_of(model), by, values["period"], values["date_order"])
+    documents = with_distinct_ids(read_inputs(inputs, gather(ReadOptions, values), [*by, *conditions]))
+    count_topics(counter, model, matching(documents, conditions), available_cores())
+    table = Table(counter, catalogue_of(model))
     records = (
-        (row | {table.key: Datum(row[table.key])}).values() for row in table.stream_rows(values["level"])
+        (row | {key: Datum(row[key]) for key in table.keys.values()}).values()
+        for row in table.rows(values["level"])
     )
     write_result(table_lines(table.header, records, extension), output)
-    if not quiet:
-        renamed = "" if table.key == table.column else f", written as {table.key!r}"
-        echo(f"{len(table.values()):,} {table.period or 'value'}(s) of {table.column!r}{renamed}", err=True)
+    for column in [] if quiet else counter.columns:
+        key = table.keys[column.name]
+        renamed = "" if key == column.name else f", written as {key!r}"
+        echo(f"{len(column.values()):,} {column.period or 'value'}(s) of {column.name!r}{renamed}", err=True)

@@ -1,16 +1,22 @@
 """What a whole column of dates settles, and what it leaves in doubt."""
 
+from itertools import pairwise
+
 import pytest
 
-from noc_core.breakdown.counting import Breakdown
+from noc_core.breakdown.column import Column
 from noc_core.errors import InputError
 
 
+def read(texts, period, order=None):
+    column = Column("date", period, order)
+    for text in texts.split(", "):
+        column.read(text, "a.csv:2")
+    return column
+
+
 def periods(column, period="month", order=None):
-    breakdown = Breakdown(None, "date", period, order)
-    for value in column.split(", "):
-        breakdown.add(0, value, "a.csv:2")
-    return breakdown.values()
+    return read(column, period, order).values()
 
 
 @pytest.mark.parametrize(
@@ -47,3 +53,19 @@ def test_a_doubt_gets_a_message(column, message):
 def test_the_spellings_of_a_value_count_as_one():
     column = "2, 2.0, ２, 2.00E+00, 002, 1.10, 1.1, e\u0301, é"
     assert periods(column, period=None) == ["1.1", "1.10", "002", "2", "é"]
+
+
+@pytest.mark.parametrize(
+    ("column", "period", "steps"),
+    [
+        ("2020-02-28, 2020-03-01, NA", "day", [2]),
+        ("2020-12-27, 2020-12-28, 2021-01-04, 2021-01-25", "week", [1, 1, 3]),
+        ("2020-12, 2021-01, 2021-04", "month", [1, 3]),
+        ("2020-Q4, 2021-Q1, 2022-Q1", "quarter", [1, 4]),
+        ("1978, 2016, 2017, ", None, [38, 1]),
+        ("1, 2, 5", None, []),
+        ("2016, later", None, []),
+    ],
+)
+def test_an_axis_is_true_to_time(column, period, steps):
+    assert [later - earlier for earlier, later in pairwise(read(column, period).positions())] == steps
