@@ -29,6 +29,7 @@ class Finding(NamedTuple):
     value: int  # the first value after the change, or the one that is marked
     share: float  # from that value on, or in it
     other: float  # before it, or in the other values
+    since: int = 0  # the first value that `other` is of, if an earlier change was reversed
     shift: int | None = None  # another column, whose changing mix explains most of the change
 
 
@@ -123,45 +124,53 @@ def _markers(series: Series, risk: float) -> list[Finding]:
     return [Finding(subject, "marks", value, share, other) for subject, value, share, other in rows]
 
 
-def _trends(series: Series, risk: float) -> Iterator[Finding]:
-    """Tests the documents after each cut against those before it."""
-    passed, total, held = np.cumsum(series.totals[:-1]), series.totals.sum(), _held(series.documents)
-    cuts = _cuts(passed / total)
-    before = np.array([_held(series.documents[: cut + 1]) for cut in cuts])  # [cut, subject]
-    after, early, late = held - before, passed[cuts, None], total - passed[cuts, None]
-    chances = np.stack(
-        [chance_of_so_many(after, late, held, total), chance_of_so_many(before, early, held, total)]
-    )
-    is_found = chances * 2 * len(cuts) * max(np.count_nonzero(held), 1) < risk  # [direction, cut, subject]
-    for subject in np.flatnonzero(is_found.any(axis=(0, 1))).tolist():
-        # The latest change gives the direction, so what has risen and fallen again is falling.
-        latest = np.flatnonzero(is_found[:, :, subject].any(axis=0))[-1]
-        direction = int(is_found[1, latest, subject])
-        cut = chances[direction, :, subject].argmin()
+def _trends(series: Series, risk: float) -> list[Finding]:
+    """Finds each subject's clearest change. One that was reversed since gives way to the reversal."""
+    cuts = _cuts(np.cumsum(series.totals[:-1]) / series.totals.sum())
+    limit = risk / (2 * len(cuts) * int(np.count_nonzero(_held(series.documents)) or 1))
+    trends = {change.subject: change for change in _changes(series, 0, cuts, limit)}
+    for start in cuts[:-1] if trends else ():
+        for change in _changes(series, start, cuts[cuts > start], limit):
+            earlier = trends.get(change.subject)
+            if earlier and earlier.value == series.values[start] and earlier.kind != change.kind:
+                trends[change.subject] = change._replace(since=earlier.value)
+    return list(trends.values())
+
+
+def _changes(series: Series, start: int, cuts: Array, limit: float) -> Iterator[Finding]:
+    """Tests the documents after each cut against those between the start and it."""
+    total, held = series.totals[start:].sum(), _held(series.documents[start:])
+    early = np.array([[series.totals[start:cut].sum()] for cut in cuts])
+    before = np.array([_held(series.documents[start:cut]) for cut in cuts])  # [cut, subject]
+    after, late = held - before, total - early
+    rises, falls = chance_of_so_many(after, late, held, total), chance_of_so_many(before, early, held, total)
+    chances = np.minimum(rises, falls)
+    for subject in np.flatnonzero(chances.min(axis=0) < limit).tolist():
+        cut = chances[:, subject].argmin()
         share, other = after[cut, subject] / late[cut, 0], before[cut, subject] / early[cut, 0]
         yield Finding(
-            subject, ("rising", "falling")[direction], int(series.values[cuts[cut] + 1]), share, other
+            subject, "rising" if share > other else "falling", int(series.values[cuts[cut]]), share, other
         )
 
 
 def _cuts(passed: Array) -> Array:
-    """Gives the last value before each cut. None sets a few stray documents apart, if there is a choice."""
+    """Gives the first value after each cut. None sets a few stray documents apart, if there is a choice."""
     is_lopsided = np.minimum(passed, 1 - passed) < LEAST_SIDE
-    return np.unique((np.abs(passed - CUTS[:, None]) + is_lopsided).argmin(axis=1))
+    return np.unique((np.abs(passed - CUTS[:, None]) + is_lopsided).argmin(axis=1)) + 1
 
 
 def _with_shift(trend: Finding, counts: Counts, column: int, others: list[int]) -> Finding:
     """Names the column within whose values least of the change is left, if that is under half."""
     if not others:
         return trend
-    own = counts.documents[:, trend.subject].toarray().ravel()
-    is_late = counts.cells[:, column] >= trend.value
+    is_compared, is_late = (counts.cells[:, column] >= value for value in (trend.since, trend.value))
+    own = counts.documents[:, trend.subject].toarray().ravel() * is_compared
+    totals = counts.totals * is_compared
 
     def change_within(segments: Array) -> float:
         """Averages the segments' changes of share, with the weights of Mantel and Haenszel."""
         held, held_late, total, late = (
-            np.bincount(segments, each)
-            for each in (own, own * is_late, counts.totals, counts.totals * is_late)
+            np.bincount(segments, each) for each in (own, own * is_late, totals, totals * is_late)
         )
         late_share = late / total.clip(1)
         weight = (late_share * (total - late)).sum()

@@ -7,9 +7,10 @@ const MARKED_VALUES = 9;
 const changeOf = ({ share, other }) => share - other;
 const shiftNote = ({ shift }) => (shift === null ? "" : `mostly a shift in ${columns[shift].name}`);
 
-function evidenceOf({ kind, value, share, other }, axis) {
+function evidenceOf({ kind, value, share, other, since }, axis) {
   if (kind === "marks") return `${percent(share)} here, ${percent(other)} elsewhere`;
-  return `${percent(other)} before ${valueName(axis, value)}, ${percent(share)} from then on`;
+  const earlier = since ? `from ${valueName(axis, since)} until` : "before";
+  return `${percent(other)} ${earlier} ${valueName(axis, value)}, ${percent(share)} from then on`;
 }
 
 // A sentence on one topic.

@@ -59,8 +59,9 @@ def test_shuffled_dates_give_nothing_on_19_seeds_of_20():
         (np.where(YEARS > 2018, 0.1, 0.05), "rising", 6),
         (np.where(YEARS > 2018, 0.05, 0.1), "falling", 6),
         (np.where((YEARS > 2017) & (YEARS < 2020), 0.2, 0.02), "falling", 7),
+        (np.select([YEARS > 2019, YEARS > 2017], [0.12, 0.2], 0), "falling", 7),
     ],
-    ids=["doubled", "halved", "come and gone"],
+    ids=["doubled", "halved", "come and gone", "past its peak"],
 )
 def test_a_planted_change_is_found(shares, kind, value):
     found = findings(counted(drawn(np.random.default_rng(0), shares), year=YEARS))
