@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from noc_core.errors import InputError
+from noc_core.model.model import Model
 from noc_core.model.model_file import read_model
 from noc_core.report.endings import Endings
 from noc_core.storage.versions import read_index, version_folder
@@ -70,15 +71,22 @@ def edits_data(changes: dict[str, Any], catalogue: Catalogue) -> list[dict[str, 
     return [edit for edit in edits if edit["id"] in shown or edit["kind"] in ("merge", "remove")]
 
 
-def endings_of(model_file: str, changes: dict[str, Any] | None) -> Endings | None:
-    """Gives None if no topic ended, or if the store no longer has the version before."""
+def endings_of(model: Model, model_file: str, changes: dict[str, Any] | None) -> Endings | None:
+    """Gives None if no topic ended, or if the version before is gone or cannot tag the same documents."""
     if not (retrain := changes and changes["retrain"]) or not retrain["ended"]:
         return None
     try:
         earlier = read_model(version_folder(store_of(model_file), retrain["previous"]))
     except InputError:
         return None
+    if earlier.meaning and _vectors(earlier) != _vectors(model):
+        return None
     return Endings(earlier, [topic["id"] for topic in retrain["ended"]])
+
+
+def _vectors(model: Model) -> object:
+    """Tells where its vectors come from, and how long they are."""
+    return model.meaning and (model.meaning.embedder, len(model.meaning.centre))
 
 
 def _holders(words: list[str], catalogue: Catalogue) -> list[int]:

@@ -64,7 +64,7 @@ def report(model: str, output: str, corpus: tuple[str, ...], title: str | None, 
     data = model_data(trained) | history_data(path, catalogue_of(trained))
     if documents is not None:
         breakdown = Breakdown(catalogue_of(trained), by, period, date_order) if by else None
-        kept, endings = matching(documents, conditions), endings_of(path, data["changes"])
+        kept, endings = matching(documents, conditions), endings_of(trained, path, data["changes"])
         data |= corpus_data(trained, kept, values["full_text"], breakdown, available_cores(), endings)
     data |= {"title": title or _name_of(model), "where": conditions}
     # These go into the commands that the page writes for its reader's edits.
