@@ -20,7 +20,7 @@ from mrjobs.runners.launch import JobLauncher, available_cores
 from noc_core import notebook
 from noc_core.arrays import Array
 from noc_core.breakdown.counting import Breakdown, count_topics
-from noc_core.breakdown.in_memory import are_several, chosen, with_columns
+from noc_core.breakdown.in_memory import are_several, chosen, named_columns, with_columns
 from noc_core.breakdown.table import Table
 from noc_core.editing.edits import Edits, edit_model
 from noc_core.editing.guide import NO_GUIDE, Guide, parse_guide, read_guide
@@ -203,6 +203,8 @@ class TopicModel(TransformerMixin, BaseEstimator):
         title: str = "Topics",
     ) -> notebook.Report:
         """Gives the page of `noc report`, and writes it if there is a path. `by` is one column."""
+        if X is not None:
+            self._offer_embedder()
         options = notebook.ReportOptions(by, period, date_order, full_text, title)
         return notebook.write_report(self._named(), X, path, options, self._threads())
 
@@ -252,6 +254,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         level: int | None = None,
         date_order: str | None = None,
         where: Iterable[bool] | None = None,
+        embeddings: Vectors = None,
     ) -> list[dict[str, Any]]:
         """Gives the rows of `noc breakdown`.
 
@@ -259,17 +262,16 @@ class TopicModel(TransformerMixin, BaseEstimator):
         where: for each document, whether it counts.
         """
         self._shown(level)
-        model, named = self._named(), by if are_several(by) else {notebook.column_name(by): by}
-        columns = {str(name): values for name, values in named.items()}
+        model, columns = self._named(), named_columns(by)
         counter = Breakdown(catalogue_of(model), list(columns), period, date_order)
-        documents = with_columns(as_documents(X), columns)
+        documents = with_columns(self._documents(X, embeddings), columns)
         count_topics(
             counter, model, documents if where is None else chosen(documents, where), self._threads()
         )
         table = Table(counter, catalogue_of(model))
         if are_several(by):
             return list(table.rows(level))
-        return [row | {"value": row[table.keys[counter.column]]} for row in table.rows(level)]
+        return [row | {"value": row[table.keys[next(iter(columns))]]} for row in table.rows(level)]
 
     @property
     def components_(self) -> Array:

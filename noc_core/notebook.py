@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from noc_core.breakdown.counting import Breakdown
+from noc_core.breakdown.in_memory import named_columns, with_columns
 from noc_core.errors import InputError
 from noc_core.export.tag_formats import tag_table
 from noc_core.export.topic_formats import topic_table
@@ -18,7 +19,7 @@ from noc_core.inference.tagging import Row
 from noc_core.model.model import Model
 from noc_core.quotes import MOST_EXAMPLES, with_examples
 from noc_core.reading.documents import Document
-from noc_core.reading.in_memory import as_documents, with_column
+from noc_core.reading.in_memory import as_documents
 from noc_core.report.corpus_data import corpus_data
 from noc_core.report.data import model_data
 from noc_core.report.history import history_data
@@ -80,8 +81,9 @@ def write_report(
     if items is not None:
         documents, counts = _identified(items), None
         if by is not None:
-            counts = Breakdown(catalogue_of(model), column_name(by), period, date_order)
-            documents = with_column(documents, counts.column, by)
+            columns = named_columns(by)
+            counts = Breakdown(catalogue_of(model), list(columns), period, date_order)
+            documents = with_columns(documents, columns)
         data |= corpus_data(model, documents, full_text, counts, workers)
     page = render_page(data | {"title": str(title), "source": SAVED_AS, "edited": f"edited-{SAVED_AS}"})
     if path is not None:
@@ -112,10 +114,6 @@ def document_frame(rows: Iterable[Row], items: Iterable[Any]) -> "DataFrame":
     """A document with no known word has the root, so that grouping by topic loses no row."""
     header, records = tag_table({"topic": 0, "topic_label": NO_TOPIC} | row for row in rows)
     return _pandas().DataFrame(records, index=_index(items), columns=header).drop(columns="id")
-
-
-def column_name(values: Iterable[Any]) -> str:
-    return str(getattr(values, "name", None) or "value")
 
 
 def _check_count(name: str, count: object, most: float = np.inf) -> None:

@@ -53,7 +53,6 @@ class Breakdown:
         self.columns = [Column(name) for name in dict.fromkeys([by] if isinstance(by, str) else by)]
         if not 1 <= len(self.columns) <= MAX_COLUMNS:
             raise InputError(f"--by takes 1 to {MAX_COLUMNS} columns, and got {len(self.columns)}.")
-        self.column = self.columns[0].name  # for callers that count by just one
         self._subjects, self._period, self._date_order = subjects, period, date_order
         self._numbers: dict[tuple[int, ...], int] = {}  # of the columns' readings
         self._totals, self._documents = Counter[int](), Counter[tuple[int, int]]()

@@ -17,6 +17,11 @@ def are_several(by: Any) -> bool:
     return isinstance(by, Mapping) or hasattr(by, "columns")
 
 
+def named_columns(by: Any) -> dict[str, Iterable[Any]]:
+    named = by if are_several(by) else {getattr(by, "name", None) or "value": by}
+    return {str(name): values for name, values in named.items()}
+
+
 def with_columns(documents: Iterable[Document], columns: Mapping[str, Iterable[Any]]) -> Iterator[Document]:
     streams = map(with_column, tee(documents, len(columns)), columns, columns.values())
     for copies in zip(*streams, strict=True):

@@ -17,7 +17,7 @@ from noc_core.inference.placements import placements
 from noc_core.topics.catalogue import Catalogue
 from noc_core.topics.labels import label_topics
 
-FIGURES = ("finding", "thin", "share_low", "share_high", "out_of", "documents", "share")
+FIGURES = ("documents", "share", "out_of", "share_low", "share_high", "thin", "finding")
 DIGITS = 6  # of an interval
 
 Cell = tuple[int, ...]

@@ -14,7 +14,7 @@ from noc_core.inference.predictor import Predictor
 from noc_core.portable_math import log
 
 # A descent stops at so many topics, and scores the children of so many.
-MOST_LISTED, MOST_OPENED = 96, 24
+MOST_LISTED, MOST_OPENED = 72, 12
 
 
 class Fit(NamedTuple):

@@ -15,7 +15,7 @@ _OPENINGS = {
     r'[^\n]*?"topics": \[(\], "phrases"|\{"id": \d+, )',
     "table of topics": r"id,parent,level,label,documents,tokens,",
     "topics as JSON": r'\{"topics": \[\{"id": \d+, "parent": null, ',
-    "breakdown": r"(topic,label|aspect),[^\n]*,documents,share\r?\n",
+    "breakdown": r"(topic,label|aspect),[^\n]*,documents,share(,out_of,[^\n]*)?\r?\n",
     "report": r'<!doctype html>\s<html lang="en">\s<head>\s<meta charset="utf-8">\s'
     r"<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; [^\"]*'sha256-",
     "model or index": r"noc \w+ \d+ [0-9a-f]{32}\n|noc-index \d+\n",
