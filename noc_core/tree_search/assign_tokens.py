@@ -33,8 +33,7 @@ def follow_proposal(
         loose = np.flatnonzero((topics < 0) | ~settled[owners] | ~_steady(proposal, parameters.tree)[leaves])
         if proposal.keeps_branches:
             loose = loose[~_lie_above(proposal.tree, topics[loose], leaves[loose])]
-    rates = Tally.total([proposal.shared_rates, placed.rates])
-    topics[loose] = _deal(proposal.tree, rates, leaves[loose], documents.words[loose], random)
+    topics[loose] = _deal(proposal, placed.rates, leaves[loose], documents.words[loose], random)
     if not kind.untied:  # a phrase follows one of its words
         firsts = np.flatnonzero(links == 0)
         lengths = np.diff(firsts, append=len(topics))
@@ -72,11 +71,17 @@ def _lie_above(tree: Tree, topics: Array, leaves: Array) -> Array:
     )
 
 
-def _deal(tree: Tree, rates: Tally, leaves: Array, words: Array, random: np.random.Generator) -> Array:
+def _deal(
+    proposal: TreeProposal, leaf_rates: Tally, leaves: Array, words: Array, random: np.random.Generator
+) -> Array:
     """Each token goes to its leaf, or to an ancestor as far as that one's children share its word."""
-    topics, shared = leaves.copy(), np.flatnonzero(np.isin(words, rates.keys >> 32))
+    tree, rates = proposal.tree, proposal.shared_rates
+    topics, shared = (
+        leaves.copy(),
+        np.flatnonzero(np.isin(words, np.append(rates.keys, leaf_rates.keys) >> 32)),
+    )
     leaves, words = leaves[shared], words[shared]
-    heights = random.random(len(shared)) * rates.at(pair_keys(words, leaves))
+    heights = random.random(len(shared)) * leaf_rates.at(pair_keys(words, leaves))
     for level in range(tree.levels().max() - 1, -1, -1):
         above = tree.ancestors_at(level)[leaves]
         rising = heights < rates.at(pair_keys(words, above))

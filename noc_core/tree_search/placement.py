@@ -8,7 +8,7 @@ from scipy import sparse
 
 from cython_ext.mixture import Mixture
 from cython_ext.score import Scorer
-from noc_core.arrays import Array, Tally, find_sorted, pair_keys, split_keys, starts_of
+from noc_core.arrays import Array, Tally, pair_keys, split_keys, starts_of
 from noc_core.corpus.passages import Passages
 from noc_core.matrices import count_by_row, largest_columns, matrix_of, product, with_columns
 from noc_core.meaning.centroids import SHARPNESS
@@ -113,8 +113,9 @@ def _best_leaves(
     A passage is left out of the counts of the leaf that it is `counted` in.
     """
     bags, prior, leaves = passages.features(), subtree.prior, len(subtree.members)
-    columns = find_sorted(subtree.features, np.arange(bags.shape[1]))
-    unseen = np.flatnonzero((columns < 0) & (bags.getnnz(axis=0) > 0))
+    columns = np.full(max(bags.shape[1], subtree.features[-1] + 1), -1)
+    columns[subtree.features] = np.arange(len(subtree.features))
+    unseen = np.unique(bags.indices[columns[bags.indices] < 0])
     columns[unseen] = len(prior.base) + np.arange(len(unseen))
     base = np.append(prior.base, np.full(len(unseen), UNSEEN_SHARE * prior.base.min()))
     bags, sums = with_columns(bags, columns, len(base)), matrix_of(subtree.counts, (leaves, len(base)))
