@@ -7,7 +7,7 @@ import tempfile
 import uuid
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, fields, replace
 from typing import TYPE_CHECKING, Any
 
@@ -33,7 +33,7 @@ from noc_core.inference.mixes import whole_mixes
 from noc_core.inference.model_predictor import predictor_of
 from noc_core.inference.tagging import Row, Tagger, TagOptions, infer_draws
 from noc_core.matrices import count_pairs
-from noc_core.meaning.embedder import check_match, open_embedder
+from noc_core.meaning.embedder import check_match, embedder_of, open_embedder
 from noc_core.model.model import Model
 from noc_core.model.model_file import read_model, write_model
 from noc_core.model.settings import Settings
@@ -178,13 +178,18 @@ class TopicModel(TransformerMixin, BaseEstimator):
         return notebook.document_frame(self._tags(self._documents(X, embeddings), level), X)
 
     def topic_table(
-        self, X: Iterable[Any] | None = None, *, examples: int = EXAMPLES, level: int | None = None
+        self,
+        X: Iterable[Any] | None = None,
+        *,
+        examples: int = EXAMPLES,
+        level: int | None = None,
+        embeddings: Vectors = None,
     ) -> "DataFrame":
         """Gives the table of `noc topics`. With documents, each topic has that many quotes from them."""
         self._shown(level)
         if X is not None:
             self._offer_embedder()
-        return notebook.topic_frame(self._named(), X, examples, level, self._threads())
+        return notebook.topic_frame(self._named(), X, embeddings, examples, level, self._threads())
 
     def find_topics(self, query: str, top: int = 5) -> list[dict[str, Any]]:
         """Gives the entries of `topics_` that are nearest to a text, each with a `score` from 0 to 1."""
@@ -201,12 +206,13 @@ class TopicModel(TransformerMixin, BaseEstimator):
         date_order: str | None = None,
         full_text: bool = False,
         title: str = "Topics",
+        embeddings: Vectors = None,
     ) -> notebook.Report:
         """Gives the page of `noc report`, and writes it if there is a path. `by` is one column."""
         if X is not None:
             self._offer_embedder()
         options = notebook.ReportOptions(by, period, date_order, full_text, title)
-        return notebook.write_report(self._named(), X, path, options, self._threads())
+        return notebook.write_report(self._named(), X, embeddings, path, options, self._threads())
 
     def edit(
         self,
@@ -304,9 +310,9 @@ class TopicModel(TransformerMixin, BaseEstimator):
         check_outputs({"save": os.fspath(path)}, self._files_read())
         write_model(os.fspath(path), self._named())
 
-    def to_pyldavis(self, X: Iterable[Any]) -> dict[str, Any]:
+    def to_pyldavis(self, X: Iterable[Any], embeddings: Vectors = None) -> dict[str, Any]:
         """Gives the arguments of `pyLDAvis.prepare`, for `topics_` and the documents with words."""
-        mixes, lengths = self._infer(self._documents(X), skip_empty=True)
+        mixes, lengths = self._infer(self._documents(X, embeddings), skip_empty=True)
         model = self._trained
         counts = catalogue_of(model.with_rare_words()).word_tokens[self._order]
         # One token's worth of smoothing, since pyLDAvis takes logarithms.
@@ -362,8 +368,13 @@ class TopicModel(TransformerMixin, BaseEstimator):
         """A model finds its embedder by name, unless that was an object or has moved."""
         check_is_fitted(self)
         wanted = self._trained.meaning.embedder if self._trained.meaning else None
-        if wanted and self.embedder is not None and str(self.embedder) != wanted.name:
-            check_match(wanted, open_embedder(self.embedder))
+        if not wanted or self.embedder is None:
+            return
+        if isinstance(self.embedder, str | os.PathLike):
+            with suppress(InputError):
+                embedder_of(wanted)
+                return
+        check_match(wanted, open_embedder(self.embedder))
 
     def _tags(self, documents: Iterable[Document], level: int | None) -> Iterator[Row]:
         self._shown(level)

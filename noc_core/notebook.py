@@ -64,6 +64,7 @@ class ReportOptions(NamedTuple):
 def write_report(
     model: Model,
     items: Iterable[Any] | None,
+    embeddings: Iterable[Any] | None,
     path: str | os.PathLike[str] | None,
     options: ReportOptions,
     workers: int,
@@ -79,7 +80,7 @@ def write_report(
         check_outputs({"report": path})
     data = model_data(model) | history_data("", catalogue_of(model))
     if items is not None:
-        documents, counts = _identified(items), None
+        documents, counts = _identified(items, embeddings), None
         if by is not None:
             columns = named_columns(by)
             counts = Breakdown(catalogue_of(model), list(columns), period, date_order)
@@ -100,12 +101,17 @@ def find_topics(model: Model, described: list[dict[str, Any]], query: str, top: 
 
 
 def topic_frame(
-    model: Model, items: Iterable[Any] | None, examples: int, level: int | None, workers: int
+    model: Model,
+    items: Iterable[Any] | None,
+    embeddings: Iterable[Any] | None,
+    examples: int,
+    level: int | None,
+    workers: int,
 ) -> "DataFrame":
     _check_count("examples", examples, MOST_EXAMPLES)
     pandas, described = _pandas(), describe_topics(model, TOP, level)
     if items is not None:
-        described = with_examples(described, model, _identified(items), examples, workers)
+        described = with_examples(described, model, _identified(items, embeddings), examples, workers)
     header, records = topic_table(described, 0 if items is None else examples)
     return pandas.DataFrame(records, columns=header).astype({"parent": "Int64"})
 
@@ -121,9 +127,9 @@ def _check_count(name: str, count: object, most: float = np.inf) -> None:
         raise InputError(f"{name} is {count!r}. Give 1 {'or more' if most == np.inf else f'to {most}'}.")
 
 
-def _identified(items: Iterable[Any]) -> Iterator[Document]:
+def _identified(items: Iterable[Any], embeddings: Iterable[Any] | None) -> Iterator[Document]:
     """Gives each document its label in a pandas index as its id, or else its position."""
-    documents, index = as_documents(items), _index(items)
+    documents, index = as_documents(items, embeddings), _index(items)
     if index is None:
         return documents
     return (replace(document, id=str(label)) for document, label in zip(documents, index, strict=True))

@@ -20,6 +20,6 @@ def run_training(
     guide: Guide = NO_GUIDE,
     embedder: object = None,
 ) -> str:
-    source = driver.find_source(inputs, options, text, guide, embedder)
+    source = driver.find_source(inputs, options, text, guide, driver.find_embedder(embedder, options, guide))
     with show_progress(quiet) as report:
         return driver.train(source, output, settings, launcher, report)

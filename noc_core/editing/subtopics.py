@@ -68,6 +68,8 @@ def find_subtopics(
     """Gives None if the corpus bears no split. `topic` is the catalogue's, and `level` the learnt tree's."""
     with_tokens = (batch for batch in corpus.batches if (batch.topics == topic).any())
     shards = Spool(TopicShard, corpus.folder, (_shard(model, corpus, batch, topic) for batch in with_tokens))
+    if not any(part.is_own.any() for part in shards):
+        return None
     proposal, subtree = _search(shards, random)
     if len(proposal.tree) < 3:
         return None

@@ -31,16 +31,15 @@ def evaluate(model: Model, documents: Iterable[Document], prune: int = 1) -> dic
         encoded = part.encoded
         read += len(encoded)
         skipped += int(part.word_counts().sum()) - len(encoded.words)
-        if not len(encoded.words):
-            continue
-        # Without the vectors, which have seen the words that are to be predicted.
-        scores, _ = DocumentFitter(predictor_of(model, prune), encoded).complete()
-        log_probability += scores.sum()
-        scored += len(scores)
+        predictor = predictor_of(model, prune)
+        if len(encoded.words):  # without the vectors, which have seen the words that are to be predicted
+            scores, _ = DocumentFitter(predictor, encoded).complete()
+            log_probability += scores.sum()
+            scored += len(scores)
         if any(document.label or document.sublabel for document in part.documents):
-            fitter = DocumentFitter(predictor_of(model, prune), encoded, vector_draws(model, part, 1)[1])
-            branches, leaves = main_places(model, fitter.draws(), prune).tolist()
-            for row in np.flatnonzero(np.diff(encoded.document_starts)):
+            draws = DocumentFitter(predictor, encoded, vector_draws(model, part, 1)[1]).draws()
+            branches, leaves = main_places(model, draws, prune).tolist()
+            for row in np.flatnonzero(np.diff(draws.starts)):
                 if label := part.documents[row].label:
                     by_branch[label, branches[row]] += 1
                 if sublabel := part.documents[row].sublabel:

@@ -54,7 +54,8 @@ def draw_topics(
         return Assignments(drawn.topics, drawn.links)
     leaves = Passages.of(documents).main_leaves(drawn.topics, model.parameters.tree, given)
     # One with no token in any leaf starts in the last, and the search then finds it a better.
-    return Assignments(drawn.topics, drawn.links, (leaves % len(model.parameters.tree)).astype(np.int32))
+    leaves[leaves < 0] = len(model.parameters.tree) - 1
+    return Assignments(drawn.topics, drawn.links, leaves.astype(np.int32))
 
 
 def map_warm_start(workspace: Workspace, plan: SweepPlan, unit: int) -> Iterator[Record]:

@@ -77,8 +77,8 @@ class VectorCache:
         return [name for name in files.list_folder(self.folder) if re.fullmatch(pattern, name)]
 
 
-def prune_cache(folder: str, kept: Collection[str]) -> None:
-    """Deletes the other tables, and with them the vectors of texts that have left the corpus."""
+def prune_cache(folder: str, kept: Collection[str], embedder: str = "") -> None:
+    """Deletes the other tables, or that embedder's, and so the vectors of texts that have left."""
     for name in set(files.list_folder(folder)).difference(kept):
-        if re.fullmatch(f"{BLOCK}|{DRAFT}", name):
+        if name.startswith(embedder) and re.fullmatch(f"{BLOCK}|{DRAFT}", name):
             files.remove(files.join(folder, name))

@@ -9,7 +9,7 @@ from scipy import sparse
 from noc_core.arrays import Array, starts_of
 from noc_core.errors import InputError
 from noc_core.matrices import product
-from noc_core.meaning.embedder import EmbedderId, embedder_of
+from noc_core.meaning.embedder import EmbedderId, embedder_of, same_embedder
 from noc_core.meaning.spans import spans_of
 from noc_core.meaning.vectors import Embeddings, as_vectors, cosines, nearest, sum_vectors
 from noc_core.portable_math import exp
@@ -48,6 +48,10 @@ class Meaning:
     embedder: EmbedderId | None  # None if the user gave the vectors
     centre: Array  # the corpus's mean vector, from which directions are taken
     centroids: Array  # [learnt topic, dimension]; zero for one that is no passage's leaf
+
+    def takes(self, embedder: EmbedderId | None, dimensions: int) -> bool:
+        """Tells whether such vectors are like its own. Of the user's, only the length is known."""
+        return len(self.centre) == dimensions and same_embedder(self.embedder, embedder)
 
     def check(self, document: Document) -> None:
         """Refuses a document that cannot be compared with those that the model learnt from."""

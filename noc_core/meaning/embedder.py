@@ -32,7 +32,11 @@ _KINDS = {
 }
 
 
-@dataclass(frozen=True)
+class _NotInstalledError(InputError):
+    """A library is missing, and not the embedder."""
+
+
+@dataclass(frozen=True, eq=False)
 class EmbedderId:
     name: str  # NAME@REVISION, a folder, or the class of a Python object
     digest: str  # of its files, or of `probes` if it has none
@@ -49,6 +53,11 @@ class Embedder:
     def __init__(self, name: str, encoder: Encoder, files: dict[str, Path], digest: str = "") -> None:
         self._name, self._encoder, self.files = name, encoder, files
         probes = self.embed(PROBES)
+        if not (digest or probes.any()):
+            raise InputError(
+                f"The embedder {name} gives zeros for plain English, so it could not be told from another. "
+                "Give its vectors as embeddings=."
+            )
         self.id = EmbedderId(name, digest or _digest([probes.tobytes()]), probes, bool(digest))
         _OPEN[self.id.digest] = self
 
@@ -96,6 +105,8 @@ def embedder_of(wanted: EmbedderId) -> Embedder:
         raise InputError(f"The model needs its embedder. {_remedy(wanted)}")
     try:
         found = open_embedder(given)
+    except _NotInstalledError:
+        raise
     except InputError as error:
         raise InputError(f"{error} {_remedy(wanted)}") from None
     check_match(wanted, found)
@@ -176,7 +187,9 @@ def _load(name: str, files: Iterable[str], place: Callable[[str, Path], object])
             (copy := Path(folder, inner)).parent.mkdir(parents=True, exist_ok=True)
             place(inner, copy)
         try:
-            return open_encoder(Path(folder))
+            encoder = open_encoder(Path(folder))
+            encoder(PROBES, 1)
+            return encoder
         except ImportError as error:
             raise _not_installed(name, error) from None
         except Exception as error:  # the libraries have no common class for a bad file
@@ -185,7 +198,9 @@ def _load(name: str, files: Iterable[str], place: Callable[[str, Path], object])
 
 def _not_installed(name: str, error: ImportError) -> InputError:
     needed = "sentence-transformers" if error.name == "sentence_transformers" else "noc's `embed` extra"
-    return InputError(f"The embedder {name} needs {needed}. Install that wherever texts are embedded.")
+    return _NotInstalledError(
+        f"The embedder {name} needs {needed}. Install that wherever texts are embedded."
+    )
 
 
 def _first_line(error: Exception) -> str:

@@ -12,6 +12,7 @@ from noc_core.storage.schema import stored_as
 # Of every vector. No partial sum of a product can then pass 2^24, up to which single precision is exact.
 LENGTH = 4000
 _CELLS_AT_ONCE = 1 << 21
+_TOKEN_PARTS = 256  # since a document may have more spans than known tokens
 
 
 def as_vectors(values: Array, centre: Array | float = 0) -> Array:
@@ -83,6 +84,7 @@ class Embeddings:
 
         A document's spans are about equally long, so each is taken to hold as many of its tokens.
         """
+        document_starts, passage_starts = _TOKEN_PARTS * document_starts, _TOKEN_PARTS * passage_starts
         owners, counts, lengths = self.owners(), np.diff(self.starts), np.diff(document_starts)
         places = ranges(np.zeros_like(counts), counts)
         span_starts = document_starts[owners] + lengths[owners] * places // counts[owners]

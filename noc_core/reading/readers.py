@@ -132,11 +132,11 @@ def _read(file: InputFile, options: ReadOptions, name: str, columns: Sequence[st
         column: value_at(file.partition, find_path(file.partition, column, file.name))
         for column in (*columns, LABEL_FIELD, SUBLABEL_FIELD)
     }
-    vectors = [options.embedding_field] if options.embedding_field else []
-    for row, document in enumerate(reader(file, options, [*columns, *vectors]), 1):
-        for column in vectors:
-            document.vector = parse_vector(document.columns.get(column, ""), document.place)
-            document.columns = {each: document.columns[each] for each in columns}
+    field = options.embedding_field
+    for row, document in enumerate(reader(file, options, [*columns, field] if field else columns), 1):
+        if field:
+            document.vector = parse_vector(document.columns.get(field, ""), document.place, field)
+            document.columns = {name: value for name, value in document.columns.items() if name in columns}
         if not document.id:
             document.id = name if reader is read_text_file else f"{name}:{row}"
         if file.partition:

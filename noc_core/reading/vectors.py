@@ -10,9 +10,14 @@ MOST_DIMENSIONS = 4096
 _SEPARATORS = str.maketrans('[],"', "    ")
 
 
-def parse_vector(cell: str, place: str) -> Array:
+def parse_vector(cell: str, place: str, field: str) -> Array:
     """Takes a list of numbers, as any reader gives a column's value."""
-    return checked_vector(cell.translate(_SEPARATORS).split(), place)
+    if not cell:
+        raise InputError(
+            f"{place}: the vector is missing from {field!r}. Check --embedding-field, or embed this document."
+        )
+    numbers = cell.translate(_SEPARATORS).split()
+    return checked_vector([numbers] if cell.count("[") > 1 else numbers, place)
 
 
 def checked_vector(numbers: object, place: str) -> Array:

@@ -79,14 +79,10 @@ def endings_of(model: Model, model_file: str, changes: dict[str, Any] | None) ->
         earlier = read_model(version_folder(store_of(model_file), retrain["previous"]))
     except InputError:
         return None
-    if earlier.meaning and _vectors(earlier) != _vectors(model):
+    now = model.meaning
+    if earlier.meaning and not (now and earlier.meaning.takes(now.embedder, len(now.centre))):
         return None
     return Endings(earlier, [topic["id"] for topic in retrain["ended"]])
-
-
-def _vectors(model: Model) -> object:
-    """Tells where its vectors come from, and how long they are."""
-    return model.meaning and (model.meaning.embedder, len(model.meaning.centre))
 
 
 def _holders(words: list[str], catalogue: Catalogue) -> list[int]:

@@ -135,7 +135,9 @@ class Candidate:
         read_alike = not last_model or last_model.text_rules.version == corpus.text_rules.version
         objections = judge_corpus(corpus, current, policy, read_alike) if current else []
         self._heed(objections, "Check the input")
-        prune_cache(files.join(self._store, VECTORS_FOLDER), corpus.cached)
+        vectors = files.join(self._store, VECTORS_FOLDER)
+        if corpus.embedder:  # already, so that refused versions do not pile copies up
+            prune_cache(vectors, corpus.cached, corpus.embedder.digest)
 
         if self._request.given.get("held_out") and corpus.held_out_share in (0, MOST_HELD_OUT):
             log.warning(
@@ -186,6 +188,7 @@ class Candidate:
         )
         others = {FIRST_SEEN_FILE: pack(first_seen), METRICS_FILE: run.metrics_lines()}
         index = publish_version(self._store, self._index, version, model, changes, others)
+        prune_cache(vectors, corpus.cached)
         counted = ", ".join(f"{count} {kind}" for kind, count in version.changes.items())
         _warn_of_emptied(model, [topic["id"] for topic in changes["emptied"]])
         _warn_of_edited_shape(model, self._request)

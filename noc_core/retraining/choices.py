@@ -2,7 +2,6 @@
 
 import logging
 import math
-import os
 import shlex
 import sys
 from collections.abc import Collection, Mapping
@@ -42,8 +41,6 @@ def read_choices(given: Mapping[str, Any]) -> Choices:
     for name, value in choices.items():
         if name in FILES:
             choices[name] = {"file": files.absolute(value), "content": _read(name, value)}
-        elif name == "embedder" and os.path.isdir(value):  # cron has another working folder
-            choices[name] = os.path.abspath(value)
         elif isinstance(value, tuple):  # as it will come back from JSON
             choices[name] = list(value)
         elif value == math.inf:  # JSON has no such number
@@ -118,13 +115,13 @@ def guide_of(choices: Choices) -> Guide:
 def train_alike(first: Choices, second: Choices) -> bool:
     """Tells whether both ask for one model, wherever their files lie and whichever defaults they name."""
 
-    def meaning(choices: Choices) -> list[object]:
+    def effect(choices: Choices) -> list[object]:
         groups = [build(group, choices) for group in (Settings, ReadOptions)]
         rules, policy = build(TextOptions, choices).rules(), build(Policy, choices)
         return [*groups, rules, guide_of(choices), choices.get("embedder"), policy.held_out]
 
     try:
-        return meaning(first) == meaning(second)
+        return effect(first) == effect(second)
     except InputError:  # what was once allowed cannot be what is asked for now
         return False
 

@@ -20,7 +20,7 @@ from noc_core.retraining.choices import (
 )
 from noc_core.retraining.policy import Policy
 from noc_core.text.stop_words import TextOptions
-from noc_core.training.driver import find_source
+from noc_core.training.driver import find_embedder, find_source
 from noc_core.training.preparation import Source
 
 
@@ -63,13 +63,16 @@ def make_request(
     try:
         settings, guide = build(Settings, choices), guide_of(choices)
         guide.check(settings)
+        options, text = build(ReadOptions, choices), build(TextOptions, choices)
+        embedder = find_embedder(choices.get("embedder"), options, guide)
     except InputError as error:
         if not taken:
             raise
         raise InputError(
             f"{error} The store remembers {as_options(taken)}; --forget NAME unsets one."
         ) from None
+    if embedder:  # by its revision or its whole path, so that cron gets the very same
+        choices["embedder"] = embedder.id.name
     policy = build(Policy, dict(given) | choices)
-    options, text = build(ReadOptions, choices), build(TextOptions, choices)
-    source = find_source(inputs, options, text, guide, choices.get("embedder"))
+    source = find_source(inputs, options, text, guide, embedder)
     return Request(source, settings, policy, choices, given)

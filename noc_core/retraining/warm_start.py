@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from noc_core.meaning.embedder import same_embedder
 from noc_core.model.model import Model
 from noc_core.model.settings import Settings, option_name
 from noc_core.randomness import Purpose, generator
@@ -28,12 +27,7 @@ def obstacle(model: Model, settings: Settings) -> str | None:
 
 
 def has_same_vectors(model: Model, corpus: Corpus) -> bool:
-    """Of the user's own vectors, only the length is known."""
-    if not model.meaning:
-        return not corpus.dimensions
-    return len(model.meaning.centre) == corpus.dimensions and same_embedder(
-        model.meaning.embedder, corpus.embedder
-    )
+    return model.meaning.takes(corpus.embedder, corpus.dimensions) if model.meaning else not corpus.dimensions
 
 
 def warm_sweeps(settings: Settings, turnover: float) -> int:

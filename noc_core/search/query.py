@@ -58,7 +58,8 @@ def parse_query(model: KnownWords, text: str) -> Query:
             f"The model knows no word of the query ({unknown}). "
             "Check the spelling; a rare word needs a model trained with a lower --min-count."
         )
-    if unknown and nearness is None:
-        log.warning(f"Left out of the query, as unknown to the model: {unknown}")
+    if unknown:
+        fate = "Left out of the query" if nearness is None else "Sought only by meaning"
+        log.warning(f"{fate}, as unknown to the model: {unknown}")
     spelt = [model.vocabulary[word] for word in query.encoded.words]
     return Query(query.encoded, mark_tokens(query, speller), spelt, model.text_rules, nearness)

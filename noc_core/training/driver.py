@@ -11,7 +11,7 @@ from noc_core.editing.guiding import follow_guide
 from noc_core.errors import InputError
 from noc_core.filesystems import files, lock
 from noc_core.jobs.phases import Launcher
-from noc_core.meaning.embedder import open_embedder, same_embedder
+from noc_core.meaning.embedder import Embedder, open_embedder, same_embedder
 from noc_core.model.model_file import read_model, write_model
 from noc_core.model.settings import Settings, option_name
 from noc_core.reading.inputs import find_files
@@ -69,14 +69,19 @@ def find_source(
     options: ReadOptions,
     text: TextOptions,
     guide: Guide = NO_GUIDE,
-    embedder: object = None,
+    embedder: Embedder | None = None,
 ) -> Source:
-    if embedder is not None and options.embedding_field:
+    return Source(find_files(inputs, options), options, text.rules(), guide, embedder)
+
+
+def find_embedder(given: object, options: ReadOptions, guide: Guide) -> Embedder | None:
+    if given is None:
+        if described := [topic.name for topic in guide.topics if topic.description]:
+            raise InputError(f"The guide's {described[0]!r} has a description, which needs --embedder.")
+        return None
+    if options.embedding_field:
         raise InputError("--embedder and --embedding-field would both give the vectors. Give just one.")
-    if embedder is None and (described := [topic.name for topic in guide.topics if topic.description]):
-        raise InputError(f"The guide's {described[0]!r} has a description, which needs --embedder.")
-    paths, rules = find_files(inputs, options), text.rules()
-    return Source(paths, options, rules, guide, None if embedder is None else open_embedder(embedder))
+    return open_embedder(given)
 
 
 def run_chain(

@@ -28,6 +28,7 @@ class Landmarks:
         centred = as_vectors(vectors, centre)
         count = np.clip(len(vectors) // PASSAGES_PER_LANDMARK, FEWEST_LANDMARKS, MOST_LANDMARKS)
         points = centred[random.permutation(len(vectors))[:count]]
+        points = points[np.sort(np.unique(points, axis=0, return_index=True)[1])]  # copies would all tie
         for _ in range(FITTING_STEPS):
             owners = largest_columns(nearest(centred, points, 1))
             points = as_vectors(sum_vectors(centred, owners, len(points)))

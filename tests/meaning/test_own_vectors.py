@@ -55,6 +55,7 @@ FAULTS = [
     ([float("nan")] + [1.0] * 15, "NaN"),
     ([1e300] * 16, "no finite number"),
     (["x"] * 16, "no finite number"),
+    ([[1.0] * 8] * 2, "no list of 2 to"),
     ([0.0] * 16, "all zero"),
     ([1.0] * 5000, "no list of 2 to 4,096"),
 ]
@@ -122,3 +123,38 @@ def test_any_object_with_encode_is_an_embedder(new_process, tmp_path):
         assert (noc_core.load(tmp_path / "m", embedder=same).predict(STRANGE, level=1) == found).all()
     with pytest.raises(InputError, match="cannot be sent"):
         TopicModel(embedder=ToyEncoder(), runner="local").fit(TEXTS[:9])
+
+
+def test_vectors_go_with_a_partitions_column(noc, tmp_path):
+    (tmp_path / "in/year=2020").mkdir(parents=True)
+    pd.DataFrame(with_vectors(requests(40))).to_parquet(tmp_path / "in/year=2020/a.parquet")
+    noc("train", tmp_path / "in", "-o", tmp_path / "run", "--embedding-field", "v", "--sweeps", 1)
+    assert (
+        ",2020,"
+        in noc(
+            "breakdown", tmp_path / "run", tmp_path / "in", "--embedding-field", "v", "--by", "year"
+        ).stdout
+    )
+
+
+def test_every_method_that_tags_takes_embeddings():
+    texts, vectors = TEXTS[:40], ToyEncoder().encode(TEXTS[:40])
+    model = TopicModel(sweeps=1).fit(texts, embeddings=vectors)
+    assert model.topic_table(texts, embeddings=vectors)["example_1"].isin(texts).any()
+    assert len(model.to_pyldavis(texts, vectors)["doc_lengths"]) == 40
+    assert sum(row["documents"] for row in model.breakdown(texts, [1] * 40, embeddings=vectors)) == 40
+    assert "<html" in model.report(texts, embeddings=vectors).html
+
+
+def test_an_estimator_keeps_its_embedder_in_another_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(write_embedder(tmp_path / "embedder").parent)
+    model = TopicModel(embedder="./embedder", themes=4).fit(TEXTS)
+    monkeypatch.chdir(tmp_path / "embedder")
+    assert by_subject(model.predict(STRANGE, level=1))
+
+
+def test_an_object_that_cannot_be_told_from_another_is_refused():
+    encoder = ToyEncoder()
+    encoder.vectors["[UNK]"] *= 0
+    with pytest.raises(InputError, match="gives zeros"):
+        TopicModel(embedder=encoder).fit(TEXTS)

@@ -9,6 +9,8 @@ from toy_embedder import requests, write_embedder
 
 from noc_core.meaning.cache import VectorTable
 from noc_core.model.model_file import model_path
+from noc_core.retraining import candidate
+from noc_core.retraining.gate import Verdict
 from noc_core.storage.blocks import unpack
 
 DOCUMENTS = list({each["text"]: each for each in requests(500)}.values())[:400]
@@ -70,3 +72,18 @@ def test_another_embedder_or_none_starts_cold(noc, retrain, store, tmp_path):
     write_embedder(tmp_path / "embedder", seed=1)
     assert retrain(DOCUMENTS, "--force") == ("cold", 400) and kept_vectors(store) == 400
     assert retrain(DOCUMENTS, "--forget", "embedder", "--force") == ("cold", 0) and not kept_vectors(store)
+
+
+def test_a_trial_that_is_not_published_leaves_the_vectors(retrain, store, embedder, monkeypatch):
+    retrain(DOCUMENTS[:300], "--embedder", embedder)
+    with monkeypatch.context() as patch:
+        patch.setattr(candidate, "judge_model", lambda *_: Verdict(["it is a trial"]))
+        retrain(DOCUMENTS[:300], "--forget", "embedder", exit_code=3)
+    assert retrain(DOCUMENTS[:310]) == ("warm", 10)
+
+
+def test_the_page_follows_the_documents_of_an_ended_topic(noc, retrain, store, embedder, corpus, tmp_path):
+    retrain(DOCUMENTS, "--embedder", embedder)
+    retrain([each for each in DOCUMENTS if each["label"] in ("pay", "trip")], "--force")
+    assert noc("versions", store, "--json")["versions"][-1]["changes"]["retired"]
+    noc("report", store, "--corpus", corpus, "-o", tmp_path / "page.html")

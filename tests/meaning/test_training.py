@@ -203,3 +203,13 @@ def test_edits_keep_the_meaning_of_the_topics(noc, corpus, embedder, strangers, 
     assert dict(themes(tmp_path / "dropped.noc", strangers)) == {
         subject: 0 if topic == crowded else topic for subject, topic in before.items()
     }
+
+
+def test_texts_with_no_known_word_are_scored_but_bear_no_split(noc, run, corpus, tmp_path):
+    known = next(requests(1))
+    mixed = write_documents(tmp_path / "mixed.jsonl", [known, *requests(400, 1, ["zu"])])
+    assert noc("evaluate", run, mixed, "--json")["ami"] > 0.9
+    topics = noc("topics", run, "--json")["topics"]
+    parents = {topic["parent"] for topic in topics}
+    leaf = next(each for each in topics if each["id"] not in parents and not each["label"].startswith("pay"))
+    noc("edit", run, "--split", leaf["id"], "--corpus", mixed, "-o", tmp_path / "split.noc", exit_code=2)

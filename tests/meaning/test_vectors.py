@@ -10,6 +10,7 @@ from noc_core.meaning.spans import SPAN_BYTES, span_key, spans_of
 from noc_core.meaning.vectors import LENGTH, Embeddings, as_vectors, cosines, nearest
 from noc_core.reading.documents import Document
 from noc_core.training.embedding import _progress
+from noc_core.tree_search.landmarks import Landmarks
 
 
 def test_products_are_exact_even_for_the_longest_vectors():
@@ -31,6 +32,17 @@ def test_a_passage_averages_the_spans_that_it_overlaps():
     spans = Embeddings(as_vectors(np.eye(4)), np.array([0, 1, 1, 4]))
     found = spans.of_passages(np.array([0, 5, 7, 37]), np.array([0, 5, 7, 22, 37]))
     assert (found == as_vectors(np.array([[1, 0, 0, 0], [0, 0, 0, 0], [0, 2, 1, 0], [0, 0, 1, 2]]))).all()
+
+
+def test_all_spans_count_where_there_are_more_than_tokens():
+    spans, starts = Embeddings(as_vectors(np.eye(4)), np.array([0, 4])), np.array([0, 2])
+    assert spans.of_passages(starts, starts).tolist() == [[LENGTH // 2] * 4]
+
+
+def test_copies_of_a_vector_share_one_landmark():
+    vectors = as_vectors(np.random.default_rng(0).normal(size=(600, 8)))
+    vectors[:300] = vectors[0]
+    assert Landmarks.fit(vectors, np.random.default_rng(0)).points.any(axis=1).all()
 
 
 @given(st.lists(st.text("abcé語", min_size=1, max_size=90), min_size=1, max_size=60))
