@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.corpus.passages import Passages
 from noc_core.inference.draws import Draws
-from noc_core.inference.fitting import DocumentFitter
+from noc_core.inference.fitting import DocumentFitter, Fit
 from noc_core.inference.predictor import Predictor
 from noc_core.jobs.phases import Phase, Record, Workspace
 from noc_core.jobs.search_phases import SearchPlan, reduce_region, sample_by_tokens
@@ -19,6 +20,7 @@ from noc_core.model.counts import Seating
 from noc_core.model.parameters import Parameters
 from noc_core.randomness import Purpose, generator
 from noc_core.sampling.sampler import Assignments
+from noc_core.tree_search.assign_tokens import likely_links
 
 LEAST_CONCENTRATION = 5.0
 
@@ -50,12 +52,26 @@ def draw_topics(
         model.meaning.draws(Embeddings.one_each(vectors)) if model.meaning and vectors is not None else None
     )
     drawn = DocumentFitter(predictor, documents, None if given is None else Draws.of(given)).fit(seed)
+    if model.parameters.kind.phrase_draws_once:
+        drawn = _with_new_phrases(drawn, predictor, documents, random)
     if vectors is None:
         return Assignments(drawn.topics, drawn.links)
     leaves = Passages.of(documents).main_leaves(drawn.topics, model.parameters.tree, given)
     # One with no token in any leaf starts in the last, and the search then finds it a better.
     leaves[leaves < 0] = len(model.parameters.tree) - 1
     return Assignments(drawn.topics, drawn.links, leaves.astype(np.int32))
+
+
+def _with_new_phrases(
+    drawn: Fit, predictor: Predictor, documents: EncodedDocuments, random: np.random.Generator
+) -> Fit:
+    """Links new words as a cold start does, since a few sweeps might not find their phrases."""
+    is_new = np.diff(predictor.menus)[documents.words] == 0
+    links = drawn.links | (likely_links(documents, random) & (is_new | np.roll(is_new, 1)))
+    firsts = np.flatnonzero(links == 0)
+    return drawn._replace(
+        topics=np.repeat(drawn.topics[firsts], np.diff(firsts, append=len(links))), links=links
+    )
 
 
 def map_warm_start(workspace: Workspace, plan: SweepPlan, unit: int) -> Iterator[Record]:

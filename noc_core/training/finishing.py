@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from noc_core.arrays import Array, Tally, pair_keys, split_keys, sum_by
+from noc_core.corpus.passages import passage_length
 from noc_core.evaluation.coherence import pairs_to_count
 from noc_core.filesystems import files
 from noc_core.jobs.partitions import count_partitions, topic_bounds
@@ -33,11 +34,16 @@ LISTED_TOKENS = 16_000_000  # a topic lists a word that it has once in so many o
 def finish(run: RunFolder, corpus: Corpus, settings: Settings, state: ChainState) -> tuple[Model, Array]:
     """Gives the model, which lasts until the run is next saved, and each pin's topic in it, or -1."""
     sizes = state.words.topic_sizes(len(state.parameters.tree))
+    keep_first_level, homes = (
+        bool(settings.themes) or settings.kind.fixed_size,
+        _homes(corpus, settings, state, sizes),
+    )
     parameters, new_numbers = tidy(
         updates.mean_parameters(state.parameters, state.documents, state.words),
-        sizes,
-        keep_first_level=bool(settings.themes) or settings.kind.fixed_size,
+        sum_by(homes, sizes, len(sizes)),
+        keep_first_level,
     )
+    new_numbers = new_numbers[homes]
     tree, (topics, words) = parameters.tree, split_keys(state.words.leaders.keys)
     sizes = sum_by(new_numbers[sizes > 0], sizes[sizes > 0], len(tree))
     plan = SummaryPlan(
@@ -84,6 +90,19 @@ def finish(run: RunFolder, corpus: Corpus, settings: Settings, state: ChainState
     )
     run.note(SUMMARY, result)
     return model, np.append(new_numbers, [-1])[state.pinned]
+
+
+def _homes(corpus: Corpus, settings: Settings, state: ChainState, sizes: Array) -> Array:
+    """Gives each topic itself, or its parent if the sweeps have left a leaf with under half a passage."""
+    tree, passage = (
+        state.parameters.tree,
+        min(corpus.tokens / corpus.documents, passage_length(corpus.tokens)),
+    )
+    is_drained = (tree.child_counts() == 0) & (tree.parents >= 0) & (sizes > 0) & (sizes < passage / 2)
+    if settings.themes or settings.kind.flat:
+        is_drained &= tree.parents > 0
+    is_drained[state.pinned[state.pinned >= 0]] = False
+    return np.where(is_drained, tree.parents, np.arange(len(tree)))
 
 
 def _phrases(run: RunFolder, corpus: Corpus, plan: SummaryPlan, found: list[Record]) -> PhraseTable:

@@ -24,7 +24,7 @@ def follow_proposal(
     kind, owners = parameters.kind, documents.document_of_token()
     leaves = placed.leaves[owners]
     if before is None:
-        topics, links = np.full(len(leaves), -1, np.int32), _likely_links(documents, random)
+        topics, links = np.full(len(leaves), -1, np.int32), likely_links(documents, random)
         loose = np.arange(len(leaves))
     else:
         topics, links = proposal.successors[before.topics].astype(np.int32), before.links
@@ -45,7 +45,7 @@ def follow_proposal(
     return Assignments(topics, links, placed.leaves.astype(np.int32) if placed.by_vectors else None)
 
 
-def _likely_links(documents: EncodedDocuments, random: np.random.Generator) -> Array:
+def likely_links(documents: EncodedDocuments, random: np.random.Generator) -> Array:
     """Links a pair of words as far as it recurs beyond chance, which spares many sweeps."""
     later, links = documents.later_tokens(), np.zeros(len(documents.words), np.uint8)
     first, second = documents.words[later - 1], documents.words[later]
