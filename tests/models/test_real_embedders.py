@@ -1,6 +1,7 @@
 """Embedders from Hugging Face."""
 
 import json
+import sys
 
 import numpy as np
 import pytest
@@ -55,7 +56,10 @@ def test_nor_does_it_with_a_quantised_file(tmp_path):
     assert (embedder.embed(TEXTS) == np.concatenate([embedder.embed([text]) for text in TEXTS])).all()
 
 
-def test_sentence_transformers_gives_the_same_vectors_and_knows_other_languages():
+def test_sentence_transformers_gives_the_same_vectors_and_knows_other_languages(monkeypatch):
+    # transformers would take tests/kernels.py for a library of that name.
+    monkeypatch.setattr(sys, "path", [each for each in sys.path if not each.endswith("tests")])
+    monkeypatch.delitem(sys.modules, "kernels", raising=False)
     pytest.importorskip("sentence_transformers")
     ours, theirs = (open_embedder(name) for name in (MINI, "sentence-transformers/all-MiniLM-L6-v2"))
     assert paired_cosines(ours.embed(TEXTS), theirs.embed(TEXTS)).min() > 0.999
