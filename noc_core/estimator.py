@@ -208,7 +208,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         title: str = "Topics",
         embeddings: Vectors = None,
     ) -> notebook.Report:
-        """Gives the page of `noc report`, and writes it if there is a path. `by` is one column."""
+        """Gives the page of `noc report`, and writes it if there is a path. `by` is as in `breakdown`."""
         if X is not None:
             self._offer_embedder()
         options = notebook.ReportOptions(by, period, date_order, full_text, title)

@@ -32,12 +32,15 @@ def evaluate(model: Model, documents: Iterable[Document], prune: int = 1) -> dic
         read += len(encoded)
         skipped += int(part.word_counts().sum()) - len(encoded.words)
         predictor = predictor_of(model, prune)
+        fitter = DocumentFitter(predictor, encoded)
         if len(encoded.words):  # without the vectors, which have seen the words that are to be predicted
-            scores, _ = DocumentFitter(predictor, encoded).complete()
+            scores, _ = fitter.complete()
             log_probability += scores.sum()
             scored += len(scores)
         if any(document.label or document.sublabel for document in part.documents):
-            draws = DocumentFitter(predictor, encoded, vector_draws(model, part, 1)[1]).draws()
+            if model.meaning:
+                fitter = DocumentFitter(predictor, encoded, vector_draws(model, part, 1)[1])
+            draws = fitter.draws()
             branches, leaves = main_places(model, draws, prune).tolist()
             for row in np.flatnonzero(np.diff(draws.starts)):
                 if label := part.documents[row].label:

@@ -34,14 +34,11 @@ LISTED_TOKENS = 16_000_000  # a topic lists a word that it has once in so many o
 def finish(run: RunFolder, corpus: Corpus, settings: Settings, state: ChainState) -> tuple[Model, Array]:
     """Gives the model, which lasts until the run is next saved, and each pin's topic in it, or -1."""
     sizes = state.words.topic_sizes(len(state.parameters.tree))
-    keep_first_level, homes = (
-        bool(settings.themes) or settings.kind.fixed_size,
-        _homes(corpus, settings, state, sizes),
-    )
+    homes = _homes(corpus, settings, state, sizes)
     parameters, new_numbers = tidy(
         updates.mean_parameters(state.parameters, state.documents, state.words),
         sum_by(homes, sizes, len(sizes)),
-        keep_first_level,
+        keep_first_level=bool(settings.themes) or settings.kind.fixed_size,
     )
     new_numbers = new_numbers[homes]
     tree, (topics, words) = parameters.tree, split_keys(state.words.leaders.keys)
@@ -94,10 +91,8 @@ def finish(run: RunFolder, corpus: Corpus, settings: Settings, state: ChainState
 
 def _homes(corpus: Corpus, settings: Settings, state: ChainState, sizes: Array) -> Array:
     """Gives each topic itself, or its parent if the sweeps have left a leaf with under half a passage."""
-    tree, passage = (
-        state.parameters.tree,
-        min(corpus.tokens / corpus.documents, passage_length(corpus.tokens)),
-    )
+    tree = state.parameters.tree
+    passage = min(corpus.tokens / corpus.documents, passage_length(corpus.tokens))
     is_drained = (tree.child_counts() == 0) & (tree.parents >= 0) & (sizes > 0) & (sizes < passage / 2)
     if settings.themes or settings.kind.flat:
         is_drained &= tree.parents > 0

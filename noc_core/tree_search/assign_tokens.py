@@ -76,10 +76,8 @@ def _deal(
 ) -> Array:
     """Each token goes to its leaf, or to an ancestor as far as that one's children share its word."""
     tree, rates = proposal.tree, proposal.shared_rates
-    topics, shared = (
-        leaves.copy(),
-        np.flatnonzero(np.isin(words, np.append(rates.keys, leaf_rates.keys) >> 32)),
-    )
+    topics = leaves.copy()
+    shared = np.flatnonzero(np.isin(words, np.append(rates.keys, leaf_rates.keys) >> 32))
     leaves, words = leaves[shared], words[shared]
     heights = random.random(len(shared)) * leaf_rates.at(pair_keys(words, leaves))
     for level in range(tree.levels().max() - 1, -1, -1):
