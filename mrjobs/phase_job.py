@@ -15,7 +15,8 @@ from mrjob.step import MRStep
 from mrjobs.routing import routed, unrouted
 from mrjobs.runners.task import Task, set_aside, spilled
 from noc_core.filesystems import files
-from noc_core.jobs.phases import Phase, Record, in_threads
+from noc_core.jobs.phases import Phase, Record
+from noc_core.threads import in_threads
 
 COUNTER_GROUP = "noc"
 PARSER_ATTRIBUTES = "arg_parser", "_passthru_arg_dests", "_file_arg_dests"  # of an MRJob

@@ -1,9 +1,10 @@
-"""Lends a task's idle threads to those that still have work."""
+"""Shares a task's work among its threads, and lends the idle ones to those that still have work."""
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, as_completed, wait
 from contextlib import contextmanager
+from itertools import chain
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -46,3 +47,24 @@ class Threads:
 
 
 ONE_THREAD = Threads()
+
+
+def in_threads(
+    work: Callable[[Item], Iterable[Result]], items: Iterable[Item], workers: int
+) -> Iterator[Result]:
+    """Yields the results in no fixed order. An item is only taken when a thread is free for it."""
+    if workers == 1:
+        for item in items:
+            yield from work(item)
+        return
+    with ThreadPoolExecutor(workers) as pool:
+        running: set[Future[list[Result]]] = set()
+        for item in items:
+            done: set[Future[list[Result]]] = set()
+            if len(running) == workers:
+                done, running = wait(running, return_when=FIRST_COMPLETED)
+            results = [future.result() for future in done]
+            running.add(pool.submit(lambda item: list(work(item)), item))
+            yield from chain.from_iterable(results)
+        for future in as_completed(running):
+            yield from future.result()

@@ -136,33 +136,25 @@ class JobLauncher:
         return any(map(files.is_hdfs, paths)) or bool(hadoop_conf.default_authority())
 
     def run(
-        self, phase: Phase, folder: str, scratch: str, plan_name: str, units: int, scale: Scale | None = None
+        self, phase: Phase, folder: str, scratch: str, plan_name: str, units: int, scale: Scale
     ) -> JobResult:
-        workers, job = self._threads, job_of(phase.name)
+        job = job_of(phase.name)
         if self.runner == "spark":
             # A task costs little there, so units are grouped only where each core still gets several tasks.
             per_task = min(job.units_per_worker, units // (FEWEST_TASKS * self.spark.cores))
             return self.spark.run(phase, folder, scratch, plan_name, _grouped(units, per_task))
-        runner, processes = self.runner, available_cores() if self.runner == "local" else 1
-        if runner == "inline" and scale and scale.needs_processes and min(workers, units) > 1:
-            runner, processes, workers = "local", workers, 1
-        per_worker = max(1, min(job.units_per_worker, units // FEWEST_TASKS))
-        per_task = workers * per_worker
-        if self.runner == "inline":
-            per_task = math.ceil(units / (FEWEST_TASKS * processes)) if runner == "local" else units
-        if self.runner == "hadoop" and scale and scale.most_map_tasks:
-            per_task = max(per_task, math.ceil(units / scale.most_map_tasks))
-        tasks = [" ".join(map(str, task)) for task in _grouped(units, per_task)]
-        arguments = [f"--folder={folder}", f"--plan={plan_name}", f"--workers={workers}"]
+        arguments = [f"--folder={folder}", f"--plan={plan_name}"]
         arguments += [f"--memcached={server}" for server in self.memcached]
         if self.runner == "hadoop":
             from mrjobs.runners import hadoop
 
-            arguments.append(f"--spill={scratch}")
-            reducers = self.reducers or (scale.reducers if scale else 1)
+            arguments += [f"--workers={self._threads}", f"--spill={scratch}"]
+            least = math.ceil(units / scale.most_map_tasks) if scale.most_map_tasks else 1
+            tasks = _lines(units, max(self._units_per_task(job, units), least))
+            reducers = self.reducers or scale.reducers
             return _result(hadoop.make_runner(job, arguments, tasks, reducers, folder, self), scratch)
         try:
-            return _run_here(job, arguments, tasks, runner, processes)
+            return self._run_on_this_machine(job, arguments, units, scale)
         except OSError as error:
             # Faults of the run's own disk are explained where they occur.
             full = error.errno in (errno.ENOSPC, errno.EDQUOT)
@@ -170,6 +162,24 @@ class JobLauncher:
             raise NocError(
                 f"The {phase.name} job failed: {error}. {remedy}; the same command then resumes the run."
             ) from error
+
+    def _run_on_this_machine(
+        self, job: type[PhaseJob], arguments: list[str], units: int, scale: Scale
+    ) -> JobResult:
+        threads = self._threads
+        if self.runner == "local":
+            runner, processes, per_task = "local", available_cores(), self._units_per_task(job, units)
+        elif scale.needs_processes and min(threads, units) > 1:
+            runner, processes, threads = "local", threads, 1
+            per_task = math.ceil(units / (FEWEST_TASKS * processes))
+        else:
+            runner, processes, per_task = "inline", 1, units
+        return _run_here(
+            job, [*arguments, f"--workers={threads}"], _lines(units, per_task), runner, processes
+        )
+
+    def _units_per_task(self, job: type[PhaseJob], units: int) -> int:
+        return self._threads * max(1, min(job.units_per_worker, units // FEWEST_TASKS))
 
 
 def _run_here(
@@ -198,6 +208,11 @@ def _run_here(
 def _grouped(units: int, per_task: int) -> list[list[int]]:
     size = max(per_task, 1)
     return [list(range(units)[at : at + size]) for at in range(0, units, size)]
+
+
+def _lines(units: int, per_task: int) -> list[str]:
+    """Gives each map task's line of input."""
+    return [" ".join(map(str, task)) for task in _grouped(units, per_task)]
 
 
 def explained_failure(traceback: str) -> str | None:

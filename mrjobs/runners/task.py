@@ -9,8 +9,8 @@ from typing import Any
 
 from noc_core.errors import InputError
 from noc_core.filesystems import files
-from noc_core.jobs.phases import BATCH_BYTES, Phase, Record, Workspace, in_threads, pass_on
-from noc_core.threads import Threads
+from noc_core.jobs.phases import BATCH_BYTES, Phase, Record, Workspace, pass_on
+from noc_core.threads import Threads, in_threads
 
 SPILL_BYTES, HDFS_SPILL_BYTES = 50_000, 1_000_000  # what takes about as long to shuffle as to make a file
 

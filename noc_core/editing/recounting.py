@@ -77,7 +77,7 @@ class Recount:
 
     def phrases(self) -> PhraseTable:
         if self._model.settings.ngram == 1:
-            return PhraseTable.of([])
+            return PhraseTable.empty()
         lexicon, size = self._corpus.lexicon, len(self._family)
         word_counts = np.asarray(self._model.word_tokens().sum(axis=0)).ravel()
         bridges = running_total(map(self._word_pairs, self._batches()), WordPairs.total).bridges(word_counts)
@@ -93,7 +93,7 @@ class Recount:
         )
         limits = np.append(np.full(size, STRETCHES_PER_TOPIC), [0])
         common = CommonStretches.of(running_total(parts, Stretches.total), lexicon, limits)
-        return tabulate(common, lexicon, Speller(self._model.text_rules), size)
+        return tabulate(common, lexicon, Speller(self._model.text_rules))
 
     def _batches(self) -> Iterator[_Batch]:
         shards = iter(self._subtopics.shards)

@@ -11,7 +11,7 @@ from noc_core.arrays import Array
 from noc_core.errors import InputError, NocError
 from noc_core.filesystems import files
 from noc_core.inference.tagging import Row, Tagger, TagOptions
-from noc_core.jobs.phases import Launcher, Phase, Record, Workspace
+from noc_core.jobs.phases import Launcher, Phase, Record, Scale, Workspace
 from noc_core.jobs.shipping import ShippedEmbedder
 from noc_core.meaning.centroids import Meaning
 from noc_core.meaning.embedder import embedder_of
@@ -74,7 +74,7 @@ def tag_in_job(
     wanted = model.meaning.embedder if model.meaning else None
     embedder = ShippedEmbedder.of(embedder_of(wanted), workspace, "embedder", launcher) if wanted else None
     plan = workspace.put("plan", InferPlan(names, prune, options, parts, embedder), shared=True)
-    result = launcher.run(INFER, folder, files.join(folder, "job"), plan, len(parts))
+    result = launcher.run(INFER, folder, files.join(folder, "job"), plan, len(parts), Scale())
     for record in result.under("refusal"):
         raise InputError(record.payload.decode())
     if len(result.records) != len(parts):

@@ -1,10 +1,8 @@
 """Defines a map and reduce phase, apart from the runner that carries it out."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, as_completed, wait
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from noc_core.errors import NocError
 from noc_core.filesystems import files
@@ -14,8 +12,6 @@ from noc_core.storage.encoding import checksum
 from noc_core.threads import ONE_THREAD, Threads
 
 BATCH_BYTES = 8_000_000  # of records, that a reducer may always hold at once
-
-Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -76,27 +72,6 @@ class Phase:
     reduce: Callable[[Workspace, Any, str, list[Record]], Iterable[Record]] | None  # None is map-only
 
 
-def in_threads(
-    work: Callable[[Item], Iterable[Record]], items: Iterable[Item], workers: int
-) -> Iterator[Record]:
-    """Yields the records in no fixed order. An item is only taken when a thread is free for it."""
-    if workers == 1:
-        for item in items:
-            yield from work(item)
-        return
-    with ThreadPoolExecutor(workers) as pool:
-        running: set[Future[list[Record]]] = set()
-        for item in items:
-            done: set[Future[list[Record]]] = set()
-            if len(running) == workers:
-                done, running = wait(running, return_when=FIRST_COMPLETED)
-            results = [future.result() for future in done]
-            running.add(pool.submit(lambda item: list(work(item)), item))
-            yield from chain.from_iterable(results)
-        for future in as_completed(running):
-            yield from future.result()
-
-
 @dataclass(frozen=True)
 class JobResult:
     records: list[Record]  # sorted
@@ -130,7 +105,7 @@ class Launcher(Protocol):
     def memcached(self) -> Sequence[str]: ...
 
     def run(
-        self, phase: Phase, folder: str, scratch: str, plan_name: str, units: int, scale: Scale | None = None
+        self, phase: Phase, folder: str, scratch: str, plan_name: str, units: int, scale: Scale
     ) -> JobResult:
         """Runs a job on the blocks under `folder`. `scratch` is a new folder that the caller removes."""
 

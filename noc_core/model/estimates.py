@@ -12,8 +12,8 @@ from noc_core.corpus.passages import passage_length
 from noc_core.model.counts import Counts, Seating
 from noc_core.model.leaf_words import Calibration, LeafWords
 from noc_core.model.usage import WordUsage
-from noc_core.phrases.stretches import LEAST_COUNT, LONGEST_PHRASE, STRETCHES_PER_TOPIC
-from noc_core.phrases.table import Parts, PhraseTable, Usage
+from noc_core.phrases.stretches import LEAST_COUNT, LONGEST_PHRASE, STRETCHES_PER_TOPIC, CommonStretches
+from noc_core.phrases.table import PhraseTable
 from noc_core.portable_math import expm1
 from noc_core.storage.blocks import unpack
 
@@ -77,24 +77,26 @@ def table_from_ngrams(counts: Counts, vocabulary: list[str], topics: int) -> Phr
     row_shares = occurrences / sum_by(sequence_of, occurrences, len(sequences))[sequence_of]
     common = np.flatnonzero((occurrences >= LEAST_COUNT) & (ngrams.lengths() > 0))
     common = common[np.lexsort((-occurrences[common], topic_of[common]))]
+    width = max(LONGEST_PHRASE, ngrams.order)
 
-    def stretches(rows: Array) -> dict[Parts, Usage]:
+    listed = list[list[int]]()  # topic, uses, and then the words
+    listed_shares = list[float]()
+    for topic, rows in enumerate(np.split(common, np.searchsorted(topic_of[common], np.arange(1, topics)))):
         uses: dict[Words, int] = {}
         shares: dict[Words, float] = {}
+        rows = rows[:STRETCHES_PER_TOPIC]
         for row, padded in zip(rows.tolist(), ngrams.spelt(rows).tolist(), strict=True):
             words = tuple(word for word in padded if word >= 0)
             uses[words], shares[words] = int(occurrences[row]), float(row_shares[row])
             uses[words[:-1]] = int(occurrences[prefixes[row]])
         _join_overlaps(uses, shares, ngrams.order)
-        return {
-            tuple(part for word in words for part in ("", vocabulary[word])): Usage(
-                " ".join(vocabulary[word] for word in words), uses[words], uses[words], share
-            )
-            for words, share in shares.items()
-        }
-
-    by_topic = np.split(common, np.searchsorted(topic_of[common], np.arange(1, topics)))
-    return PhraseTable.of(stretches(rows[:STRETCHES_PER_TOPIC]) for rows in by_topic)
+        listed += [[topic, uses[words], *words, *[-1] * (width - len(words))] for words in shares]
+        listed_shares += shares.values()
+    table = np.array(listed, np.int64).reshape(-1, 2 + width)
+    return PhraseTable.of(
+        CommonStretches(table[:, 0], table[:, 2:], table[:, 1], table[:, 1], np.array(listed_shares)),
+        {number: ((True, word), f" {word}") for number, word in enumerate(vocabulary)},
+    )
 
 
 def _join_overlaps(counts: dict[Words, int], shares: dict[Words, float], order: int) -> None:

@@ -86,7 +86,7 @@ class Model:
     def without_summaries(self) -> "Model":
         """Gives a model that tags as this one does, and has its words, but cannot label its topics."""
         nothing = Tally.of(np.zeros(0, np.int64))
-        usage, phrases = replace(self.usage, words=nothing), PhraseTable.of([])
+        usage, phrases = replace(self.usage, words=nothing), PhraseTable.empty()
         return replace(self, cooccurrence=nothing, usage=usage, phrases=phrases)
 
     def word_tokens(self) -> sparse.csr_matrix:

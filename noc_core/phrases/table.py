@@ -1,15 +1,14 @@
 """Holds a model's whole phrases, by topic."""
 
-from array import array
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from itertools import compress
-from typing import Any, NamedTuple
+from itertools import compress, pairwise
+from typing import Any
 
 import numpy as np
 
-from noc_core.arrays import Array
+from noc_core.arrays import Array, sum_by
+from noc_core.corpus.ngrams import Ngrams
 from noc_core.phrases.stretches import LEAST_COUNT, CommonStretches
 from noc_core.text.forms import NEGATION, WORD, role_of
 from noc_core.text.lexicon import Lexicon
@@ -17,21 +16,13 @@ from noc_core.text.spelling import Speller
 
 EXTENSION_SHARE = 0.1  # of a phrase, for a longer one to be more than chance company
 ALONE_SHARE = 0.3  # of a whole phrase, that stands outside such longer ones
+BATCH_STRETCHES = 20_000  # about so many are judged at once, which bounds the memory
 
 # The keys of a phrase's words, each after those of the connectors before it: ("", "waste", "of", "money").
 # Only a negation can stand before the first word.
 Parts = tuple[str, ...]
 Term = tuple[bool, str]  # whether it is a word, and its key
 _NEGATES = "¬"
-
-
-class Usage(NamedTuple):
-    """Tells how one topic uses a stretch."""
-
-    written: str
-    occurrences: int
-    documents: int
-    share: float  # of its uses in all topics
 
 
 @dataclass(frozen=True)
@@ -45,18 +36,32 @@ class PhraseTable:
     shares: Array  # of its uses in all topics
 
     @classmethod
-    def of(cls, topics: Iterable[Mapping[Parts, Usage]]) -> "PhraseTable":
-        """Keeps the stretches that are more than a piece of longer ones."""
-        keys, written, counts, shares = [], [], array("q"), array("d")  # arrays, as entries may be a million
-        for topic, stretches in enumerate(topics):
-            for parts, usage, alone in _standing_alone(stretches):
-                if alone >= max(LEAST_COUNT, ALONE_SHARE * usage.occurrences):
-                    keys.append("\t".join(parts))
-                    written.append(usage.written)
-                    counts.extend((topic, usage.occurrences, alone, usage.documents))
-                    shares.append(usage.share)
-        topic_of, occurrences, lone, documents = np.array(counts, np.int64).reshape(-1, 4).T.copy()
-        return cls(keys, written, topic_of, occurrences, lone, documents, np.array(shares, float))
+    def empty(cls) -> "PhraseTable":
+        nothing = np.zeros(0, np.int64)
+        return cls([], [], nothing, nothing, nothing, nothing, np.zeros(0))
+
+    @classmethod
+    def of(cls, stretches: CommonStretches, forms: Mapping[int, tuple[Term, str]]) -> "PhraseTable":
+        """Keeps the stretches that are more than a piece of longer ones.
+
+        `forms` gives the term of each form that they use, and its spelling with any space before it.
+        """
+        terms, topics = _Terms(forms), stretches.topics
+        alone, keys, written = np.zeros(len(topics), np.int64), list[str](), list[str]()
+        least = np.maximum(LEAST_COUNT, ALONE_SHARE * stretches.occurrences)
+        firsts = np.unique(np.searchsorted(topics, topics[::BATCH_STRETCHES]))
+        for first, end in pairwise([*firsts, len(topics)]):
+            batch = stretches.forms[first:end]
+            alone[first:end] = _count_alone(topics[first:end], batch, stretches.occurrences[first:end], terms)
+            whole = batch[alone[first:end] >= least[first:end]]
+            keys += terms.keys_of(whole)
+            written += [text.lstrip(" ") for text in terms.spellings[whole].sum(axis=1).tolist()]
+        kept = np.flatnonzero(alone >= least)
+        topics, occurrences, alone, documents = (
+            column[kept].astype(np.int64)
+            for column in (topics, stretches.occurrences, alone, stretches.documents)
+        )
+        return cls(keys, written, topics, occurrences, alone, documents, stretches.shares[kept])
 
     def phrase_numbers(self) -> Array:
         """Numbers the entries so that those of one phrase agree, in the order that the phrases come."""
@@ -74,20 +79,12 @@ class PhraseTable:
         return replace(self, topics=new_numbers[self.topics])
 
 
-def tabulate(stretches: CommonStretches, lexicon: Lexicon, speller: Speller, topics: int) -> PhraseTable:
-    terms = {form: term_of(lexicon.forms[form], speller) for form in np.unique(stretches.forms).tolist()}
-
-    def of_topic(rows: slice) -> dict[Parts, Usage]:
-        listed = {}
-        columns = (stretches.forms, stretches.occurrences, stretches.documents, stretches.shares)
-        for padded, *usage in zip(*(column[rows].tolist() for column in columns), strict=True):
-            forms = [form for form in padded if form >= 0]
-            written = "".join(lexicon.forms[form][1:] for form in forms).lstrip(" ")
-            listed[parts_of(terms[form] for form in forms)] = Usage(written, *usage)
-        return listed
-
-    starts = np.searchsorted(stretches.topics, np.arange(topics + 1))
-    return PhraseTable.of(map(of_topic, map(slice, starts, starts[1:])))
+def tabulate(stretches: CommonStretches, lexicon: Lexicon, speller: Speller) -> PhraseTable:
+    used = np.flatnonzero(np.bincount(stretches.forms[stretches.forms >= 0]))
+    forms = {number: lexicon.forms[number] for number in used.tolist()}
+    return PhraseTable.of(
+        stretches, {number: (term_of(form, speller), form[1:]) for number, form in forms.items()}
+    )
 
 
 def term_of(form: str, speller: Speller) -> Term:
@@ -139,16 +136,53 @@ def inner_part(parts: Parts, start: int, end: int) -> Parts:
     return negation, *parts[2 * start + 1 : 2 * end]
 
 
-def _standing_alone(stretches: Mapping[Parts, Usage]) -> Iterator[tuple[Parts, Usage, int]]:
-    """Yields each stretch with how often it is not part of a common longer one."""
-    continued: Counter[Parts] = Counter()
-    preceded: Counter[Parts] = Counter()
-    for parts, usage in stretches.items():
-        pieces = [(continued, parts[:-2])]
-        if len(parts) > 2 and not is_negated(parts):  # nothing under a negation was counted without it
-            pieces.append((preceded, inner_part(parts, 1, len(parts) // 2)))
-        for within, piece in pieces:
-            if piece in stretches and usage.occurrences >= EXTENSION_SHARE * stretches[piece].occurrences:
-                within[piece] += usage.occurrences
-    for parts, usage in stretches.items():
-        yield parts, usage, usage.occurrences - max(continued[parts], preceded[parts])
+class _Terms:
+    """Holds arrays by form. Their last place is for the -1 that fills up a stretch."""
+
+    def __init__(self, forms: Mapping[int, tuple[Term, str]]) -> None:
+        size, numbers = max(forms, default=0) + 2, dict[Term, int]()
+        self.numbers = np.zeros(size, np.int32)
+        self.is_word, self.negates = np.zeros((2, size), bool)
+        self._keys, self.spellings = np.full((2, size), "", object)
+        for form, (term, self.spellings[form]) in forms.items():
+            self.numbers[form] = numbers.setdefault(term, len(numbers))
+            self.is_word[form], self._keys[form] = term
+            self.negates[form] = not term[0] and term[1].startswith(_NEGATES)
+
+    def keys_of(self, forms: Array) -> list[str]:
+        """Gives each row's `parts_of`, with tabs between them."""
+        is_word = self.is_word[forms]
+        tabs = is_word.astype(int)
+        tabs[:, 1:] += is_word[:, :-1]
+        gaps = np.array([" ", "\t", "\t\t"], object)[tabs]
+        gaps[forms < 0] = gaps[~is_word[:, 0], 0] = ""
+        return (gaps + self._keys[forms]).sum(axis=1).tolist()
+
+
+def _count_alone(topics: Array, forms: Array, occurrences: Array, terms: _Terms) -> Array:
+    """Tells how often each stretch is not part of a common longer one."""
+    count, width = forms.shape
+    is_word, lengths = terms.is_word[forms], (forms >= 0).sum(axis=1)
+    words_before = is_word.cumsum(axis=1) - is_word
+    # A stretch has two pieces: its head lacks the last word, and its tail the first.
+    head_lengths = (words_before < is_word.sum(axis=1, keepdims=True) - 1).sum(axis=1)
+    headed = np.flatnonzero(head_lengths)
+    tailed = headed[is_word[headed, 0]]  # nothing under a negation was counted without it
+    negations = (terms.negates[forms] & (words_before == 1)) * np.arange(width)
+    seconds = (words_before < 2).sum(axis=1).clip(max=lengths) - 1
+    tail_starts = np.where(negations.any(axis=1), negations.max(axis=1), seconds)[tailed]
+
+    owners, offsets = np.append(np.arange(count), tailed), np.append(np.zeros(count, int), tail_starts)
+    sizes = lengths[owners] - offsets
+    ngrams, rows = Ngrams.of_stretches(
+        topics[owners], terms.numbers[forms].ravel(), owners * width + offsets, sizes, width
+    )
+    wholes, stretch_of = rows[np.arange(len(owners)), sizes - 1], np.full(len(ngrams), -1)
+    stretch_of[wholes[:count]] = np.arange(count)
+
+    def within(longer: Array, pieces: Array) -> Array:
+        is_common = (pieces >= 0) & (occurrences[longer] >= EXTENSION_SHARE * occurrences[pieces])
+        return sum_by(pieces[is_common], occurrences[longer][is_common], count)
+
+    continued = within(headed, stretch_of[rows[headed, head_lengths[headed] - 1]])
+    return occurrences - np.maximum(continued, within(tailed, stretch_of[wholes[count:]]))

@@ -138,10 +138,10 @@ def _homes(corpus: Corpus, settings: Settings, state: ChainState, sizes: Array) 
 
 def _phrases(run: RunFolder, corpus: Corpus, plan: SummaryPlan, found: list[Record]) -> PhraseTable:
     if not found:
-        return PhraseTable.of([])
+        return PhraseTable.empty()
     stretches = total_of(CommonStretches, found, partial(CommonStretches.total, limits=plan.stretch_limits))
     lexicon = run.workspace.get(Lexicon, plan.lexicon, shared=True)
-    return tabulate(stretches, lexicon, Speller(corpus.text_rules), len(plan.parameters.tree))
+    return tabulate(stretches, lexicon, Speller(corpus.text_rules))
 
 
 def _blocks(run: RunFolder, result: JobResult, key: str, cls: type[Block]) -> list[Block]:

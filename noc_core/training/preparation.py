@@ -4,7 +4,9 @@ import hashlib
 import json
 import logging
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -59,6 +61,8 @@ SHARD_NUMBERS = 40_000_000  # in its vectors
 PARTITION_SPANS = 50_000
 MAX_SHARD_TOKENS = 50_000_000
 
+SizeOf = Callable[[str], int]  # of a file, in bytes
+
 
 @dataclass(frozen=True)
 class Source:
@@ -76,7 +80,7 @@ def default_shards(tokens: int) -> int:
 
 
 def take_fingerprint(run: RunFolder, source: Source, settings: Settings) -> str:
-    plan = _vocabulary_plan(run, source, settings)
+    plan = _vocabulary_plan(run, source, settings, files.size)
     return _fingerprint(run.launch(FINGERPRINT, plan, len(plan.groups)))
 
 
@@ -86,13 +90,14 @@ def prepare_corpus(
     """With `held_out`, takes a hash sample and keeps about that many documents out of the shards."""
     source.guide.check(settings)
     cache = VectorCache(cache_folder, source.embedder.id.digest) if source.embedder else None
+    size_of = lru_cache(files.size)  # since each answer is a request on HDFS
     plan = replace(
-        _vocabulary_plan(run, source, settings),
+        _vocabulary_plan(run, source, settings, size_of),
         hashes_texts=held_out is not None,
         embeds=bool(cache),
         samples_sentences=bool(source.guide.aspects),
     )
-    counted = _read(run, plan)
+    counted = _read(run, plan, size_of)
     chunks = [unpack(ChunkSummary, record.payload) for record in counted.under("chunk")]
     rules, dimensions = source.text_rules, _dimensions(source, chunks)
     partitions = [unpack(Terms, record.payload) for record in counted.under("terms")]
@@ -201,11 +206,11 @@ def _dimensions(source: Source, chunks: list[ChunkSummary]) -> int:
     return chunks[0].dimensions if chunks else 0
 
 
-def _vocabulary_plan(run: RunFolder, source: Source, settings: Settings) -> VocabularyPlan:
+def _vocabulary_plan(run: RunFolder, source: Source, settings: Settings, size_of: SizeOf) -> VocabularyPlan:
     named = [list(pair) for pair in zip(source.paths, name_files(source.paths), strict=True)]
     parts = np.array_split(np.arange(len(named)), min(len(named), MOST_READERS))
     groups = [[named[index] for index in part] for part in parts]
-    size = sum(files.size(group[0][0]) * len(group) for group in groups)
+    size = sum(size_of(group[0][0]) * len(group) for group in groups)
     partitions = max(run.launcher.reducers or 1, math.ceil(size / PARTITION_BYTES))
     run.scale = Scale(count_reducers(partitions))
     return VocabularyPlan(
@@ -213,11 +218,11 @@ def _vocabulary_plan(run: RunFolder, source: Source, settings: Settings) -> Voca
     )
 
 
-def _read(run: RunFolder, plan: VocabularyPlan) -> JobResult:
-    text = sum(_text_bytes(group[0][0]) * len(group) for group in plan.groups)
+def _read(run: RunFolder, plan: VocabularyPlan, size_of: SizeOf) -> JobResult:
+    text = sum(_text_bytes(group[0][0], size_of) * len(group) for group in plan.groups)
     run.scale = replace(run.scale, needs_processes=text >= 2 * PORTION_BYTES)
     threads = run.launcher.reducing_threads if run.launcher.runner == "inline" else MOST_PORTIONS
-    plan = _with_portions(plan, min(threads, MOST_PORTIONS))
+    plan = _with_portions(plan, min(threads, MOST_PORTIONS), size_of)
     counted = run.launch(VOCABULARY, plan, len(plan.groups))
     check_portions([unpack(PortionSummary, record.payload) for record in counted.under("portion")])
     for record in counted.under("warnings"):
@@ -226,17 +231,17 @@ def _read(run: RunFolder, plan: VocabularyPlan) -> JobResult:
     return counted
 
 
-def _text_bytes(path: str) -> int:
-    return files.size(path) * (PACKED_TEXT if split_extensions(path)[1] or path.endswith(".parquet") else 1)
+def _text_bytes(path: str, size_of: SizeOf) -> int:
+    return size_of(path) * (PACKED_TEXT if split_extensions(path)[1] or path.endswith(".parquet") else 1)
 
 
-def _with_portions(plan: VocabularyPlan, most: int) -> VocabularyPlan:
+def _with_portions(plan: VocabularyPlan, most: int, size_of: SizeOf) -> VocabularyPlan:
     """Divides each large file among several units, while there are fewer files than readers."""
     groups, portions = list[list[list[str]]](), dict[str, list[int]]()
     for group in plan.groups:
         path, count = group[0][0], 1
         if len(plan.groups) < MOST_READERS and is_divisible(path, plan.options):
-            size, count = files.size(path), min(max(_text_bytes(path) // PORTION_BYTES, 1), most)
+            size, count = size_of(path), min(max(_text_bytes(path, size_of) // PORTION_BYTES, 1), most)
             portions |= {str(len(groups) + number): [number, count, size] for number in range(count)}
         groups += [group] * count
     return replace(plan, groups=groups, portions=portions)

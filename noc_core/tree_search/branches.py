@@ -125,7 +125,8 @@ def _marks(counts: sparse.csr_matrix) -> tuple[Array, Array, Array]:
     rates = product(1 / sizes.clip(1), counts) / len(sizes)
     expected, least = rates[counts.indices], MARKED * min(len(sizes) / MANY_TOPICS, 1)
     expected *= np.repeat(sizes, np.diff(counts.indptr))
-    marked = np.flatnonzero((counts.data > expected) & (kl_div(counts.data, expected) > least))
+    marked = np.flatnonzero(counts.data > expected)
+    marked = marked[kl_div(counts.data[marked], expected[marked]) > least]
     return (
         np.searchsorted(counts.indptr, marked, "right") - 1,
         counts.indices[marked],

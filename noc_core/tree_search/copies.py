@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from noc_core.arrays import Array
+from noc_core.arrays import Array, pair_keys
 
 FEWEST_WORDS = 20  # different ones; shorter texts are alike by chance
 LEAST_OVERLAP = 2 / 3  # of the words that either has
@@ -31,9 +31,11 @@ def find_originals(words: sparse.csr_matrix, fixed: Array) -> Array:
 def _copies(holds: sparse.csr_matrix, random: np.random.Generator) -> Array:
     """Pairs each passage with the first that has the same hashes, if the two do overlap."""
     ranks = (random.permutation(holds.shape[1])[holds.indices] for _ in range(HASHES))
-    hashes = np.transpose([np.minimum.reduceat(each, holds.indptr[:-1]) for each in ranks])
-    _, leaders, buckets = np.unique(hashes, return_index=True, return_inverse=True, axis=0)
-    firsts, sizes = leaders[buckets.ravel()], holds.getnnz(axis=1)
+    buckets = np.zeros(holds.shape[0], np.int64)
+    for each in ranks:  # `np.unique` over whole rows would be slow, and hold the GIL
+        keys = pair_keys(buckets, np.minimum.reduceat(each, holds.indptr[:-1]))
+        _, leaders, buckets = np.unique(keys, return_index=True, return_inverse=True)
+    firsts, sizes = leaders[buckets], holds.getnnz(axis=1)
     seconds = np.flatnonzero(firsts != np.arange(len(firsts)))
     firsts = firsts[seconds]
     shared = holds[firsts].multiply(holds[seconds]).getnnz(axis=1)

@@ -53,7 +53,7 @@ def with_large_tree(model: Model, documents: EncodedDocuments, children: tuple[i
         model,
         parameters=parameters,
         ids=np.arange(len(tree)),
-        phrases=PhraseTable.of([]),
+        phrases=PhraseTable.empty(),
         leaf_words=LeafWords.of(Passages.of(documents), leaves, len(tree)),
         usage=WordUsage(np.bincount(leaves, minlength=len(tree)), Tally.of(np.zeros(0, np.int64))),
     ).with_seatings([_seated(shard, parameters, assignments).seating()])

@@ -60,7 +60,7 @@ class Planted:
             parameters=parameters,
             ids=np.arange(len(tree)),
             cooccurrence=nothing,
-            phrases=PhraseTable.of([]),
+            phrases=PhraseTable.empty(),
             leaf_words=LeafWords.of(
                 Passages(words, np.full(5 * len(self.leaves), 20)), np.repeat(self.leaves, 5), len(tree)
             ),

@@ -166,7 +166,7 @@ def test_a_merged_and_a_moved_topic_are_told_apart(small_run):
             model,
             parameters=replace(model.parameters, tree=Tree(np.array(parents))),
             ids=np.arange(len(texts)) * 10,
-            phrases=PhraseTable.of([]),
+            phrases=PhraseTable.empty(),
             usage=WordUsage(np.ones(len(texts), int), counts.unigrams()),
         ).with_seatings([Seating(counts, counts.occurrences, counts.occurrences)])
 
