@@ -1,5 +1,6 @@
 """Works on sparse matrices of counts. It is kept apart from `arrays`, since SciPy is slow to import."""
 
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
@@ -61,6 +62,34 @@ def matrix_of(tally: Tally, shape: tuple[int, int], dtype: type = np.int32) -> s
     """Undoes `tally_of`."""
     ends = np.searchsorted(tally.keys, pair_keys(np.arange(shape[0] + 1), 0))
     return sparse.csr_matrix((tally.values, tally.keys.astype(np.int32), ends), shape, dtype)
+
+
+@dataclass(frozen=True)
+class CompactCounts:
+    """Holds a matrix of counts in a third of a `Tally`'s bytes, for a block that every shard fetches."""
+
+    starts: Array  # [row + 1]
+    columns: Array  # [entry], as is the next; both have the narrowest type that holds them
+    counts: Array
+
+    @classmethod
+    def of(cls, matrix: sparse.csr_matrix) -> "CompactCounts":
+        matrix = matrix.sorted_indices()
+        columns, counts = (
+            each.astype(np.min_scalar_type(each.max(initial=0))) for each in (matrix.indices, matrix.data)
+        )
+        return cls(matrix.indptr.astype(np.int64), columns, counts)
+
+    def matrix(self, width: int) -> sparse.csr_matrix:
+        shape = len(self.starts) - 1, width
+        return sparse.csr_matrix((self.counts, self.columns.astype(np.int32), self.starts), shape, np.int32)
+
+    def rows(self) -> Array:
+        """Gives each entry's row."""
+        return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
+
+    def at(self, rows: Array, columns: Array) -> Array:
+        return Tally(pair_keys(self.rows(), self.columns), self.counts).at(pair_keys(rows, columns))
 
 
 def sum_rows(matrix: sparse.csr_matrix, groups: Array, count: int) -> sparse.csr_matrix:

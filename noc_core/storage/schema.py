@@ -27,6 +27,7 @@ class Schema:
 
 # Parts. A change to one needs a migration of every kind that holds it.
 _TALLY: Layout = {"keys": Array, "values": Array}
+_COMPACT_COUNTS: Layout = {"starts": Array, "columns": Array, "counts": Array}
 _TREE: Layout = {"parents": Array}
 _NGRAMS: Layout = {"keys": Array, "starts": Array}
 _DOCUMENTS: Layout = {"words": Array, "run_starts": Array, "document_starts": Array}
@@ -331,9 +332,10 @@ SCHEMAS = {
             "share": float,
             "members": Array,
             "features": Array,
-            "counts": _TALLY,
+            "counts": _COMPACT_COUNTS,
             "prior": {"base": Array, "concentration": float, "new_group_log_prior": float},
-            "rates": _TALLY,
+            "tokens": _COMPACT_COUNTS,
+            "sizes": Array,
             "landmarks": {"centre": Array, "points": Array},
             "directions": Array | None,
         }

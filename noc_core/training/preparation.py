@@ -16,7 +16,7 @@ from noc_core.corpus.passages import passage_length
 from noc_core.editing.guide import NO_GUIDE, Guide
 from noc_core.errors import InputError
 from noc_core.filesystems import files
-from noc_core.jobs.partitions import PARTITION_BYTES, count_partitions, count_reducers
+from noc_core.jobs.partitions import PARTITION_BYTES, count_partitions, count_reducers, scale_over_shards
 from noc_core.jobs.phases import JobResult, Scale
 from noc_core.jobs.shard_phase import SHARDS, ShardPlan, ShardSummary
 from noc_core.jobs.vocabulary_phase import (
@@ -149,7 +149,7 @@ def prepare_corpus(
         cache=cache,
         span_partitions=max(run.launcher.reducers or 1, math.ceil(spans / PARTITION_SPANS)),
     )
-    run.scale = Scale(count_reducers(shard_plan.partitions))
+    run.scale = replace(scale_over_shards(tokens, None), reducers=count_reducers(shard_plan.partitions))
     dealt = run.launch(SHARDS, shard_plan, len(chunks))
     counts = shard_plan.word_counts.copy()
     for aside in (unpack(Tally, record.payload) for record in dealt.under("aside")):
@@ -222,7 +222,10 @@ def _read(run: RunFolder, plan: VocabularyPlan, size_of: SizeOf) -> JobResult:
     text = sum(_text_bytes(group[0][0], size_of) * len(group) for group in plan.groups)
     run.scale = replace(run.scale, needs_processes=text >= 2 * PORTION_BYTES)
     threads = run.launcher.reducing_threads if run.launcher.runner == "inline" else MOST_PORTIONS
-    plan = _with_portions(plan, min(threads, MOST_PORTIONS), size_of)
+    least_bytes = PORTION_BYTES * (
+        2 if run.launcher.runner == "hadoop" else 1
+    )  # where a task starts a JVM too
+    plan = _with_portions(plan, min(threads, MOST_PORTIONS), least_bytes, size_of)
     counted = run.launch(VOCABULARY, plan, len(plan.groups))
     check_portions([unpack(PortionSummary, record.payload) for record in counted.under("portion")])
     for record in counted.under("warnings"):
@@ -235,13 +238,13 @@ def _text_bytes(path: str, size_of: SizeOf) -> int:
     return size_of(path) * (PACKED_TEXT if split_extensions(path)[1] or path.endswith(".parquet") else 1)
 
 
-def _with_portions(plan: VocabularyPlan, most: int, size_of: SizeOf) -> VocabularyPlan:
+def _with_portions(plan: VocabularyPlan, most: int, least_bytes: int, size_of: SizeOf) -> VocabularyPlan:
     """Divides each large file among several units, while there are fewer files than readers."""
     groups, portions = list[list[list[str]]](), dict[str, list[int]]()
     for group in plan.groups:
         path, count = group[0][0], 1
         if len(plan.groups) < MOST_READERS and is_divisible(path, plan.options):
-            size, count = size_of(path), min(max(_text_bytes(path, size_of) // PORTION_BYTES, 1), most)
+            size, count = size_of(path), min(max(_text_bytes(path, size_of) // least_bytes, 1), most)
             portions |= {str(len(groups) + number): [number, count, size] for number in range(count)}
         groups += [group] * count
     return replace(plan, groups=groups, portions=portions)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cython_ext.keys import group_keys
-from noc_core.arrays import Array, Tally, pair_keys
+from noc_core.arrays import Array, pair_keys
 from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.model.kinds import PhraseRule
 from noc_core.model.parameters import Parameters
@@ -33,7 +33,7 @@ def follow_proposal(
         loose = np.flatnonzero((topics < 0) | ~settled[owners] | ~_steady(proposal, parameters.tree)[leaves])
         if proposal.keeps_branches:
             loose = loose[~_lie_above(proposal.tree, topics[loose], leaves[loose])]
-    topics[loose] = _deal(proposal, placed.rates, leaves[loose], documents.words[loose], random)
+    topics[loose] = _deal(proposal, placed, loose, leaves[loose], documents.words[loose], random)
     if not kind.untied:  # a phrase follows one of its words
         firsts = np.flatnonzero(links == 0)
         lengths = np.diff(firsts, append=len(topics))
@@ -74,14 +74,19 @@ def _lie_above(tree: Tree, topics: Array, leaves: Array) -> Array:
 
 
 def _deal(
-    proposal: TreeProposal, leaf_rates: Tally, leaves: Array, words: Array, random: np.random.Generator
+    proposal: TreeProposal,
+    placed: Placed,
+    tokens: Array,
+    leaves: Array,
+    words: Array,
+    random: np.random.Generator,
 ) -> Array:
     """Each token goes to its leaf, or to an ancestor as far as that one's children share its word."""
     tree, rates = proposal.tree, proposal.shared_rates
     topics = leaves.copy()
-    shared = np.flatnonzero(np.isin(words, np.append(rates.keys, leaf_rates.keys) >> 32))
+    shared = np.flatnonzero(placed.may_rise[tokens] | np.isin(words, rates.keys >> 32))
     leaves, words = leaves[shared], words[shared]
-    heights = random.random(len(shared)) * leaf_rates.at(pair_keys(words, leaves))
+    heights = random.random(len(shared)) * placed.rates[tokens[shared]]
     for level in range(tree.levels().max() - 1, -1, -1):
         above = tree.ancestors_at(level)[leaves]
         rising = heights < rates.at(pair_keys(words, above))

@@ -8,9 +8,9 @@ from scipy import sparse
 
 from cython_ext.mixture import Mixture
 from cython_ext.score import Scorer
-from noc_core.arrays import Array, Tally, pair_keys, split_keys, starts_of
+from noc_core.arrays import Array, pair_keys, ranges, starts_of
 from noc_core.corpus.passages import Passages
-from noc_core.matrices import count_by_row, largest_columns, matrix_of, product, with_columns
+from noc_core.matrices import count_by_row, largest_columns, product, with_columns
 from noc_core.meaning.centroids import SHARPNESS
 from noc_core.meaning.vectors import paired_cosines
 from noc_core.portable_math import log
@@ -58,7 +58,9 @@ class Placement:
 class Placed:
     leaves: Array  # [passage]: its topic
     following: Placement  # among the subtrees of the next round
-    rates: Tally  # (word, leaf's topic) -> its rate there, for the shard's words that may rise above a leaf
+    # [token], as is the next. Both are filled in only after the last round.
+    may_rise: Array  # whether a topic above some leaf may hold its word
+    rates: Array  # of such a word in the token's leaf
     by_vectors: bool
 
 
@@ -71,11 +73,12 @@ def place(
     next_subtrees: Array | None = None,
 ) -> Placed:
     """Holds one subtree at a time. With `next_subtrees`, each passage gets a second choice among them."""
-    count = len(passages)
+    count, starts = len(passages), starts_of(passages.lengths)
     families = np.zeros(len(proposal.tree), np.int64) if next_subtrees is None else next_subtrees
     # [passage, candidate]: the two best of its first subtree, and then those of its second.
     topics, fits = np.full((count, 4), -1), np.full((count, 4), -np.inf)
-    is_used, rates = np.bincount(passages.words) > 0, []
+    may_rise = np.zeros(passages.words.max(initial=0) + 1, bool)
+    rates = np.zeros((2, len(passages.words)))  # [(first subtree, second), token]
     for number, name in enumerate(proposal.subtrees):
         if not name:
             continue
@@ -85,25 +88,31 @@ def place(
         counted = subtree.places.at(pair_keys(shard, rows), missing=-1)
         is_settled = (leaf_topics[counted] >= 0) & (placement.second[rows] < 0) & (next_subtrees is None)
         topics[rows[is_settled], 0], fits[rows[is_settled], 0] = leaf_topics[counted[is_settled]], 0
-        if len(rows := rows[~is_settled]):
-            columns = 2 * (placement.second[rows, None] == number) + np.arange(2)
-            leaves, fits[rows[:, None], columns] = _best_leaves(
-                passages.select(rows), subtree, counted[~is_settled], families[leaf_topics[:-1]]
+        sides, chosen = (placement.second[rows] == number).astype(int), counted.copy()
+        if len(loose := rows[~is_settled]):
+            columns = 2 * sides[~is_settled, None] + np.arange(2)
+            leaves, fits[loose[:, None], columns] = _best_leaves(
+                passages.select(loose), subtree, counted[~is_settled], families[leaf_topics[:-1]]
             )
-            topics[rows[:, None], columns] = leaf_topics[leaves]
-        words, leaves = split_keys(subtree.rates.keys)
-        own = np.append(is_used, False)[words.clip(max=len(is_used))] & (leaf_topics[leaves] >= 0)
-        rates.append(Tally(pair_keys(words[own], leaf_topics[leaves[own]]), subtree.rates.values[own]))
+            topics[loose[:, None], columns], chosen[~is_settled] = leaf_topics[leaves], leaves[:, 0]
+        if next_subtrees is None:
+            words = subtree.tokens.columns[leaf_topics[subtree.tokens.rows()] >= 0]
+            may_rise[words[words < len(may_rise)]] = True
+            lengths = passages.lengths[rows]
+            tokens, leaves = ranges(starts[rows], lengths), np.repeat(chosen.clip(0), lengths)
+            uses = subtree.tokens.at(leaves, passages.words[tokens])
+            rates[np.repeat(sides, lengths), tokens] = uses / subtree.sizes[leaves].clip(1)
 
     fits[topics < 0] = -np.inf
     # A region too small for the sample to meet has no leaves, and its few passages join the largest leaf.
     topics[(topics < 0).all(axis=1), 0] = proposal.passages.argmax()
     best = np.take_along_axis(topics, fits.argmax(axis=1)[:, None], 1)
+    rates = np.where(np.repeat(fits.argmax(axis=1) < 2, passages.lengths), *rates)
     fits[families[topics] == families[best]] = -np.inf
     rival = np.take_along_axis(topics, fits.argmax(axis=1)[:, None], 1)[:, 0]
     second = np.where(fits.max(axis=1) > -np.inf, families[rival], -1)
     following = Placement(families[best[:, 0]].astype(np.int32), second.astype(np.int32))
-    return Placed(best[:, 0], following, Tally.total(rates), passages.vectors is not None)
+    return Placed(best[:, 0], following, may_rise[passages.words], rates, passages.vectors is not None)
 
 
 def _best_leaves(
@@ -119,7 +128,7 @@ def _best_leaves(
     unseen = np.unique(bags.indices[columns[bags.indices] < 0])
     columns[unseen] = len(prior.base) + np.arange(len(unseen))
     base = np.append(prior.base, np.full(len(unseen), UNSEEN_SHARE * prior.base.min()))
-    bags, sums = with_columns(bags, columns, len(base)), matrix_of(subtree.counts, (leaves, len(base)))
+    bags, sums = with_columns(bags, columns, len(base)), subtree.counts.matrix(len(base))
     if subtree.landmarks and passages.vectors is not None:
         near = subtree.landmarks.features(passages.vectors)
         bags += with_columns(near, len(subtree.features) + np.arange(near.shape[1]), len(base))

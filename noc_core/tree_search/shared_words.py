@@ -24,13 +24,6 @@ def shared_rates(words: sparse.csr_matrix, parents: Array, leaves: Array, inner:
     return Tally.total(parts)
 
 
-def leaf_rates(words: sparse.csr_matrix, shared: Array) -> Tally:
-    """Gives (word, leaf) -> its rate there, for the `shared` words. `words` is [leaf, word]."""
-    shared = shared[shared < words.shape[1]]
-    own = _rates_of(words)[:, shared].tocoo()
-    return Tally.of(pair_keys(shared[own.col], own.row), own.data)
-
-
 def _rates_of(counts: sparse.csr_matrix) -> sparse.csr_matrix:
     rates = sparse.csr_matrix(counts, dtype=float, copy=True)
     rates.data /= np.repeat(np.asarray(rates.sum(axis=1)).ravel(), np.diff(rates.indptr))

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from noc_core.arrays import Array, Tally, split_keys, sum_by
-from noc_core.matrices import count_pairs, largest_columns, sum_rows, tally_of
+from noc_core.matrices import CompactCounts, count_pairs, largest_columns, sum_rows, with_columns
 from noc_core.meaning.vectors import as_vectors, sum_vectors
 from noc_core.model.settings import Settings
 from noc_core.storage.schema import stored_as
@@ -22,7 +22,7 @@ from noc_core.tree_search.leaves import find_leaves, first_grouping
 from noc_core.tree_search.passage_sample import PassageSample, load_of
 from noc_core.tree_search.regions import Division
 from noc_core.tree_search.search import Effort, resize
-from noc_core.tree_search.shared_words import leaf_rates, shared_rates
+from noc_core.tree_search.shared_words import shared_rates
 from noc_core.tree_search.topic_matching import find_homes, find_successors
 
 UNDIVIDED_SHARE = 0.9  # of a region's passages in one leaf, at which searching it again does not pay
@@ -37,9 +37,10 @@ class Subtree:
     share: float  # of the region's passages, that the sample had
     members: Array  # [leaf]: its passages in the sample
     features: Array  # [column]; those of the landmarks follow
-    counts: Tally  # (leaf, column) -> passages
+    counts: CompactCounts  # [leaf, column]: passages
     prior: Prior
-    rates: Tally  # (word, leaf) -> its rate there, for the words that the topics above may hold
+    tokens: CompactCounts  # [leaf, word], for the words that the topics above may hold
+    sizes: Array  # [leaf]: all its tokens in the sample
     landmarks: Landmarks | None = None
     directions: Array | None = None  # [leaf]: of its passages' vectors
 
@@ -99,15 +100,18 @@ class RegionSearch:
         counts = sum_rows(bags, groups, len(leaves))
         members, leaf_words = np.bincount(groups, minlength=len(leaves)), sum_rows(words, groups, len(leaves))
         rates = self._shared_rates(leaf_words, parents, leaves)
+        numbers = np.arange(words.shape[1])
+        numbers[~np.isin(numbers, np.append(self.shared_words, split_keys(rates.keys)[0]))] = -1
         subtree = Subtree(
             places=Tally.of(sample.places, groups),
             share=sample.share,
             members=members,
             features=features,
             # A whole corpus in one sample leaves no passage to be placed by the counts.
-            counts=tally_of(counts[:0] if is_whole and sample.share == 1 else counts),
+            counts=CompactCounts.of(counts[:0] if is_whole and sample.share == 1 else counts),
             prior=grouping.prior,
-            rates=leaf_rates(leaf_words, np.union1d(self.shared_words, split_keys(rates.keys)[0])),
+            tokens=CompactCounts.of(with_columns(leaf_words, numbers, len(numbers))),
+            sizes=sum_by(groups, sample.passages.lengths, len(leaves)),
             landmarks=landmarks,
             directions=None if vectors is None else as_vectors(sum_vectors(vectors, groups, len(leaves))),
         )
@@ -121,7 +125,7 @@ class RegionSearch:
             parents=parents,
             leaves=leaves,
             passages=members / sample.share,
-            loads=load_of(sum_by(groups, sample.passages.lengths, len(leaves)), members) / sample.share,
+            loads=load_of(subtree.sizes, members) / sample.share,
             is_open=bool(
                 sample.share < seen_enough and pays and self.effort.divides and not (given or limited)
             ),

@@ -46,5 +46,5 @@ def test_each_job_of_a_run_is_told_its_scale(noc, small_corpus, tmp_path, monkey
     monkeypatch.setattr(JobLauncher, "run", note)
     monkeypatch.setattr("noc_core.jobs.partitions.PARTITION_TOKENS", 100)
     noc("train", small_corpus, "-o", tmp_path, "--sweeps", 1, "--workers", 1)
-    assert [scales[job].most_map_tasks for job in ("vocabulary", "shards", "sweep")] == [None, None, 1]
+    assert [scales[job].most_map_tasks for job in ("vocabulary", "shards", "sweep")] == [None, 1, 1]
     assert [scales[job].reducers for job in ("vocabulary", "shards", "sweep")] == [1, 2, 2]
