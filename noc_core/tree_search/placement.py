@@ -98,21 +98,21 @@ def place(
         if next_subtrees is None:
             words = subtree.tokens.columns[leaf_topics[subtree.tokens.rows()] >= 0]
             may_rise[words[words < len(may_rise)]] = True
-            lengths = passages.lengths[rows]
-            tokens, leaves = ranges(starts[rows], lengths), np.repeat(chosen.clip(0), lengths)
-            uses = subtree.tokens.at(leaves, passages.words[tokens])
-            rates[np.repeat(sides, lengths), tokens] = uses / subtree.sizes[leaves].clip(1)
+            tokens = ranges(starts[rows], passages.lengths[rows])
+            side_of, leaf_of = np.repeat([sides, chosen.clip(0)], passages.lengths[rows], axis=1)
+            uses = subtree.tokens.at(leaf_of, passages.words[tokens])
+            rates[side_of, tokens] = uses / subtree.sizes[leaf_of].clip(1)
 
     fits[topics < 0] = -np.inf
     # A region too small for the sample to meet has no leaves, and its few passages join the largest leaf.
     topics[(topics < 0).all(axis=1), 0] = proposal.passages.argmax()
     best = np.take_along_axis(topics, fits.argmax(axis=1)[:, None], 1)
-    rates = np.where(np.repeat(fits.argmax(axis=1) < 2, passages.lengths), *rates)
+    best_rates = np.where(np.repeat(fits.argmax(axis=1) < 2, passages.lengths), rates[0], rates[1])
     fits[families[topics] == families[best]] = -np.inf
     rival = np.take_along_axis(topics, fits.argmax(axis=1)[:, None], 1)[:, 0]
     second = np.where(fits.max(axis=1) > -np.inf, families[rival], -1)
     following = Placement(families[best[:, 0]].astype(np.int32), second.astype(np.int32))
-    return Placed(best[:, 0], following, may_rise[passages.words], rates, passages.vectors is not None)
+    return Placed(best[:, 0], following, may_rise[passages.words], best_rates, passages.vectors is not None)
 
 
 def _best_leaves(

@@ -6,6 +6,7 @@ import subprocess
 import time
 from collections import defaultdict
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -57,12 +58,10 @@ def retrain_copies(scratch: Path, corpus: Path, copies: int) -> dict[str, Any]:
 
 def train_in_processes(scratch: Path, corpus: Path, **options: Any) -> dict[str, Any]:
     began = time.perf_counter()
-    peaks = watch_peaks(train_command(scratch, corpus, sweeps=SWEEPS, runner="local", **options))
-    figures = {"wall": time.perf_counter() - began, **run_figures(scratch), **peaks}
     run = scratch / "run"
-
-    def megabytes(pattern: str) -> float:
-        return sum(path.stat().st_size for path in run.glob(f"{WORK_FOLDER}/{pattern}")) / 1e6
+    peaks = watch_peaks(train_command(scratch, corpus, sweeps=SWEEPS, runner="local", **options), run)
+    figures = {"wall": time.perf_counter() - began, **run_figures(scratch), **peaks}
+    megabytes = partial(_megabytes, run)
 
     model, counts = read_model(str(run), whole=False), megabytes("step-*/topics-*")
     rows = [len(seating.counts.ngrams) for seating in model.seatings()]
@@ -81,8 +80,12 @@ def train_in_processes(scratch: Path, corpus: Path, **options: Any) -> dict[str,
     }
 
 
-def watch_peaks(command: list[str]) -> dict[str, float]:
-    """Peak megabytes of the driver, and of the largest task of each kind."""
+def _megabytes(run: Path, pattern: str) -> float:
+    return sum(path.stat().st_size for path in run.glob(f"{WORK_FOLDER}/{pattern}")) / 1e6
+
+
+def watch_peaks(command: list[str], run: Path | None = None) -> dict[str, float]:
+    """Peak megabytes of the driver, of the largest task of each kind, and of that run's subtrees."""
     peaks: dict[str, float] = defaultdict(float)
     driver = psutil.Popen(command)
     while driver.poll() is None:
@@ -93,6 +96,8 @@ def watch_peaks(command: list[str]) -> dict[str, float]:
                 ):
                     for role in ["driver_mb"] if process is driver else _roles(process.cmdline()):
                         peaks[role] = max(peaks[role], int(kibibytes) * 1024 / 1e6)
+            if run:
+                peaks["subtrees_mb"] = max(peaks["subtrees_mb"], _megabytes(run, "step-000000/subtree-*"))
         time.sleep(0.3)
     if driver.returncode:
         raise subprocess.CalledProcessError(driver.returncode, command)
@@ -144,6 +149,7 @@ def large(lab: Lab, study: Study) -> list[str]:
         "map_mb": "Peak MB of a map task",
         "reduce_mb": "Peak MB of a reducer",
         "counts_mb": "MB of shared counts",
+        "subtrees_mb": "MB of the first search's results",
         "model_mb": "MB of the model",
     }
     return [_growth(["One copy", f"{COPIES} copies"], runs, figures)]

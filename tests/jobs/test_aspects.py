@@ -9,13 +9,13 @@ from collections import Counter
 import pytest
 from complaints import ASPECT_SEEDS, complaints, tickets, write_guide
 from planted import write_documents
+from tiers import SEEDS
 from toy_embedder import ToyEncoder, requests, words_of
 
 from noc_core import TopicModel
 from noc_core.aspects import sample
 from noc_core.reading.documents import Document
 
-SEEDS = [0, pytest.param(1, marks=pytest.mark.thorough), pytest.param(2, marks=pytest.mark.thorough)]
 NEW = list(complaints(200, seed=9))
 
 

@@ -6,11 +6,10 @@ from collections import Counter
 import pytest
 from mail import FOOTER, REPLY, SUBJECTS, messages, with_boilerplate
 from planted import write_documents
+from tiers import SEEDS
 from toy_embedder import requests, write_embedder
 
 from noc_core.jobs import vocabulary_phase
-
-SEEDS = [0, *(pytest.param(seed, marks=pytest.mark.thorough) for seed in (1, 2))]
 
 
 def tags(noc, model, corpus):
@@ -79,6 +78,7 @@ def test_a_retrain_keeps_the_old_boilerplate_out_and_finds_the_new(noc, tmp_path
     assert found[0] == found[1] and len({row["topic"] for row in found[0]}) == 4
 
 
+@pytest.mark.thorough
 def test_an_embedder_never_sees_boilerplate(noc, tmp_path):
     plain, embedder = list(requests(200, length=8)), write_embedder(tmp_path / "embedder")
     plain = [each | {"text": each["text"] + "."} for each in plain]

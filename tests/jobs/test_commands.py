@@ -77,6 +77,7 @@ def test_words_stay_text_on_a_terminal(noc, tmp_path):
     assert all(word in shown.decode() for word in ["[red]x", "Москва"])
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(("depth", "ngram"), [(2, 1), (4, 5)])
 def test_depth_and_ngram_are_settings(noc, small_corpus, tmp_path, depth, ngram):
     noc("train", small_corpus, "-o", tmp_path, "--sweeps", 10, "--depth", depth, "--ngram", ngram)
@@ -99,6 +100,7 @@ def test_the_command_line_overrides_a_config(noc, small_corpus, tmp_path):
     assert (settings.sweeps, settings.seed, result.output) == (2, 1, "")
 
 
+@pytest.mark.thorough
 def test_a_terminal_gets_a_bar_and_a_pipe_plain_lines(noc, small_corpus, tmp_path):
     plain = noc("train", small_corpus, "-o", tmp_path / "piped", "--sweeps", 2).stderr
     assert "sweep: 2/2 sweeps" in plain and "\x1b" not in plain

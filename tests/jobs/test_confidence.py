@@ -50,6 +50,7 @@ def test_a_new_subject_gets_no_topic_and_known_ones_do(train, tag, seed):
     assert refused(tag(new, "--min-confidence", 0)) == 0
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("seed", range(3))
 def test_a_topics_own_word_is_enough_unless_unknown_words_drown_it(train, tag, seed):
     train(themed_documents([60] * 4, 40, seed, common=20), "--seed", seed)
@@ -61,6 +62,7 @@ def test_a_topics_own_word_is_enough_unless_unknown_words_drown_it(train, tag, s
     assert whole["confidence"] > rows[0]["confidence"] > 0.5 > rows[2]["confidence"]
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("seed", range(3))
 def test_a_word_that_one_topic_owns_outweighs_one_that_several_use(train, tag, seed):
     random, documents = np.random.default_rng(seed), list(themed_documents([80] * 5, 5, seed))
@@ -82,6 +84,7 @@ def test_a_text_on_two_known_subjects_gets_one_of_them(train, tag):
     assert 0.5 <= tag(["t0w0 t0w1 t0w2 t1w0 t1w1 t1w2"])[0]["confidence"] < 0.9 < first["confidence"]
 
 
+@pytest.mark.thorough
 def test_where_subjects_overlap_at_most_a_tenth_of_known_texts_is_refused(train, tag):
     documents = list(tangled_documents(3500, 0, length=6))
     train(documents[:2500], "--sweeps", 5)
@@ -137,6 +140,7 @@ def test_the_chances_are_those_of_the_formula_and_not_of_a_wrong_one(discount, a
     assert np.allclose(found.toarray(), table, atol=1e-4) == agrees
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("sizes", [[300, 60, 40], [450, 25, 25], [150, 150]], ids=str)
 def test_a_theme_that_is_most_of_the_corpus_is_as_sure_as_the_others(train, tag, sizes):
     train(themed_documents(sizes, 14, 0, common=8))

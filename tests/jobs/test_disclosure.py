@@ -79,6 +79,7 @@ def test_ready_made_words_that_are_personal_are_not_shown(noc, tmp_path):
     assert ["kettle" in text, "ann@" in text, "5558675309" in text] == [True, False, False]
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(("count", "repeats", "is_shown"), [(4, 1, True), (24, 1, False), (24, 1200, True)])
 def test_few_documents_show_their_own_words(noc, tmp_path, count, repeats, is_shown):
     documents = [
@@ -96,6 +97,7 @@ def test_the_users_stop_words_are_not_in_the_page(noc, corpus, tmp_path):
     assert ["quimby" in text, "zelda" in text, "vexley" in text] == [True, False, False]
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("retrained", [False, True])
 def test_a_dropped_topic_leaves_no_trace(noc, corpus, tmp_path, retrained):
     store = tmp_path / "store"

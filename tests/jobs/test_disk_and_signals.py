@@ -15,6 +15,7 @@ def train(corpus, run, *options):
     return [sys.executable, "-m", "noc_core", "train", corpus, "-o", run, "--sweeps=2", *options]
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("runner", ["inline", "local"])
 def test_a_disk_that_takes_no_more_gives_one_message_and_a_run_that_resumes(
     noc, small_corpus, tmp_path, runner
@@ -32,6 +33,7 @@ def test_a_disk_that_takes_no_more_gives_one_message_and_a_run_that_resumes(
     assert (tmp_path / "run/model.noc").read_bytes() == (tmp_path / "unhindered/model.noc").read_bytes()
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("thread", [0, -1], ids=["main thread", "another thread"])
 def test_a_stopped_local_driver_leaves_no_task_running(small_corpus, tmp_path, thread):
     with subprocess.Popen(train(small_corpus, tmp_path, "--runner=local"), stderr=subprocess.PIPE) as driver:

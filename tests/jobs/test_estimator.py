@@ -14,6 +14,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
+from tiers import mostly_thorough
 
 from noc_core import TopicModel, load
 from noc_core.errors import InputError
@@ -50,7 +51,7 @@ def test_a_loaded_model_is_fitted(fitted, tmp_path):
     assert clone(loaded).fit(TRAINING["text"]).topics_ == loaded.topics_ == fitted.topics_
 
 
-@pytest.mark.parametrize("kind", MODEL_KINDS)
+@pytest.mark.parametrize("kind", mostly_thorough(MODEL_KINDS, quick=["lda"]))
 def test_every_model_describes_tags_and_reports(noc, kind, tmp_path):
     model = TopicModel(model=kind, sweeps=10, topics=3 if kind.endswith("lda") else None).fit(
         TRAINING["text"]
@@ -131,6 +132,7 @@ def test_the_arrays_for_pyldavis(fitted):
     assert weight == pytest.approx(word["weight"], rel=0.05)
 
 
+@pytest.mark.thorough
 def test_with_a_notebooks_streams_and_a_light_import(tmp_path):
     code = """
 import io, os, sys, noc_core

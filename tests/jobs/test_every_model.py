@@ -11,7 +11,10 @@ from noc_core.model.kinds import MODEL_KINDS
 
 @pytest.mark.parametrize(
     ("model", "runner"),
-    [(model, "inline") for model in MODEL_KINDS]
+    [
+        pytest.param(model, "inline", marks=[] if model in ("noc", "crf-bc") else pytest.mark.thorough)
+        for model in MODEL_KINDS
+    ]
     # Between them, these send every kind of block from one process to another.
     + [
         pytest.param(model, "local", marks=pytest.mark.thorough)

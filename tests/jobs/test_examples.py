@@ -101,6 +101,7 @@ def test_a_pages_examples(page, workspace, tmp_path):
     run_examples(page, workspace, tmp_path)
 
 
+@pytest.mark.thorough
 def test_the_walkthrough_reaches_named_themes_a_table_and_a_trend(workspace, tmp_path):
     folder = run_examples(ROOT / "docs/walkthrough.md", workspace, tmp_path)
     table = pd.read_csv(folder / "by-rating.csv").pivot(index="label", columns="rating", values="documents")

@@ -49,6 +49,7 @@ def train(noc, tmp_path):
     return run
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("seed", [0, 1])
 def test_the_guides_topics_names_and_places_are_kept_and_the_rest_is_learnt(train, seed):
     topics, _, told = train(GUIDE, planted_documents(4, 2, 400, seed, length=40), "--seed", seed)

@@ -8,8 +8,8 @@ import pytest
 from complaints import PRODUCTS, tickets, write_guide
 from planted import themed_documents, write_documents
 from shop import page_data
+from tiers import SEEDS
 
-SEEDS = [0, pytest.param(1, marks=pytest.mark.thorough), pytest.param(2, marks=pytest.mark.thorough)]
 LAWYER = "I may call my lawyer, Rumpole."
 
 
@@ -121,6 +121,7 @@ def test_a_seed_may_be_a_ready_made_word(train, noc, tmp_path):
     assert listed(noc, tmp_path / "run")["City"]["documents"] == 20
 
 
+@pytest.mark.thorough
 def test_such_a_topic_can_be_edited_and_retrained_and_leaves_nothing_when_dropped(noc, tmp_path, tagged):
     documents, store = strays(0), tmp_path / "store"
     corpus, guide = write_documents(tmp_path / "in.jsonl", documents[:300]), tmp_path / "guide.toml"

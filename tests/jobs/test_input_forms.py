@@ -62,6 +62,7 @@ def test_another_encoding_needs_its_option(noc, train, expected, tmp_path, encod
     assert train(path, "--encoding", encoding) == expected
 
 
+@pytest.mark.thorough
 def test_words_of_any_script_under_cron(tmp_path):
     lines = ["été privé", "e\u0301te\u0301 prive\u0301", "Straße Москва हिन्दी", "机器 学习 很 有趣"]
     (tmp_path / "été.txt").write_text("\n".join(lines), "utf-8")

@@ -106,6 +106,7 @@ def share_found(model, documents, leaves):
     return (leaves[:, :, None] == heaviest[:, None, :]).any(axis=2).mean()
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(("themes", "length"), [(1, 8), (1, 60), (2, 30), (4, 200)])
 @pytest.mark.parametrize("tree", [DEEP, FLAT], ids=["deep", "flat"])
 def test_a_descent_finds_planted_leaves_as_often_as_a_scan(small_run, monkeypatch, tree, themes, length):
@@ -168,6 +169,7 @@ USES = {
 }
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("use", USES)
 def test_memory_does_not_follow_topics_times_documents(deep, use):
     def peak(count):

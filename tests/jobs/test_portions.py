@@ -101,6 +101,7 @@ def test_the_first_fault_is_named_though_later_tasks_have_others(noc, tmp_path, 
     assert "in.jsonl:90: broken JSON" in noc(*command, exit_code=2).stderr
 
 
+@pytest.mark.thorough
 def test_inline_workers_read_much_text_in_processes_and_change_nothing(noc, tmp_path, monkeypatch):
     started, start = [], subprocess.Popen
 
@@ -117,6 +118,7 @@ def test_inline_workers_read_much_text_in_processes_and_change_nothing(noc, tmp_
     assert (tmp_path / "1/model.noc").read_bytes() == (tmp_path / "2/model.noc").read_bytes()
 
 
+@pytest.mark.thorough
 def test_a_warning_in_another_process_reaches_the_user_once(tmp_path, caplog):
     (path := tmp_path / "in.txt").write_text("".join(f"{each['text']}\n" for each in reviews(300)))
     warn_once.cache_clear()

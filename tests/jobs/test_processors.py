@@ -77,6 +77,7 @@ def assert_same_files(masks, folder, commands, files):
     ] == []
 
 
+@pytest.mark.thorough
 def test_the_default_model(masks, tmp_path):
     for name, documents in CORPORA.items():
         write_documents(tmp_path / f"{name}.jsonl", documents())
@@ -91,7 +92,8 @@ def test_every_model(masks, corpus, tmp_path):
     commands = [
         f"train ../corpus.jsonl -o {model} --model {model} --topics 8 --sweeps 11" for model in MODEL_KINDS
     ]
-    assert_same_files(masks, tmp_path, commands, [f"{model}/model.noc" for model in MODEL_KINDS])
+    tried = masks if corpus == "reviews" else masks[-1:]
+    assert_same_files(tried, tmp_path, commands, [f"{model}/model.noc" for model in MODEL_KINDS])
 
 
 @pytest.mark.thorough

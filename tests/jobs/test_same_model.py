@@ -11,6 +11,7 @@ from collections import Counter
 import pytest
 from kernels import spell
 from reference.recount import recount
+from tiers import mostly_thorough
 
 from mrjobs.runners.launch import JobLauncher
 from noc_core.corpus.shard import Shard
@@ -82,6 +83,7 @@ def test_a_run_extended_to_more_sweeps(noc, small_corpus, tmp_path, expected):
     assert (tmp_path / "metrics.jsonl").read_text() == metrics
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGTERM])
 def test_a_run_stopped_in_mid_job(noc, small_corpus, tmp_path, expected, stop):
     with subprocess.Popen(command(small_corpus, tmp_path)) as driver:
@@ -107,7 +109,7 @@ def occurrences_in(part, keys, kind):
     return found
 
 
-@pytest.mark.parametrize("model", MODEL_KINDS)
+@pytest.mark.parametrize("model", mostly_thorough(MODEL_KINDS, quick=["noc-buddy", "crf-bc"]))
 def test_merged_counts_equal_a_recount_of_the_shards(noc, small_corpus, tmp_path, model):
     noc("train", small_corpus, "-o", tmp_path, *OPTIONS, "--reducers", 2, "--model", model)
     run = RunFolder(str(tmp_path), JobLauncher())

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from planted import write_documents
+from tiers import mostly_thorough
 
 from noc_core.inference import batches
 from noc_core.model.kinds import MODEL_KINDS
@@ -35,7 +36,7 @@ def test_one_index_answers_any_query(search, monkeypatch):
         assert not search("--top", 1, query=query) and not search("--top", 1000, query=query)
 
 
-@pytest.mark.parametrize("model", MODEL_KINDS)
+@pytest.mark.parametrize("model", mostly_thorough(MODEL_KINDS, quick=["tng"]))
 def test_every_model_can_be_indexed(noc, search, model):
     noc("train", "in.jsonl", "-o", "run", "--model", model, "--sweeps", 2, "--topics", 4)
     assert [search(model="run"), search(model="run", query="b0l0w0 b0l0w1 rootw0 rootw0")] == [True, False]
@@ -64,6 +65,7 @@ def test_any_change_of_model_or_corpus_builds_it_again(noc, search):
     assert search() and not search()
 
 
+@pytest.mark.thorough
 def test_damage_never_changes_an_answer(search, monkeypatch):
     monkeypatch.setattr(paged, "PAGE", 1024)
     search()

@@ -104,6 +104,7 @@ def test_the_split_model_predicts_better_and_has_a_page(noc, case, tmp_path):
     assert topics_of(noc, case.split)[4]["label"] in (tmp_path / "page.html").read_text()
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("options", [("--model", "noc"), ("--model", "noc-dp"), ("--ngram", 1)])
 def test_every_model_with_a_tree_can_be_split(noc, case, tmp_path, options):
     run, split = tmp_path / "run", tmp_path / "split.noc"
@@ -177,6 +178,7 @@ def test_python_splits_as_the_command_does(case, tmp_path):
     assert (tmp_path / "saved.noc").read_bytes() == case.split.read_bytes()
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("options", [(), ("--max-topics", 20), ("--depth", 2), ("--from-scratch",)])
 def test_a_stores_split_lasts_through_a_retrain(noc, case, tmp_path, options):
     store, common = tmp_path / "store", ("--sweeps", 20, "--workers", 1)

@@ -34,6 +34,7 @@ def loaded(*arguments):
     return SLOW.intersection(done.stderr.splitlines()[-1].split())
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("command", "needed"),
     [

@@ -81,6 +81,7 @@ def start(*arguments, **options):
     return subprocess.run(command, stderr=subprocess.PIPE, text=True, **options)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("command", ["topics", "infer", "--version"])
 def test_standard_output_that_takes_nothing(small_run, small_corpus, command):
     arguments = [command, small_run, *[small_corpus] * (command == "infer")]

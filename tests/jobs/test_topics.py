@@ -75,6 +75,7 @@ def test_the_demos_tree_leaves_room_for_the_lines_around_it(noc, large, monkeypa
     assert 30 < len(capsys.readouterr().out.splitlines()) <= 40
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("option", ["--all", "--top=8", "--level=2"])
 def test_more_can_be_asked_for(large, option):
     assert len(ids_in(on_terminal(large, option))) == 1 + THEMES + THEMES * PARTS

@@ -27,6 +27,7 @@ def by_subject(topics):
     return len(set(topics[:4])) == 4 and list(topics[4:8]) == list(topics[:4])
 
 
+@pytest.mark.thorough
 def test_a_column_and_an_array_give_one_model(noc, tags, tmp_path):
     documents = with_vectors(requests(200))
     pd.DataFrame(documents).to_parquet(tmp_path / "in.parquet")
@@ -105,6 +106,7 @@ def test_two_sources_of_vectors_are_refused(noc, run, embedder, tmp_path):
     assert "Give it no vectors" in noc("infer", run, corpus, *both[:2], exit_code=2).stderr
 
 
+@pytest.mark.thorough
 def test_any_object_with_encode_is_an_embedder(new_process, tmp_path):
     model = TopicModel(embedder=ToyEncoder(), themes=4).fit(TEXTS)
     found = model.predict(STRANGE, level=1)

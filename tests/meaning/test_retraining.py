@@ -67,6 +67,7 @@ def test_damaged_vectors_are_embedded_again(retrain, store, embedder):
     assert retrain(DOCUMENTS[:310]) == ("warm", 310)
 
 
+@pytest.mark.thorough
 def test_another_embedder_or_none_starts_cold(noc, retrain, store, tmp_path):
     retrain(DOCUMENTS, "--embedder", write_embedder(tmp_path / "embedder"))
     noc("edit", store, "--name", "1=Mine")
@@ -75,6 +76,7 @@ def test_another_embedder_or_none_starts_cold(noc, retrain, store, tmp_path):
     assert retrain(DOCUMENTS, "--forget", "embedder", "--force") == ("cold", 0) and not kept_vectors(store)
 
 
+@pytest.mark.thorough
 def test_a_trial_that_is_not_published_leaves_the_vectors(retrain, store, embedder, monkeypatch):
     retrain(DOCUMENTS[:300], "--embedder", embedder)
     with monkeypatch.context() as patch:

@@ -8,6 +8,7 @@ def ids_by_source(store):
     return {source: topic for topic, source in store.meanings().items()}
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("options", [("--from-scratch",), ("--model", "hdp"), ("--themes", 2)])
 def test_named_and_dropped_topics_hold_when_few_of_their_documents_are_left(noc, new_store, options):
     def corpus(sizes):

@@ -11,6 +11,7 @@ def flip(path):
     path.write_bytes(data[:-9] + bytes([data[-9] ^ 1]) + data[-8:])
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("name", "harm"), [("model", flip), ("model", lambda path: path.unlink()), ("arrivals", flip)]
 )
@@ -29,6 +30,7 @@ def test_a_store_of_one_version_is_mended_from_scratch(noc, store, tmp_path, nam
     noc("report", store.path, "-o", tmp_path / "report.html")
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("roll_back", [True, False])
 def test_an_earlier_version_hands_its_ids_on(noc, store, documents, roll_back):
     ids = set(store.topics())
@@ -42,6 +44,7 @@ def test_an_earlier_version_hands_its_ids_on(noc, store, documents, roll_back):
     assert len(ids & set(store.topics())) > len(ids) / 2
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("part", ["attempt", "checkpoint.noc", "noc-work/corpus/shard-*"])
 def test_damaged_unfinished_work_starts_again(store, documents, part):
     store.retrain(documents[:100], exit_code=3)

@@ -90,6 +90,7 @@ def test_sigkill_at_each_stage(store, documents, undisturbed, part, occurrence, 
     assert ("Resuming" in assert_recovers(store, first, undisturbed)) == resumes
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("part", ["step-000001/topics", "000002/changes.json", "store.json"])
 def test_a_full_disk(store, documents, undisturbed, monkeypatch, part):
     def fail():
@@ -120,6 +121,7 @@ def test_an_overlapping_run_exits_4_and_disturbs_nothing(noc, store, documents, 
     assert child.exitcode == 0 and store.model() == undisturbed
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("name", "cut", "exit_code", "cause"),
     [

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from planted import planted_documents
+from tiers import mostly_thorough
 
 from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.inference import predictor as predictors
@@ -22,10 +23,7 @@ from noc_core.tree import Tree
 
 @pytest.mark.parametrize(
     "kind",
-    [
-        pytest.param(kind, marks=[] if kind in ("noc", "noc-buddy") else pytest.mark.thorough)
-        for kind in MODEL_KINDS
-    ],
+    mostly_thorough(MODEL_KINDS, quick=["noc", "noc-buddy"]),
 )
 def test_documents_fit_their_own_ngrams_as_they_fit_the_whole_model(
     noc, small_corpus, tmp_path, monkeypatch, kind
@@ -72,6 +70,7 @@ def with_ballast(model, sections):
     )
 
 
+@pytest.mark.thorough
 def test_a_retrains_peak_follows_a_section_and_not_their_sum(store, documents):
     path = model_path(str(store.path))
     model = with_ballast(read_model(path), 80)

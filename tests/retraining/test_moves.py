@@ -14,6 +14,7 @@ def topics_of(noc, store, documents):
     ]
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("seed", range(3))
 def test_a_tenth_more_changes_the_topic_of_few_texts(noc, new_store, seed):
     documents = list(tangled_documents(2700, seed, length=8))
@@ -26,6 +27,7 @@ def test_a_tenth_more_changes_the_topic_of_few_texts(noc, new_store, seed):
     )
 
 
+@pytest.mark.thorough
 def test_a_new_theme_shows_first_as_documents_that_fit_nothing_and_then_as_a_topic(noc, new_store):
     old, new = list(themed_documents([70] * 4, 14, 0, 6)), list(themed_documents([0, 0, 0, 0, 40], 14, 1, 6))
     new_store.retrain(old, "--held-out", 0)
@@ -62,6 +64,7 @@ def test_the_documents_of_a_dropped_topic_are_no_sign_of_a_new_theme(noc, new_st
     assert counted["without_topic"] == counted["previously_without_topic"] == 0
 
 
+@pytest.mark.thorough
 def test_small_changes_add_up_to_a_full_search(store, documents):
     logs = [store.retrain(documents[:end], "--sweeps", 5).stderr for end in (350, 410, 480, 500)]
     assert ["searched afresh" in log for log in logs] == [False, False, True, False]

@@ -1,5 +1,6 @@
 """A rollback lasts, and a version is of the bytes that it was trained on."""
 
+import pytest
 from planted import write_documents
 
 from noc_core.text.stop_words import TextOptions
@@ -11,6 +12,7 @@ def is_held(store, documents=None, *options):
     return "rolled back" in store.retrain(documents, *options).stderr and store.versions()[0] == before
 
 
+@pytest.mark.thorough
 def test_a_rollback_outlasts_edits_pruning_and_later_versions(noc, store, documents):
     store.retrain(documents[:320], "--seed", 1)
     store.retrain(documents[:340])
@@ -46,6 +48,7 @@ def test_an_upgrade_does_not_end_it_but_moves_an_accepted_corpus_on(noc, store, 
     assert "Published version 3" in store.retrain(documents[:300]).stderr
 
 
+@pytest.mark.thorough
 def test_rejected_settings_and_edits_do_not_condemn_their_corpus(noc, store, documents):
     noc("edit", store.path, "--name", "1=Mine")
     noc("rollback", store.path)

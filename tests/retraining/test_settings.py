@@ -1,5 +1,6 @@
 """A store remembers its options."""
 
+import pytest
 from planted import write_documents
 
 from noc_core.model.model_file import read_model
@@ -9,6 +10,7 @@ def model_of(store):
     return read_model(str(store.path))
 
 
+@pytest.mark.thorough
 def test_an_option_holds_until_it_is_forgotten_or_rolled_back(noc, store, documents, tmp_path):
     (config := tmp_path / "options.toml").write_text("themes = 2\nfold-words = true\n")
     store.retrain(None, "--config", config, "--force", "--from-scratch")
@@ -31,6 +33,7 @@ def test_reading_options_are_remembered(new_store):
     assert new_store.newest()["documents"] == 40
 
 
+@pytest.mark.thorough
 def test_the_stores_copy_of_a_file_holds_until_the_option_is_given_again(new_store, tmp_path):
     store, rows = new_store, [{"text": "oven pan stove grill"}, {"text": "phone cable screen case"}]
     (words := tmp_path / "stop.txt").write_text("oven\n")

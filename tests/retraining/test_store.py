@@ -15,6 +15,7 @@ def test_an_unchanged_corpus_is_left_alone(store):
     assert {path: path.stat().st_mtime_ns for path in store.path.rglob("[!.]*") if path.is_file()} == before
 
 
+@pytest.mark.thorough
 def test_keep_and_rollback(noc, store, documents):
     models = {}
     for version in (2, 3, 4):
@@ -48,6 +49,7 @@ def test_a_reader_survives_the_deletion_of_the_version_it_chose(store, documents
     assert read_model(str(store.path)).documents == store.newest()["documents"] > 300
 
 
+@pytest.mark.thorough
 def test_a_damaged_version_can_be_left_but_not_gone_back_to(noc, store, documents):
     store.retrain(documents[:400])
     (store.path / "versions/000002/model.noc").write_bytes(store.model()[:-9])

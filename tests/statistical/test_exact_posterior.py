@@ -1,9 +1,10 @@
 import pytest
 from bugs import figure_with_bug
 from kernels import CASES, MISFIT_LIMIT, chain_misfit
+from tiers import mostly_thorough
 
 
-@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize("case", mostly_thorough(CASES, quick=["repeated trigram", "switch", "crf-bc"]))
 def test_chain_frequencies_match_the_enumerated_posterior(case):
     assert chain_misfit(case) < MISFIT_LIMIT
 

@@ -24,6 +24,7 @@ def fitted(request):
     return small_model(*request.param)
 
 
+@pytest.mark.thorough
 def test_runs_get_the_reference_probabilities_and_they_sum_to_one(fitted):
     story, predictor, dishes, switches, buddies = fitted
     mix = [0.3, 0.2, 0.05, 0.2, 0.1, 0.1, 0.05] if story.stop_priors[0][0] else [0, 0.3, 0.1, 0.4, 0.2]
@@ -69,6 +70,7 @@ def test_a_planted_bug_is_caught(tmp_path, file, right, wrong):
     assert figure_with_bug(tmp_path, "fitting", file, right, wrong, check) > 100 * ROUNDING
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("budget", [(2, 9), (4, 9), (9, 1), (9, 2)], ids=str)
 @pytest.mark.parametrize(("name", "order"), [("noc-buddy", 3), ("noc", 1), ("lda", 1), ("tng", 2)])
 def test_a_descent_is_that_of_the_reference(name, order, budget):
@@ -107,6 +109,7 @@ def test_a_fitted_mix_is_near_the_posterior_mean(fitted):
     assert np.abs(mix - mean).sum() < np.abs(prior - mean).sum() / (1 if story.model == "btm" else 2)
 
 
+@pytest.mark.thorough
 def test_draws_of_a_run_have_the_reference_frequencies(fitted):
     story, predictor, *counts = fitted
     run, copies = [0, 0, 1, 0], 40_000

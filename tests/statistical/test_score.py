@@ -48,6 +48,7 @@ def test_sums_score_as_the_bags_that_they_stand_for():
     assert summed.score() == pytest.approx(grouping_of(bags, [0, 1] * 10).score())
 
 
+@pytest.mark.thorough
 def test_passes_visit_partitions_nearly_as_often_as_the_posterior_does():
     """The limit bounds the share of visits that go to the wrong partitions.
 

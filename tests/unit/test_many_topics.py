@@ -17,7 +17,7 @@ from noc_core.editing.guide_assignment import sort_leaves
 from noc_core.evaluation.coherence import count_documents
 from noc_core.evaluation.tree_scores import SCORED_SIZE, tree_scores
 from noc_core.jobs.partitions import topic_bounds
-from noc_core.matrices import largest_products, paired_products, unit_rows
+from noc_core.matrices import CompactCounts, largest_products, paired_products, unit_rows
 from noc_core.phrases import stretches
 from noc_core.report import data
 from noc_core.retraining.changes import Earlier, list_changes
@@ -166,6 +166,20 @@ def test_sparse_products_are_those_of_dense_rows():
     assert np.sort(largest_products(*units, 3).toarray())[:, -4:] == pytest.approx(
         np.sort(cosines)[:, -4:] * [0, 1, 1, 1]
     )
+
+
+@pytest.mark.parametrize("largest", [255, 256, 65_535, 65_536])
+def test_compact_counts_lose_nothing_at_the_edge_of_a_type(largest):
+    dense = np.zeros((3, largest + 1), np.int32)
+    dense[0, 1], dense[2, 0], dense[2, largest] = 3, largest, 1
+    compact = CompactCounts.of(sparse.csr_matrix(dense))
+    assert (compact.matrix(largest + 1).toarray() == dense).all()
+    assert compact.at(np.array([2, 1, 2, 0]), np.array([0, 0, largest, largest + 9])).tolist() == [
+        largest,
+        0,
+        1,
+        0,
+    ]
 
 
 def test_pairs_are_counted_across_batches_of_documents():

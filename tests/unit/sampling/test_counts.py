@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from kernels import FIVE, THREE, Chain, make_story, spell
 from reference.recount import recount
+from tiers import mostly_thorough
 
 from noc_core.corpus.encoded import EncodedDocuments
 from noc_core.corpus.ngrams import Ngrams
@@ -54,7 +55,12 @@ def test_counts_split_by_topic_and_join_again(drawn, order, cuts):
     ) == spelled(counts)
 
 
-@pytest.mark.parametrize("model", ["noc", "noc-buddy", "crf-bc", "pdlda", "ldacol", "btm", "tng"])
+@pytest.mark.parametrize(
+    "model",
+    mostly_thorough(
+        ["noc", "noc-buddy", "crf-bc", "pdlda", "ldacol", "btm", "tng"], quick=["noc-buddy", "crf-bc"]
+    ),
+)
 @given(documents=corpora, least=st.integers(2, 5))
 def test_a_shard_makes_up_its_own_rare_dishes(model, documents, least):
     def loaded(chain):

@@ -162,6 +162,7 @@ def test_retrieval_scores_have_known_answers():
     assert judged == {"bigram precision": [0.2], "bigram recall": [2 / 3]}
 
 
+@pytest.mark.thorough
 def test_planted_phrases_become_queries_that_find_their_branch(tmp_path):
     settings = {"corpus": write_planted(tmp_path / "planted.jsonl.gz", 300), "tokens": 6000}
     queries = pick_queries(tmp_path, **settings)["queries"]

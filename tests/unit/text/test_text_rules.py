@@ -89,6 +89,7 @@ def test_version_2_keeps_its_faults():
     assert written(text, replace(ENGLISH, version=2)) == "call 555-867-5309 today or hans|meier|bücher|de"
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("version", [1, 2, 3])
 @pytest.mark.parametrize("piece", ["a-", "1.", "a_", "a'"])
 def test_memory_follows_the_size_of_an_endless_token(version, piece):

@@ -97,6 +97,7 @@ def test_a_tag_that_a_post_only_mentions_hides_nothing():
     assert split("<html><p>cut short</p><script>var tracker") == "cut short"
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("closing", ["</div>", "</other>"])
 def test_a_page_of_any_depth_is_read(closing):
     page = "first" + "<div>" * 200_000 + "deep" + closing * 200_000 + "<p>after<script>hidden</script>"
@@ -155,6 +156,7 @@ def test_ready_made_runs_pass_untouched():
     assert (index.numbers["sık"], index.numbers["sik"]) == (0, 1)
 
 
+@pytest.mark.thorough
 @given(st.text() | TRICKY)
 def test_unicode_form_changes_nothing(text):
     composed, decomposed = (unicodedata.normalize(form, text) for form in ("NFC", "NFD"))
