@@ -17,18 +17,15 @@ from noc_core.filesystems import files
 from noc_core.meaning.cache import prune_cache
 from noc_core.model.model import Model
 from noc_core.model.model_file import write_model
-from noc_core.model.settings import option_name
 from noc_core.retraining import lineage
 from noc_core.retraining.changes import Earlier, list_changes
 from noc_core.retraining.first_seen import FirstSeen
 from noc_core.retraining.gate import RefusedError, judge_corpus, judge_model
 from noc_core.retraining.gate_data import GateData
 from noc_core.retraining.moves import averaged, count_moves, sample_share
+from noc_core.retraining.news import log_news, warn_of_edited_shape, warn_of_emptied
 from noc_core.retraining.request import Request
-from noc_core.retraining.store import (
-    publish_version,
-    read_part,
-)
+from noc_core.retraining.store import publish_version, read_part
 from noc_core.retraining.translation import respelt, translate_model
 from noc_core.retraining.warm_start import (
     MOST_DRIFT,
@@ -79,46 +76,6 @@ def _find_predecessor(store: str, index: Index) -> tuple[Version | None, Model |
             return version, model
         log.warning(f"Version {version.version} is damaged, so the ids that only it had end with it.")
     return None, None
-
-
-def _log_news(born: list[dict[str, Any]], moves: dict[str, Any]) -> None:
-    for topic in born:
-        log.info(
-            f"New topic {topic['id']} ({', '.join(topic['words'])}) has {topic['documents']:,} document(s)"
-        )
-    log.info(
-        f"Of {moves['total']:,} documents, {moves['moved']:,} changed their topic and "
-        f"{moves['moved_theme']:,} their theme; {moves['without_topic']:,} fit no topic, where "
-        f"{moves['previously_without_topic']:,} fitted none of the last version's"
-    )
-
-
-def _warn_of_emptied(model: Model, emptied: list[int]) -> None:
-    names = dict(zip(catalogue_of(model).ids, catalogue_of(model).names, strict=True))
-    for topic in emptied:
-        named = f" ({names[topic]})" if names[topic] else ""
-        log.warning(f"Topic {topic}{named} has no documents left. `noc edit --drop {topic}` removes it.")
-
-
-def _warn_of_edited_shape(model: Model, request: Request) -> None:
-    """Edits outrank the options that shape the tree."""
-    if not model.arrangement:
-        return
-    given, levels = request.given, catalogue_of(model).tree.levels()
-    topics = len(levels) - 1 if model.settings.kind.flat else len(levels)
-    themes, depth = int((levels == 1).sum()), levels.max() + 1
-    findings = {}
-    if themes != given.get("themes", themes):
-        findings["themes"] = f"{themes} topics on its first level"
-    if topics > given.get("max_topics", topics):
-        findings["max_topics"] = f"{topics} topics"
-    if depth > given.get("depth", depth):
-        findings["depth"] = f"{depth} levels"
-    for name, finding in findings.items():
-        log.warning(
-            f"{option_name(name)} {given[name]} is not met: edited topics keep their places, "
-            f"so the tree has {finding}. Change it with `noc edit`, or retrain into a new store."
-        )
 
 
 class Candidate:
@@ -207,10 +164,10 @@ class Candidate:
         prune_cache(vectors, corpus.cached)
         counted = ", ".join(f"{count} {kind}" for kind, count in version.changes.items())
         if moves:
-            _log_news(changes["born"], moves)
-        _warn_of_emptied(model, [topic["id"] for topic in changes["emptied"]])
+            log_news(changes["born"], moves)
+        warn_of_emptied(model, [topic["id"] for topic in changes["emptied"]])
         tell_how_topics_fared(model)
-        _warn_of_edited_shape(model, self._request)
+        warn_of_edited_shape(model, self._request)
         figures = {name: value for name, value in asdict(version).items() if name != "settings"}
         log.info(f"Published version {version.version}: {counted}", extra={"figures": figures})
         return index
