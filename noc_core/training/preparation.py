@@ -50,9 +50,7 @@ from noc_core.training.run import CHUNKS_FOLDER, CORPUS_FOLDER, Corpus, RunFolde
 log = logging.getLogger(__name__)
 
 MOST_READERS = 64
-PORTION_BYTES = (
-    16_000_000  # of text; less is hardly worth starting a process, nor twice that a cluster's task
-)
+PORTION_BYTES = 16_000_000  # of text; a smaller portion is hardly worth starting a process
 MOST_PORTIONS = 16  # with more, skimming the file would take a task longer than its own work
 PACKED_TEXT = 3  # bytes of text in one of a compressed file
 HASH_SAMPLE_DOCUMENTS = 20_000
@@ -224,6 +222,7 @@ def _read(run: RunFolder, plan: VocabularyPlan, size_of: SizeOf) -> JobResult:
     text = sum(_text_bytes(group[0][0], size_of) * len(group) for group in plan.groups)
     run.scale = replace(run.scale, needs_processes=text >= 2 * PORTION_BYTES)
     threads = run.launcher.reducing_threads if run.launcher.runner == "inline" else MOST_PORTIONS
+    # A cluster's task costs more to start, so it gets more text.
     least_bytes = PORTION_BYTES * (1 if run.launcher.runner in ("inline", "local") else 2)
     plan = _with_portions(plan, min(threads, MOST_PORTIONS), least_bytes, size_of)
     counted = run.launch(VOCABULARY, plan, len(plan.groups))
