@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from datetime import timedelta
 
 from noc_core.errors import NocError
@@ -31,6 +32,8 @@ def embed_spans(run: RunFolder, embedder: Embedder, cache: VectorCache, dealt: J
     shipped = ShippedEmbedder.of(embedder, run.workspace, folder, run.launcher) if lacking else None
     shard_keys = {record.origin: record.payload.decode() for record in dealt.under("span_keys")}
     plan = EmbedPlan(CORPUS_FOLDER, units, shipped, cache, shard_keys, embedder.id.probes.shape[1])
+    # A token costs far more to embed than to sweep, so the sweeps' limit would leave a cluster idle.
+    run.scale = replace(run.scale, most_map_tasks=None)
     with _progress(cache, len(units)):
         result = run.launch(EMBED, plan, len(units))
     run.note(EMBED, result, spans=spans, embedded=lacking)

@@ -1,6 +1,7 @@
 """How many tasks a job on Hadoop gets."""
 
 import pytest
+from toy_embedder import write_embedder
 
 from mrjobs.runners import hadoop
 from mrjobs.runners.launch import JobLauncher
@@ -45,6 +46,8 @@ def test_each_job_of_a_run_is_told_its_scale(noc, small_corpus, tmp_path, monkey
 
     monkeypatch.setattr(JobLauncher, "run", note)
     monkeypatch.setattr("noc_core.jobs.partitions.PARTITION_TOKENS", 100)
-    noc("train", small_corpus, "-o", tmp_path, "--sweeps", 1, "--workers", 1)
-    assert [scales[job].most_map_tasks for job in ("vocabulary", "shards", "sweep")] == [None, 1, 1]
-    assert [scales[job].reducers for job in ("vocabulary", "shards", "sweep")] == [1, 2, 2]
+    embedder = write_embedder(tmp_path / "embedder")
+    noc("train", small_corpus, "-o", tmp_path / "run", "--sweeps", 1, "--workers", 1, "--embedder", embedder)
+    jobs = "vocabulary", "shards", "embed", "sweep"
+    assert [scales[job].most_map_tasks for job in jobs] == [None, 1, None, 1]
+    assert [scales[job].reducers for job in jobs] == [1, 2, 2, 2]
