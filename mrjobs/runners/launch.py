@@ -185,8 +185,6 @@ class JobLauncher:
 def _run_here(
     job: type[PhaseJob], arguments: list[str], tasks: list[str], runner: str, processes: int
 ) -> JobResult:
-    from mrjobs.runners import local
-
     # Not under the run, which may be on HDFS.
     with tempfile.TemporaryDirectory(prefix="noc-job-", ignore_cleanup_errors=True) as scratch:
         # mrjob cuts its input by size, and only a one-line file is sure to make one task.
@@ -201,7 +199,7 @@ def _run_here(
         if runner == "local":  # a notebook may have added to its path the folder that holds noc
             own += [f"--cmdenv=PYTHONPATH={os.pathsep.join(map(os.path.abspath, sys.path))}"]
         described = job([*inputs, *arguments, *own])
-        chosen = local.Runner if runner == "local" else local.InlineRunner
+        chosen = import_module(f"mrjobs.runners.{runner}").Runner
         return _result(chosen(**described._runner_kwargs()), scratch)
 
 

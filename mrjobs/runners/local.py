@@ -1,37 +1,21 @@
-"""Adapts mrjob's runners for one machine."""
+"""Adapts mrjob's runner for several processes on one machine."""
 
-import glob
 import re
 import subprocess
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from mrjob.fs.local import LocalFilesystem
-from mrjob.inline import InlineMRJobRunner
 from mrjob.local import LocalMRJobRunner
 
+from mrjobs.runners.inline import LiteralFiles
 from mrjobs.runners.launch import explained_failure
 from noc_core.errors import NocError
 
 # Only the main thread handles a signal, and it sleeps on if another thread received it.
 WAKE_SECONDS = 0.2
-
-
-class _LiteralFiles(LocalFilesystem):
-    """mrjob takes every path for a glob, and TMPDIR may have brackets in its name."""
-
-    def exists(self, path_glob: str) -> bool:
-        return super().exists(glob.escape(path_glob))
-
-    def ls(self, path_glob: str) -> Iterator[str]:
-        return super().ls(glob.escape(path_glob))
-
-
-class InlineRunner(InlineMRJobRunner):
-    fs = _LiteralFiles()
 
 
 class Runner(LocalMRJobRunner):
@@ -40,7 +24,7 @@ class Runner(LocalMRJobRunner):
     A failed task raises NocError with its cause.
     """
 
-    fs = _LiteralFiles()
+    fs = LiteralFiles()
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)

@@ -125,8 +125,9 @@ def _marks(counts: sparse.csr_matrix) -> tuple[Array, Array, Array]:
     rates = product(1 / sizes.clip(1), counts) / len(sizes)
     expected, least = rates[counts.indices], MARKED * min(len(sizes) / MANY_TOPICS, 1)
     expected *= np.repeat(sizes, np.diff(counts.indptr))
-    marked = np.flatnonzero(counts.data > expected)
-    marked = marked[kl_div(counts.data[marked], expected[marked]) > least]
+    # In parts, or the deviances' temporary arrays would set a small run's peak memory.
+    parts = np.array_split(np.flatnonzero(counts.data > expected), 16)
+    marked = np.concatenate([part[kl_div(counts.data[part], expected[part]) > least] for part in parts])
     return (
         np.searchsorted(counts.indptr, marked, "right") - 1,
         counts.indices[marked],

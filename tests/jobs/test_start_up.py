@@ -19,6 +19,7 @@ SLOW = {
     "pymemcache",
     "hdfs",
     "openpyxl",
+    "pyspark",
 }
 PROGRAM = """
 import atexit, sys
@@ -53,6 +54,11 @@ def test_a_command_loads_only_what_it_needs(small_run, tmp_path, command, needed
     corpus.write_text('{"text": "b0l0w1 b0l0w2, b0l0w3"}\n')
     arguments = [word.format(run=small_run, corpus=corpus, folder=tmp_path) for word in command.split()]
     assert loaded(*arguments) == set(needed.split())
+
+
+def test_an_inline_run_does_not_load_spark(small_corpus, tmp_path):
+    libraries = loaded("train", small_corpus, "-o", tmp_path, "--sweeps", 1)
+    assert "mrjob" in libraries and "pyspark" not in libraries
 
 
 def test_a_search_that_has_its_index_loads_no_model(small_run, small_corpus, tmp_path):
