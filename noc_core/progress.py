@@ -66,17 +66,16 @@ def show_progress(
 
         def report(line: dict[str, Any]) -> None:
             done, planned = line.get("sweeps", 0), line["planned_sweeps"]
+            count = f"{done} of up to {planned} sweeps"  # since a run that has settled ends sooner
             if "sweeps" in line:
                 size = f"{line['topics']} topics"
-                summary = f"{done}/{planned} sweeps, {size}"
+                summary = f"{count}, {size}"
             else:
                 size = f"{line['leaves']} leaves"
                 summary = f"{line['regions']} region(s), {size}"
             log.info(f"{line['job']}: {summary}, {line['seconds']:.1f} s", extra={"figures": line})
             if bar:
-                bar.update(
-                    task, completed=done, total=planned, description=size, count=f"{done}/{planned} sweeps"
-                )
+                bar.update(task, completed=done, total=planned, description=size, count=count)
 
         stack.enter_context(_attached(handler, quiet_level if quiet else logging.INFO))
         yield report

@@ -103,7 +103,7 @@ def test_the_command_line_overrides_a_config(noc, small_corpus, tmp_path):
 @pytest.mark.thorough
 def test_a_terminal_gets_a_bar_and_a_pipe_plain_lines(noc, small_corpus, tmp_path):
     plain = noc("train", small_corpus, "-o", tmp_path / "piped", "--sweeps", 2).stderr
-    assert "sweep: 2/2 sweeps" in plain and "\x1b" not in plain
+    assert "sweep: 2 of up to 2 sweeps" in plain and "\x1b" not in plain
     reader, terminal = pty.openpty()
     command = [
         sys.executable,

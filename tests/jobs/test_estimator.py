@@ -141,6 +141,6 @@ sys.stdin, sys.stdout, sys.stderr = streams = io.StringIO(), io.StringIO(), io.S
 folder = os.getcwd()
 model = noc_core.TopicModel(sweeps=1, quiet=False).fit(["big cat", "big dog"])
 assert (sys.stdin, sys.stdout, sys.stderr) == streams and os.getcwd() == folder and not os.listdir()
-assert "1/1 sweeps" in sys.stderr.getvalue() and model.topics_
+assert "1 of up to 1 sweeps" in sys.stderr.getvalue() and model.topics_
 """
     subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
