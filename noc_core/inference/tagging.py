@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import islice, pairwise
 from typing import Any, NamedTuple, TypeVar
@@ -28,6 +27,7 @@ from noc_core.phrases.finder import PhraseFinder
 from noc_core.reading.documents import Document
 from noc_core.text.forms import WORD
 from noc_core.text.typos import Typos
+from noc_core.threads import Threads
 from noc_core.topics.catalogue import catalogue_of
 from noc_core.topics.labels import label_topics
 from noc_core.topics.literal import with_claims
@@ -146,8 +146,7 @@ def _in_threads(
     cuts = np.searchsorted(documents.token_starts(), tokens * np.arange(1, threads) / threads)
     if predictor.is_large():
         _ = predictor.subtrees  # or each thread would build its own
-    with ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(fit, np.split(np.arange(len(documents)), cuts)))
+    return Threads(threads).map(fit, np.split(np.arange(len(documents)), cuts))
 
 
 class Tagger:

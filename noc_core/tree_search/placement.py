@@ -20,9 +20,8 @@ from noc_core.tree import Tree
 from noc_core.tree_search.proposal import TreeProposal
 from noc_core.tree_search.subtree import Subtree
 
-UNSEEN_SHARE = (
-    1 / 3
-)  # of the rarest feature's base, for one that a region lacks: half a table in place of 1.5
+# Of the rarest feature's base, for one that a region lacks: half a table in place of 1.5.
+UNSEEN_SHARE = 1 / 3
 
 
 @stored_as("placement")
@@ -73,12 +72,10 @@ def place(
     next_subtrees: Array | None = None,
 ) -> Placed:
     """Holds one subtree at a time. With `next_subtrees`, each passage gets a second choice among them."""
-    count, starts = len(passages), starts_of(passages.lengths)
+    count, rising = len(passages), _RisingWords(passages)
     families = np.zeros(len(proposal.tree), np.int64) if next_subtrees is None else next_subtrees
     # [passage, candidate]: the two best of its first subtree, and then those of its second.
     topics, fits = np.full((count, 4), -1), np.full((count, 4), -np.inf)
-    may_rise = np.zeros(passages.words.max(initial=0) + 1, bool)
-    rates = np.zeros((2, len(passages.words)))  # [(first subtree, second), token]
     for number, name in enumerate(proposal.subtrees):
         if not name:
             continue
@@ -96,23 +93,42 @@ def place(
             )
             topics[loose[:, None], columns], chosen[~is_settled] = leaf_topics[leaves], leaves[:, 0]
         if next_subtrees is None:
-            words = subtree.tokens.columns[leaf_topics[subtree.tokens.rows()] >= 0]
-            may_rise[words[words < len(may_rise)]] = True
-            tokens = ranges(starts[rows], passages.lengths[rows])
-            side_of, leaf_of = np.repeat([sides, chosen.clip(0)], passages.lengths[rows], axis=1)
-            uses = subtree.tokens.at(leaf_of, passages.words[tokens])
-            rates[side_of, tokens] = uses / subtree.sizes[leaf_of].clip(1)
+            rising.add(subtree, leaf_topics >= 0, rows, sides, chosen)
 
     fits[topics < 0] = -np.inf
     # A region too small for the sample to meet has no leaves, and its few passages join the largest leaf.
     topics[(topics < 0).all(axis=1), 0] = proposal.passages.argmax()
     best = np.take_along_axis(topics, fits.argmax(axis=1)[:, None], 1)
-    best_rates = np.where(np.repeat(fits.argmax(axis=1) < 2, passages.lengths), rates[0], rates[1])
+    may_rise, rates = rising.of_tokens(in_first=fits.argmax(axis=1) < 2)
     fits[families[topics] == families[best]] = -np.inf
     rival = np.take_along_axis(topics, fits.argmax(axis=1)[:, None], 1)[:, 0]
     second = np.where(fits.max(axis=1) > -np.inf, families[rival], -1)
     following = Placement(families[best[:, 0]].astype(np.int32), second.astype(np.int32))
-    return Placed(best[:, 0], following, may_rise[passages.words], best_rates, passages.vectors is not None)
+    return Placed(best[:, 0], following, may_rise, rates, passages.vectors is not None)
+
+
+class _RisingWords:
+    """Gathers what each subtree tells of the words that a topic above a leaf may hold."""
+
+    def __init__(self, passages: Passages) -> None:
+        self._passages, self._starts = passages, starts_of(passages.lengths)
+        self._may_rise = np.zeros(passages.words.max(initial=0) + 1, bool)
+        self._rates = np.zeros((2, len(passages.words)))  # [(first subtree, second), token]
+
+    def add(self, subtree: Subtree, is_kept: Array, rows: Array, sides: Array, leaves: Array) -> None:
+        """`is_kept` has an entry for each leaf, and the others for each passage that was offered one."""
+        words = subtree.tokens.columns[is_kept[subtree.tokens.rows()]]
+        self._may_rise[words[words < len(self._may_rise)]] = True
+        lengths = self._passages.lengths[rows]
+        tokens = ranges(self._starts[rows], lengths)
+        side_of, leaf_of = np.repeat([sides, leaves.clip(0)], lengths, axis=1)
+        uses = subtree.tokens.at(leaf_of, self._passages.words[tokens])
+        self._rates[side_of, tokens] = uses / subtree.sizes[leaf_of].clip(1)
+
+    def of_tokens(self, in_first: Array) -> tuple[Array, Array]:
+        """Gives whether each may rise, and its rate in the subtree that its passage chose."""
+        rates = np.where(np.repeat(in_first, self._passages.lengths), self._rates[0], self._rates[1])
+        return self._may_rise[self._passages.words], rates
 
 
 def _best_leaves(
