@@ -123,7 +123,7 @@ def test_a_terminal_gets_a_bar_and_a_pipe_plain_lines(noc, small_corpus, tmp_pat
             while block := os.read(reader, 4096):
                 shown += block
     os.close(reader)
-    assert "━" in shown.decode() and b"2/2" in shown
+    assert "━" in shown.decode() and b"2 of up to 2 sweeps" in shown
 
 
 def test_a_fixed_number_of_topics_is_kept_even_if_some_stay_empty(noc, tmp_path):
