@@ -72,7 +72,7 @@ class Chain:
         """The seed words of each of a guide's topics start a pinned leaf. A `steady` chain moves little."""
         self._steady = steady
         self._run, self._corpus, self._settings = run, corpus, settings
-        run.scale = scale_over_shards(corpus.tokens, settings.shards)
+        self._scale = scale_over_shards(corpus.tokens, settings.shards)
         self._planner, self._unplaced = (
             SearchPlanner(corpus, settings, seed_words),
             np.full(len(seed_words), -1),
@@ -148,7 +148,7 @@ class Chain:
         return actions_at(sweeps, merged_at, proposal is not None, self._settings, self.last_sweep)
 
     def _search(self, phase: Phase, plan: SearchPlan) -> TreeProposal:
-        result = self._run.launch(phase, plan, len(plan.shards))
+        result = self._run.launch(phase, plan, len(plan.shards), self._scale)
         proposal = self._planner.gather(plan, result)
         self._run.note(phase, result, **proposal.figures)
         return proposal
@@ -207,7 +207,7 @@ class Chain:
             search = self._planner.again(given.step + 1, after.tree, given.sizes, given.pinned, effort)
         bounds = topic_bounds(after, self._corpus.tokens, self._run.launcher.reducing_threads)
         plan = replace(plan, bounds=bounds, search=search)
-        result = self._run.launch(phase, plan, len(plan.shards))
+        result = self._run.launch(phase, plan, len(plan.shards), self._scale)
         parts = _accept(result, plan)
         state = ChainState(
             step=plan.step,

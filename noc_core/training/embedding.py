@@ -5,12 +5,11 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from datetime import timedelta
 
 from noc_core.errors import NocError
 from noc_core.jobs.embed_phase import EMBED, EmbedPlan, SpanLists
-from noc_core.jobs.phases import JobResult
+from noc_core.jobs.phases import JobResult, Scale
 from noc_core.jobs.shipping import ShippedEmbedder
 from noc_core.meaning.cache import VectorCache
 from noc_core.meaning.embedder import Embedder
@@ -22,7 +21,9 @@ log = logging.getLogger(__name__)
 STEPS = 20  # of the progress that is logged
 
 
-def embed_spans(run: RunFolder, embedder: Embedder, cache: VectorCache, dealt: JobResult) -> JobResult:
+def embed_spans(
+    run: RunFolder, embedder: Embedder, cache: VectorCache, dealt: JobResult, reducers: int
+) -> JobResult:
     """`dealt` is the result of the shard job."""
     lists = [unpack(SpanLists, record.payload) for record in dealt.under("span_lists")]
     units = [name for each in lists for name in (*each.lacking, *each.cached)]
@@ -32,10 +33,8 @@ def embed_spans(run: RunFolder, embedder: Embedder, cache: VectorCache, dealt: J
     shipped = ShippedEmbedder.of(embedder, run.workspace, folder, run.launcher) if lacking else None
     shard_keys = {record.origin: record.payload.decode() for record in dealt.under("span_keys")}
     plan = EmbedPlan(CORPUS_FOLDER, units, shipped, cache, shard_keys, embedder.id.probes.shape[1])
-    # A token costs far more to embed than to sweep, so the sweeps' limit would leave a cluster idle.
-    run.scale = replace(run.scale, most_map_tasks=None)
     with _progress(cache, len(units)):
-        result = run.launch(EMBED, plan, len(units))
+        result = run.launch(EMBED, plan, len(units), Scale(reducers))
     run.note(EMBED, result, spans=spans, embedded=lacking)
     return result
 

@@ -13,7 +13,7 @@ from noc_core.evaluation.coherence import pairs_to_count
 from noc_core.filesystems import files
 from noc_core.inference.calibration import LeafSample, calibrate, sample_share
 from noc_core.inference.classifier import CutDocuments
-from noc_core.jobs.partitions import count_partitions, topic_bounds
+from noc_core.jobs.partitions import count_partitions, scale_over_shards, topic_bounds
 from noc_core.jobs.phases import JobResult, Record, total_of
 from noc_core.jobs.summary_phase import SUMMARY, Section, SummaryPlan
 from noc_core.meaning.centroids import VectorSums
@@ -86,7 +86,7 @@ def finish(
         passage_share=sample_share(corpus.documents, corpus.tokens),
         document_share=document_share,
     )
-    result = run.launch(SUMMARY, plan, len(corpus.shards))
+    result = run.launch(SUMMARY, plan, len(corpus.shards), scale_over_shards(corpus.tokens, settings.shards))
     leaf_words = LeafWords.join(_blocks(run, result, "leaf_words", LeafWords))
     (sample,), sums = (
         _blocks(run, result, "passages", LeafSample),

@@ -81,7 +81,9 @@ def default_shards(tokens: int) -> int:
 
 def take_fingerprint(run: RunFolder, source: Source, settings: Settings) -> str:
     plan = _vocabulary_plan(run, source, settings, files.size)
-    return _fingerprint(run.launch(FINGERPRINT, plan, len(plan.groups)))
+    return _fingerprint(
+        run.launch(FINGERPRINT, plan, len(plan.groups), Scale(count_reducers(plan.partitions)))
+    )
 
 
 def prepare_corpus(
@@ -149,8 +151,9 @@ def prepare_corpus(
         cache=cache,
         span_partitions=max(run.launcher.reducers or 1, math.ceil(spans / PARTITION_SPANS)),
     )
-    run.scale = replace(scale_over_shards(tokens, None), reducers=count_reducers(shard_plan.partitions))
-    dealt = run.launch(SHARDS, shard_plan, len(chunks))
+    reducers = count_reducers(shard_plan.partitions)
+    scale = replace(scale_over_shards(tokens, None), reducers=reducers)
+    dealt = run.launch(SHARDS, shard_plan, len(chunks), scale)
     counts = shard_plan.word_counts.copy()
     for aside in (unpack(Tally, record.payload) for record in dealt.under("aside")):
         # A word that only boilerplate has stays in the vocabulary, as one of the rarest.
@@ -175,7 +178,9 @@ def prepare_corpus(
             f"{read - documents:,} empty document(s) left out: "
             "no words, or only stop words, rare ones and boilerplate"
         )
-    embedded = embed_spans(run, source.embedder, cache, dealt) if source.embedder and cache else dealt
+    embedded = (
+        embed_spans(run, source.embedder, cache, dealt, reducers) if source.embedder and cache else dealt
+    )
     corpus = Corpus(
         fingerprint=_fingerprint(counted),
         options=source.options,
@@ -212,7 +217,6 @@ def _vocabulary_plan(run: RunFolder, source: Source, settings: Settings, size_of
     groups = [[named[index] for index in part] for part in parts]
     size = sum(size_of(group[0][0]) * len(group) for group in groups)
     partitions = max(run.launcher.reducers or 1, math.ceil(size / PARTITION_BYTES))
-    run.scale = Scale(count_reducers(partitions))
     return VocabularyPlan(
         CHUNKS_FOLDER, groups, source.options, source.text_rules, settings.min_count, partitions
     )
@@ -220,12 +224,12 @@ def _vocabulary_plan(run: RunFolder, source: Source, settings: Settings, size_of
 
 def _read(run: RunFolder, plan: VocabularyPlan, size_of: SizeOf) -> JobResult:
     text = sum(_text_bytes(group[0][0], size_of) * len(group) for group in plan.groups)
-    run.scale = replace(run.scale, needs_processes=text >= 2 * PORTION_BYTES)
+    scale = Scale(count_reducers(plan.partitions), needs_processes=text >= 2 * PORTION_BYTES)
     threads = run.launcher.reducing_threads if run.launcher.runner == "inline" else MOST_PORTIONS
     # A cluster's task costs more to start, so it gets more text.
     least_bytes = PORTION_BYTES * (1 if run.launcher.runner in ("inline", "local") else 2)
     plan = _with_portions(plan, min(threads, MOST_PORTIONS), least_bytes, size_of)
-    counted = run.launch(VOCABULARY, plan, len(plan.groups))
+    counted = run.launch(VOCABULARY, plan, len(plan.groups), scale)
     check_portions([unpack(PortionSummary, record.payload) for record in counted.under("portion")])
     for record in counted.under("warnings"):
         for message in json.loads(record.payload):

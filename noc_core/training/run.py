@@ -108,7 +108,6 @@ class RunFolder:
         self.work = files.join(folder, WORK_FOLDER)
         self.workspace = Workspace(self.work, launcher.memcached)
         self.metrics: list[dict[str, Any]] = []
-        self.scale = Scale()  # of the next jobs, as the corpus becomes known
         self._noted_at = time.perf_counter()
 
     def load(self) -> Checkpoint | None:
@@ -180,13 +179,11 @@ class RunFolder:
     def metrics_lines(self) -> bytes:
         return "".join(json.dumps(line) + "\n" for line in self.metrics).encode()
 
-    def launch(self, phase: Phase, plan: Any, units: int) -> JobResult:
+    def launch(self, phase: Phase, plan: Any, units: int, scale: Scale) -> JobResult:
         # A name of its own keeps a job that outlived its driver from writing into this one's output.
         scratch = f"job-{phase.name}-{uuid.uuid4().hex[:12]}"
         plan_name = self.workspace.put(f"{scratch}/plan", plan, shared=True)
-        result = self.launcher.run(
-            phase, self.work, files.join(self.work, scratch), plan_name, units, self.scale
-        )
+        result = self.launcher.run(phase, self.work, files.join(self.work, scratch), plan_name, units, scale)
         files.remove(files.join(self.work, scratch))
         for record in result.under("refusal"):
             raise InputError(record.payload.decode())

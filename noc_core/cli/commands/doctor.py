@@ -19,6 +19,7 @@ from noc_core.cli.runner_options import runner_options
 from noc_core.editing.guide import read_guide
 from noc_core.errors import LockedError, NocError
 from noc_core.filesystems import files, lock
+from noc_core.jobs.phases import Scale
 from noc_core.jobs.probe_phase import PROBE, ProbePlan
 from noc_core.model.settings import Settings
 from noc_core.reading.inputs import find_files
@@ -168,7 +169,7 @@ def _permissions(output: str | None) -> str:
 def _tasks(launcher: JobLauncher, output: str | None, plan: ProbePlan) -> str:
     with _scratch_folder(output) as folder:
         run = RunFolder(folder, launcher)
-        result = run.launch(PROBE, plan, 1)
+        result = run.launch(PROBE, plan, 1, Scale())
         if not (nodes := result.under("node")):
             raise NocError("The task ended without an answer. Check that --python-bin names a Python.")
         run.workspace.get(ProbePlan, nodes[0].payload.decode())  # what a task writes, the driver must read
