@@ -18,8 +18,16 @@ def last_sweep(settings: Settings, metrics: Sequence[Mapping[str, Any]]) -> int:
     for sweeps, likelihood in likelihoods.items():
         earlier = max((each for each in likelihoods if each <= sweeps - WATCHED_SWEEPS), default=None)
         if earlier is not None and likelihood - likelihoods[earlier] < SETTLED_GAIN * (sweeps - earlier):
-            return min(sweeps + CLOSING_SWEEPS, MOST_SWEEPS)
+            return min(_past_first_phase(sweeps + CLOSING_SWEEPS, settings), MOST_SWEEPS)
     return MOST_SWEEPS
+
+
+def _past_first_phase(end: int, settings: Settings) -> int:
+    """Puts off an end that would come before MergeTopic, if the longest chain has room for that phase."""
+    phase = 0
+    while phase < min(settings.merge_every, MOST_SWEEPS):
+        phase += job_sweeps(phase, settings)
+    return phase + CLOSING_SWEEPS if end <= phase < MOST_SWEEPS and not settings.kind.fixed_size else end
 
 
 def job_sweeps(done: int, settings: Settings) -> int:
@@ -47,8 +55,9 @@ def actions_at(
     merged_at = sweeps if follows else merged_at
     next_end = sweeps if merged_at is None else sweeps + job_sweeps(sweeps, settings)
     # A run of given length may be extended, so it has the search that a longer one would have.
-    latest = end if settings.sweeps else min(end, sweeps + CLOSING_SWEEPS) - 1
-    return SearchActions(follows, next_end <= latest and _is_due(next_end, merged_at, settings))
+    # One that is left to settle has only the first phase.
+    is_wanted = next_end <= end if settings.sweeps else next_end < end and not merged_at
+    return SearchActions(follows, is_wanted and _is_due(next_end, merged_at, settings))
 
 
 def _is_due(sweeps: int, merged_at: int | None, settings: Settings) -> bool:

@@ -39,6 +39,35 @@ def test_a_search_runs_one_job_before_its_phase_is_due(settings, searches, follo
     assert actions(settings) == (searches, follows)
 
 
+@pytest.mark.parametrize(
+    ("options", "phases", "end"),
+    [
+        ({}, [10], 15),
+        ({"merge_every": 20}, [20], 30),
+        ({"merge_every": 45}, [50], 60),
+        ({"sweeps_per_job": 20}, [10], 20),
+        ({"sweeps_per_job": 50}, [25], 35),
+        ({"sweeps_per_job": 2, "merge_every": 4}, [4], 16),
+        ({"merge_every": 1000}, [], 15),
+        ({"merge_every": 20, "model": "lda"}, [], 15),
+    ],
+)
+def test_a_chain_that_settles_at_once_still_has_its_phase(options, phases, end):
+    settings, metrics = Settings(**options), []
+    sweeps, merged_at, waiting, followed = 0, 0, False, []
+    while True:
+        # A job's actions are planned before its likelihood is known.
+        due = actions_at(sweeps, merged_at, waiting, settings, last_sweep(settings, metrics))
+        followed += [sweeps] * due.follows
+        merged_at = sweeps if due.follows else merged_at
+        waiting = due.searches or (waiting and not due.follows)
+        metrics.append({"sweeps": sweeps, "log_likelihood": -7.0})
+        if (remaining := last_sweep(settings, metrics) - sweeps) <= 0:
+            break
+        sweeps += min(remaining, job_sweeps(sweeps, settings))
+    assert (followed, sweeps) == (phases, end)
+
+
 def test_a_warm_tree_meets_its_corpus_before_any_sweep():
     assert actions(Settings(sweeps=20), None)[1] == [0, 10]
     assert actions(Settings(sweeps=20, model="lda"), None) == ([0], [0])
