@@ -23,7 +23,7 @@ from mrjob.logs.step import _eio_to_eof, _interpret_hadoop_jar_command_stderr
 
 from mrjobs.runners import hadoop_failures, hadoop_task, nodes, yarn
 from mrjobs.runners.hadoop_files import WebFilesystem
-from mrjobs.runners.hadoop_settings import client_environment, job_settings
+from mrjobs.runners.hadoop_settings import client_environment, job_settings, job_tags
 from mrjobs.runners.launch import JobLauncher
 from noc_core.errors import InputError, NocError
 from noc_core.filesystems import files
@@ -77,14 +77,15 @@ def make_runner(
     task_list = files.join(scratch, "tasks")
     described = job([task_list, *arguments, "--runner=hadoop", "--no-conf"])
     python = options.python_bin or (f"{ENVIRONMENT}/bin/python" if options.archive else "python3")
+    given = {**hadoop_conf.settings(), **options.settings}
     jobconf = {
         "mapreduce.job.name": f"noc {job.__name__}",
-        **job_settings({**hadoop_conf.settings(), **options.settings}, options.container_memory),
+        **job_settings(given, options.container_memory),
         **({"mapreduce.job.queuename": options.queue} if options.queue else {}),
         **options.settings,
         **READABLE_OUTPUT,
         "mapreduce.job.reduces": reducers if described.steps()[0]["reducer"] else 0,
-        "mapreduce.job.tags": f"{_run_tag(folder)},{tag}",
+        "mapreduce.job.tags": job_tags(given, [_run_tag(folder), tag]),
     }
     uploads, variables = [hadoop_task.__file__], nodes.variables(folder, options.workers or 1)
     if bundle := nodes.certificates(folder):

@@ -1,7 +1,7 @@
 """Chooses the settings of each job. Training is a chain of short jobs, so waits and starts count."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 # These yield to a value in the site's XML.
 SHORT_WAITS = {
@@ -49,6 +49,11 @@ def job_settings(site: Mapping[str, str], container_memory: int) -> dict[str, ob
             quick, SMALL_RESERVES, _HEAP_SIZE.sub("", flags), f"-Xmx{heap}m"
         )
     return settings
+
+
+def job_tags(site: Mapping[str, str], own: Sequence[str]) -> str:
+    """Keeps the site's tags beside ours, since it may bill or route jobs by them."""
+    return ",".join([*own, *re.findall(r"[^,\s]+", site.get("mapreduce.job.tags", ""))])
 
 
 def client_environment(environment: Mapping[str, str]) -> dict[str, str]:

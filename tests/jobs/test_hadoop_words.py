@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from mrjobs.routing import routed, unrouted
 from mrjobs.runners.hadoop_failures import explain
-from mrjobs.runners.hadoop_settings import MASTER_FLAGS, client_environment, job_settings
+from mrjobs.runners.hadoop_settings import MASTER_FLAGS, client_environment, job_settings, job_tags
 
 HEARTBEAT = "yarn.app.mapreduce.am.scheduler.heartbeat.interval-ms"
 OPENS = "--add-opens=java.base/java.lang=ALL-UNNAMED"
@@ -60,3 +60,8 @@ def test_a_sites_own_settings_stay_but_for_the_heap_of_a_task():
 def test_flags_that_cannot_be_seen_are_not_contradicted():
     settings = job_settings({}, 2048)
     assert MASTER_FLAGS not in settings and "SerialGC" not in str(settings)
+
+
+def test_a_sites_tags_stay_beside_ours():
+    assert job_tags({}, ["run", "job"]) == "run,job"
+    assert job_tags({"mapreduce.job.tags": "team-a,\n  nightly"}, ["run"]) == "run,team-a,nightly"
