@@ -112,9 +112,13 @@ def window(replay: Replay) -> None:
 
 
 def _in_a_row(replay: Replay, corpora: Sequence[Documents], test: Documents) -> None:
-    seconds = [replay.retrain(documents, "--keep", str(len(corpora))) for documents in corpora]
-    click.echo(f"topics: {[entry['topics'] for entry in _output('versions', replay.store)['versions']]}")
-    replay.compare_with_cold(corpora[-1], test, seconds[-1])
+    for version, documents in enumerate(corpora, 1):
+        seconds, scores = replay.retrain(documents), replay.scores(replay.store, test)
+        click.echo(
+            f"version {version}: npmi {scores['npmi']:.3f}, root share {scores['root_share']:.2f}, "
+            f"topics by level {scores['topics_per_level']}"
+        )
+    replay.compare_with_cold(corpora[-1], test, seconds)
 
 
 def _words(topic: dict[str, Any]) -> list[str]:
